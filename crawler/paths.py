@@ -1,0 +1,18 @@
+"""Where things live in a workspace, relative to the current folder."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+OVERRIDES = Path("overrides.csv")
+PINNED_SPLITS = Path("splits.csv")
+
+DATASETS = Path("datasets")
+CRAWLS = DATASETS / "crawls"
+SNAPSHOT = DATASETS / "snapshot"
+STAGES = DATASETS / "stages"
+FINGERPRINTS = DATASETS / "fingerprints"
+CACHE = DATASETS / "cache"
+RELEASE = DATASETS / "release"
+EMBEDDINGS = DATASETS / "embeddings"
+MODEL = DATASETS / "model"
+REPORTS = DATASETS / "reports"

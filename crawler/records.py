@@ -1,0 +1,66 @@
+"""What parsers return and sources store."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    """One entry of a menu as a page shows it. Curation mends the text; parsers only trim it."""
+
+    name: str
+    menu: str | None = None
+    section: str | None = None
+    description: str | None = None
+    price: float | None = None
+    currency: str | None = None
+    photo_urls: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Restaurant:
+    """`key` names the restaurant in every crawl (`yelp:<alias>`), and never holds a base URL."""
+
+    key: str
+    name: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    address: str | None = None
+    website: str | None = None
+    yelp_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Dish:
+    """A dish's place on one menu of the restaurant with the key `restaurant`."""
+
+    restaurant: str
+    name: str
+    menu: str | None = None
+    section: str | None = None
+    description: str | None = None
+    price: float | None = None
+    currency: str | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_item(cls, restaurant: str, item: MenuItem) -> "Dish":
+        return cls(restaurant, item.name, item.menu, item.section, item.description, item.price, item.currency)
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A photo of the dish named `dish`. Its bytes come from the task with the key `task`."""
+
+    restaurant: str | None
+    dish: str
+    task: str
+    source: str
+    origin: Literal["restaurant", "web"] = "restaurant"
+    license: str | None = None
+    attribution: str | None = None
+    caption: str | None = None
+    extra: dict[str, str] = field(default_factory=dict)
+
+
+Record = Restaurant | Dish | Photo

@@ -1,0 +1,1 @@
+"""Snapshot -> Parquet release."""

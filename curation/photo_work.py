@@ -1,0 +1,87 @@
+"""Work done once for each photo: a pure function of one shard, run in a pool and cached by photo hash."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+
+from crawler import paths
+from crawler.atomic import atomic_file
+from crawler.console import progress
+from crawler.tables import make_id
+
+
+class Shard(Protocol):
+    """A picklable pointer to some photos' bytes."""
+
+    @property
+    def photo_ids(self) -> list[str]: ...
+
+    def read(self) -> list[bytes]: ...
+
+
+@dataclass(frozen=True)
+class PhotoWork:
+    name: str
+    # Names everything that changes the results: the function, and any encoder's revision and precision.
+    version: str
+    schema: pa.Schema
+    # Picklable. Returns one row of `schema` for each file given.
+    compute: Callable[[list[bytes]], list[dict[str, Any]]]
+    # Set for work that uses every core, or a GPU, by itself.
+    single_process: bool = False
+
+
+def cached_results(
+    work: PhotoWork, photo_ids: Collection[str], shards: Callable[[list[str]], Iterable[Shard]]
+) -> pa.Table:
+    """`photo_id` and the work's columns, a row for each distinct photo, sorted by id."""
+    folder = cache_root() / f"{work.name}-{work.version}"
+    folder.mkdir(parents=True, exist_ok=True)
+    schema = work.schema.insert(0, pa.field("photo_id", pa.string()))
+    known = ds.dataset(folder, schema).to_table(["photo_id"])["photo_id"].to_pylist()
+    wanted = set(photo_ids)
+    if missing := sorted(wanted.difference(known)):
+        with progress(work.name, len(missing)) as advance:
+            for result in _run(work, list(shards(missing))):
+                with atomic_file(folder / f"{make_id(*result['photo_id'].to_pylist())}.parquet") as scratch:
+                    pq.write_table(result, scratch)
+                advance(len(result))
+    ids = pa.array(sorted(wanted), pa.string())
+    table = ds.dataset(folder, schema).to_table(filter=pc.field("photo_id").isin(ids))
+    return table.take(pc.index_in(ids, table["photo_id"]))
+
+
+def cache_root() -> Path:
+    """Results are keyed by content, so workspaces can share them through `MENUSET_CACHE`."""
+    return Path(os.environ.get("MENUSET_CACHE") or paths.CACHE)
+
+
+def worker_count() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(os.environ.get("MENUSET_WORKERS") or available)
+
+
+def _run(work: PhotoWork, shards: list[Shard]) -> Iterator[pa.Table]:
+    compute = partial(_compute_shard, work)
+    workers = 1 if work.single_process else min(worker_count(), len(shards))
+    if workers <= 1:
+        yield from map(compute, shards)
+        return
+    # Forking would copy Arrow's and OpenCV's thread pools in a broken state.
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        yield from pool.map(compute, shards)
+
+
+def _compute_shard(work: PhotoWork, shard: Shard) -> pa.Table:
+    table = pa.Table.from_pylist(work.compute(shard.read()), work.schema)
+    return table.add_column(0, "photo_id", pa.array(shard.photo_ids, pa.string()))

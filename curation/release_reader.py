@@ -1,0 +1,88 @@
+"""Reading a release, here or downloaded."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from crawler.errors import UserError
+from curation.schemas import REFERENCE, RELEASE_PHOTOS, SPLITS
+
+FORMAT_VERSION = 1
+MANIFEST = "release.json"
+
+
+def photo_folder(split: str) -> str:
+    return REFERENCE if split == REFERENCE else "data"
+
+
+@dataclass(frozen=True)
+class RowGroupShard:
+    """Some of the photos in one row group of a release file."""
+
+    path: Path
+    row_group: int
+    photo_ids: list[str]
+
+    def read(self) -> list[bytes]:
+        rows = pq.ParquetFile(self.path).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
+        content = {row["photo_id"]: row["image"]["bytes"] for row in rows}
+        return [content[photo_id] for photo_id in self.photo_ids]
+
+
+class Release:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / MANIFEST).is_file():
+            raise UserError(f"{folder} holds no release; `dvc repro release` builds one")
+        self.folder = folder
+        self.manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if self.manifest["format_version"] > FORMAT_VERSION:
+            raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
+
+    @property
+    def is_demo(self) -> bool:
+        """Whether the pictures are the demo's drawings, on which scores mean nothing."""
+        return bool(self.manifest["demo"])
+
+    @cached_property
+    def restaurants(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "restaurants.parquet")
+
+    @cached_property
+    def menus(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "menus.parquet")
+
+    @cached_property
+    def dishes(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / "dishes.parquet")
+
+    @cached_property
+    def photos(self) -> pd.DataFrame:
+        """Every photo's row without its bytes. `split` is one of the three, or `reference`."""
+        empty = RELEASE_PHOTOS.empty_table().drop_columns("image").to_pandas().assign(split="")
+        frames = [
+            pd.read_parquet(path, columns=list(empty.columns.drop("split"))).assign(split=split)
+            for split, path in self.photo_files()
+        ]
+        return pd.concat(frames or [empty], ignore_index=True)
+
+    def photo_files(self) -> Iterator[tuple[str, Path]]:
+        for split in (*SPLITS, REFERENCE):
+            for path in sorted((self.folder / photo_folder(split)).glob(f"{split}-*.parquet")):
+                yield split, path
+
+    def shards(self, photo_ids: Collection[str]) -> Iterator[RowGroupShard]:
+        """Shards that hold each of these photos once."""
+        wanted = set(photo_ids)
+        for _, path in self.photo_files():
+            file = pq.ParquetFile(path)
+            for group in range(file.num_row_groups):
+                here = wanted.intersection(file.read_row_group(group, ["photo_id"])["photo_id"].to_pylist())
+                if here:
+                    wanted -= here
+                    yield RowGroupShard(path.resolve(), group, sorted(here))

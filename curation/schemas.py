@@ -1,0 +1,67 @@
+"""The tables that curation passes between its stages and writes to a release."""
+
+import pyarrow as pa
+
+from crawler import tables
+from crawler.tables import COUNT, TEXT
+
+SPLITS = ("train", "validation", "test")
+REFERENCE = "reference"
+
+
+def extended(schema: pa.Schema, **columns: pa.DataType) -> pa.Schema:
+    return pa.schema([*schema, *columns.items()])
+
+
+# Each stage fills its own columns; they are null before it.
+STAGE_SCHEMAS = {
+    "restaurants": tables.RESTAURANTS,
+    "menus": tables.MENUS,
+    "dishes": extended(tables.DISHES, name=TEXT, name_key=TEXT, pool_id=TEXT, split=TEXT),
+    "photos": extended(
+        tables.PHOTOS,
+        dish_name=TEXT,
+        name_key=TEXT,
+        width=COUNT,
+        height=COUNT,
+        picture_group=TEXT,
+        pool_id=TEXT,
+        split=TEXT,
+    ),
+}
+
+REJECTS = pa.schema(dict.fromkeys(("kind", "id", "source", "stage", "reason", "detail"), TEXT))
+
+RELEASE_TABLES = {
+    "restaurants": tables.RESTAURANTS,
+    "menus": tables.MENUS,
+    "dishes": pa.schema(
+        STAGE_SCHEMAS["dishes"].field(name)
+        for name in (
+            *("dish_id", "restaurant_id", "name", "raw_name", "name_key", "section", "description"),
+            *("price", "currency", "pool_id", "split"),
+        )
+    ),
+}
+# `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
+IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
+RELEASE_PHOTOS = pa.schema(
+    {
+        "image": IMAGE,
+        "photo_id": TEXT,
+        "source": TEXT,
+        "origin": TEXT,
+        "license": TEXT,
+        "attribution": TEXT,
+        "dish_id": TEXT,  # Null, like the restaurant's columns, for a web photo: it belongs to a name.
+        "dish_name": TEXT,
+        "name_key": TEXT,  # Equal for spellings of one name.
+        "restaurant_id": TEXT,
+        "restaurant_name": TEXT,
+        "pool_id": TEXT,  # What was counted and split as one dish.
+        "picture_group": TEXT,
+        "caption": TEXT,
+        "width": COUNT,
+        "height": COUNT,
+    }
+)

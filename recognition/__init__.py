@@ -1,0 +1,1 @@
+"""Release -> embeddings -> model -> answers."""
