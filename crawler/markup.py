@@ -1,0 +1,54 @@
+"""Helpers shared by everything that reads a page."""
+
+from bs4 import BeautifulSoup, Tag
+from price_parser import Price
+
+# `$`, `¥` and `kr` each stand for several currencies, so they stay as written.
+CURRENCY_CODES = {
+    "€": "EUR",
+    "£": "GBP",
+    "₹": "INR",
+    "₩": "KRW",
+    "₫": "VND",
+    "฿": "THB",
+    "₪": "ILS",
+    "₺": "TRY",
+    "₽": "RUB",
+    "₴": "UAH",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "円": "JPY",
+    "US$": "USD",
+    "CA$": "CAD",
+    "A$": "AUD",
+    "AU$": "AUD",
+    "NZ$": "NZD",
+    "HK$": "HKD",
+    "R$": "BRL",
+}
+
+
+def soup_of(content: bytes, encoding: str | None = None) -> BeautifulSoup:
+    return BeautifulSoup(content, "lxml", from_encoding=encoding)
+
+
+def text_of(tag: Tag | None) -> str | None:
+    """The tag's text with white space collapsed, or None when there is no tag or no text."""
+    if tag is None:
+        return None
+    # Inline markup may cut a word in two, so only a line break counts as a space.
+    strings = {id(string) for string in tag.strings}
+    parts = (
+        str(node) if id(node) in strings else " "
+        for node in tag.descendants
+        if id(node) in strings or (isinstance(node, Tag) and node.name in ("br", "p", "div", "li", "td"))
+    )
+    return " ".join("".join(parts).split()) or None
+
+
+def parse_price(text: str | None) -> tuple[float | None, str | None]:
+    """The amount, and the currency: its ISO code where the symbol is unambiguous, else the symbol."""
+    price = Price.fromstring(text)
+    if price.amount_float is None:
+        return None, None
+    return price.amount_float, CURRENCY_CODES.get(price.currency or "", price.currency)

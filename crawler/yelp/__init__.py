@@ -1,0 +1,1 @@
+"""Yelp as a source: parsers for its pages, and the spider that walks them."""
