@@ -1,0 +1,142 @@
+"""The `embed` stage: a vector for each photo and each dish name of a release."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crawler.atomic import atomic_folder
+from crawler.console import say
+from crawler.errors import UserError
+from crawler.tables import make_id
+from curation.photo_work import PhotoWork, cached_results
+from curation.release_reader import Release
+from recognition.encoder.base import DIMENSIONS, NAME, REVISION, Encoder
+
+# Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
+SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
+PHOTOS = "photos.parquet"
+# Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
+NAMES = "_names.parquet"
+MANIFEST = "_encoder.json"
+NAMES_PER_SHARD = 256
+ROWS_PER_GROUP = 16_384
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Embeddings, looked up by photo id or by `name_key`."""
+
+    keys: pd.Index
+    matrix: np.ndarray
+
+    @classmethod
+    def read(cls, path: Path, key: str) -> "Vectors":
+        if not path.is_file():
+            raise UserError(f"{path} is missing; `dvc repro embed` writes it")
+        file = pq.ParquetFile(path, pre_buffer=False)
+        matrix, start = np.empty((file.metadata.num_rows, DIMENSIONS), np.float16), 0
+        for group in range(file.num_row_groups):
+            rows = to_matrix(file.read_row_group(group, ["embedding"]))
+            matrix[start : start + len(rows)] = rows
+            start += len(rows)
+        return cls(pd.Index(file.read([key])[key].to_pandas()), matrix)
+
+    def rows(self, keys: Iterable[str]) -> np.ndarray:
+        rows = self.keys.get_indexer(keys)
+        if (rows < 0).any():
+            raise UserError("the embeddings are of another release; `dvc repro embed` renews them")
+        return rows
+
+    def take(self, keys: Iterable[str]) -> np.ndarray:
+        return self.matrix[self.rows(keys)].astype(np.float32)
+
+
+@dataclass(frozen=True)
+class NameShard:
+    """Names pass through the photos' cache in the same way, keyed by a hash of their text."""
+
+    photo_ids: list[str]
+    names: list[str]
+
+    def read(self) -> list[bytes]:
+        return [name.encode() for name in self.names]
+
+
+def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
+    spellings = name_spellings(release)
+    with atomic_folder(folder) as scratch:
+        photos, computed = photo_embeddings(release, encoder)
+        say(f"Photos: {computed:,} embedded, {len(photos) - computed:,} from the cache.")
+        _write(photos, scratch / PHOTOS)
+        del photos
+        names, computed = name_embeddings(spellings.tolist(), encoder)
+        say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
+        _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
+        manifest = {"encoder": NAME, "revision": REVISION, "precision": encoder.precision}
+        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def name_spellings(release: Release) -> pd.Series:
+    """Each distinct name's commonest spelling, by `name_key`. Web photos may bring names of their own."""
+    photos = release.photos[~release.photos["name_key"].isin(release.dishes["name_key"].unique().tolist())]
+    names = pd.concat([release.dishes, photos.rename(columns={"dish_name": "name"})], join="inner")
+    counts = names.groupby(["name_key", "name"]).size().sort_values(ascending=False, kind="stable")
+    return counts.reset_index().drop_duplicates("name_key").set_index("name_key")["name"].sort_index()
+
+
+def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]:
+    """`photo_id` and `embedding`, and how many of them were not in the cache."""
+    computed = 0
+
+    def compute(contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+        nonlocal computed
+        computed += len(contents)
+        return _as_rows(encoder.embed_photos(contents))
+
+    work = PhotoWork("embed-photos", _version(encoder), SCHEMA, compute, single_process=True)
+    return cached_results(work, release.photos["photo_id"].tolist(), release.shards), computed
+
+
+def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
+    """An `embedding` for each name in order, and how many of them were not in the cache."""
+    ids = [make_id(name.lower()) for name in names]
+    by_id = dict(zip(ids, names, strict=True))
+    computed = 0
+
+    def shards(missing: list[str]) -> Iterable[NameShard]:
+        for start in range(0, len(missing), NAMES_PER_SHARD):
+            chunk = missing[start : start + NAMES_PER_SHARD]
+            yield NameShard(chunk, [by_id[name_id] for name_id in chunk])
+
+    def compute(contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+        nonlocal computed
+        computed += len(contents)
+        return _as_rows(encoder.embed_names([content.decode() for content in contents]))
+
+    work = PhotoWork("embed-names", _version(encoder), SCHEMA, compute, single_process=True)
+    table = cached_results(work, ids, shards)
+    return table.select(["embedding"]).take(
+        pd.Index(table["photo_id"].to_pylist()).get_indexer(ids)
+    ), computed
+
+
+def to_matrix(table: pa.Table) -> np.ndarray:
+    return table["embedding"].combine_chunks().flatten().to_numpy().reshape(-1, DIMENSIONS)
+
+
+def _as_rows(vectors: np.ndarray) -> list[dict[str, np.ndarray]]:
+    return [{"embedding": vector} for vector in vectors.astype(np.float16)]
+
+
+def _version(encoder: Encoder) -> str:
+    return f"siglip2-{REVISION[:12]}-{encoder.precision}"
+
+
+def _write(table: pa.Table, path: Path) -> None:
+    pq.write_table(table, path, row_group_size=ROWS_PER_GROUP, use_dictionary=False)
