@@ -1,5 +1,7 @@
 """Helpers shared by everything that reads a page."""
 
+import re
+
 from bs4 import BeautifulSoup, Tag
 from price_parser import Price
 
@@ -26,10 +28,16 @@ CURRENCY_CODES = {
     "HK$": "HKD",
     "R$": "BRL",
 }
+# After another non-ASCII character, U+0085 and U+00A0 may be a byte of mojibake that curation can mend.
+WHITE_SPACE = re.compile(r"(?:[^\S\x85\xa0]|(?<![^\x00-\x7f])\s)\s*")
 
 
 def soup_of(content: bytes, encoding: str | None = None) -> BeautifulSoup:
     return BeautifulSoup(content, "lxml", from_encoding=encoding)
+
+
+def collapse_spaces(text: str) -> str | None:
+    return WHITE_SPACE.sub(" ", text).strip(" ") or None
 
 
 def text_of(tag: Tag | None) -> str | None:
@@ -43,7 +51,7 @@ def text_of(tag: Tag | None) -> str | None:
         for node in tag.descendants
         if id(node) in strings or (isinstance(node, Tag) and node.name in ("br", "p", "div", "li", "td"))
     )
-    return " ".join("".join(parts).split()) or None
+    return collapse_spaces("".join(parts))
 
 
 def parse_price(text: str | None) -> tuple[float | None, str | None]:

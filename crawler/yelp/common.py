@@ -8,7 +8,7 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
-from crawler.markup import soup_of
+from crawler.markup import collapse_spaces, soup_of
 
 PHOTO_PATH = re.compile(r"/bphoto/([\w-]+)/")
 JSON_OBJECT_START = re.compile(r'\{\s*"')
@@ -76,4 +76,4 @@ def dig(value: Any, *keys: str) -> Any:
 
 
 def trimmed(value: object) -> str | None:
-    return " ".join(value.split()) or None if isinstance(value, str) else None
+    return collapse_spaces(value) if isinstance(value, str) else None

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from crawler.yelp.business_page import ApolloCache
 from crawler.yelp.common import (
     GalleryPhoto,
     PageChangedError,
@@ -17,7 +18,7 @@ GALLERY_MARKUP = (
     "[class*=photo-box], [class*=media-landing], [class*=menu-item], [data-photo-id], .more-photos-link"
 )
 # These pages have photo boxes too, of other dishes. A link that is out of date redirects to them.
-OTHER_PAGE_MARKUP = ".menu-sections, .search-results, script[data-apollo-state]"
+OTHER_PAGE_MARKUP = ".menu-sections, .search-results"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,10 @@ def parse_gallery(content: bytes) -> GalleryPage:
     soup = yelp_soup(content)
     if soup.select_one(OTHER_PAGE_MARKUP) or not soup.select_one(GALLERY_MARKUP):
         raise PageChangedError("the page is neither a dish's page nor a gallery")
-    images = soup.select("li[data-photo-id] img") or soup.select(".photo-box img:not(.media-avatar img)")
+    images = soup.select("li[data-photo-id] img")
+    if not images and ApolloCache(soup).business_key():
+        raise PageChangedError("a business page came in place of the dish's photos")
+    images = images or soup.select(".photo-box img:not(.media-avatar img)")
     more = soup.select_one("a.more-photos-link[href]") or soup.select_one("a.next[href], [rel~=next][href]")
     photos = _distinct([(image.get("src"), _caption_in(str(image.get("alt", "")))) for image in images])
     return GalleryPage(photos, str(more["href"]) if more else None)
