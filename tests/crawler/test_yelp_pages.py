@@ -85,6 +85,9 @@ def test_real_menu(real):
     page = pages.parse_menu(content)
     assert (len({item.section for item in page.items}), len(page.items)) == (6, 72)
     assert len(page.item_urls) == content.count(b"/item/") == 25
+    # Eight of the linked dishes are marked as having only a placeholder photo.
+    pictured = soup_of(content).select(".menu-item:not(.menu-item-placeholder-photo) h4")
+    assert sum(text_of(name) in page.item_urls for name in pictured) == 17
     assert (page.items[1].name, page.items[1].price) == ("32. Tukbaegi Gamja Tang", 14.95)
 
 
