@@ -1,14 +1,18 @@
 """The `recognize` command."""
 
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
 from crawler import paths
 from crawler.console import make_app, run_app
+from crawler.errors import UserError
+
+MODEL_EXTRA = ("torch", "transformers", "huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 
 app = make_app("Learn to name dishes from a release, and name the dish in a photo.")
-
-
-@app.callback()
-def commands() -> None:
-    pass
 
 
 @app.command()
@@ -17,12 +21,76 @@ def embed() -> None:
 
     Example: recognize embed
     """
+    require_model_extra()
     from curation.release_reader import Release
     from recognition.embeddings import embed_release
-    from recognition.encoder import load_encoder, require_model_extra
+    from recognition.encoder import load_encoder
 
-    require_model_extra()
     embed_release(Release(paths.RELEASE), load_encoder(), paths.EMBEDDINGS)
+
+
+@app.command()
+def train() -> None:
+    """Train the model that train.model names in params.yaml.
+
+    Example: recognize train
+    """
+    require_model_extra()
+    from crawler.params import load_params
+    from curation.release_reader import Release
+    from recognition.dataset import Dataset
+    from recognition.training import TrainParams, train_model
+
+    dataset = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS)
+    train_model(dataset, load_params("train", TrainParams), paths.MODEL)
+
+
+@app.command()
+def evaluate() -> None:
+    """Score the model on the test split, into datasets/reports/metrics.json.
+
+    Example: recognize evaluate
+    """
+    require_model_extra()
+    from crawler.params import load_params
+    from curation.release_reader import Release
+    from recognition.dataset import Dataset
+    from recognition.evaluation import EvaluateParams, evaluate_model
+    from recognition.models.storage import load_model
+
+    dataset = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS)
+    evaluate_model(load_model(paths.MODEL), dataset, load_params("evaluate", EvaluateParams), paths.REPORTS)
+
+
+@app.command()
+def predict(
+    photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...", help="Photos of food.", readable=False)],
+    menu: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", exists=True, dir_okay=False, help="A text file with one dish name a line."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each photo.")] = False,
+    top: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Dishes to show: by default all of a menu, or else 10."),
+    ] = None,
+) -> None:
+    """Rank a menu's dishes, or all of the release's, for each photo.
+
+    Example: recognize predict lunch.jpg --menu menu.txt
+    """
+    require_model_extra()
+    from recognition.prediction import predict_photos
+
+    if not predict_photos(photos, menu, top, as_json):
+        raise typer.Exit(1)
+
+
+def require_model_extra() -> None:
+    if missing := [name for name in MODEL_EXTRA if find_spec(name) is None]:
+        raise UserError(f"{missing[0]} is not installed; install menuset with its extra, `menuset[model]`")
 
 
 def main() -> None:

@@ -12,11 +12,10 @@ import pyarrow.parquet as pq
 
 from crawler.atomic import atomic_folder
 from crawler.console import say
-from crawler.errors import UserError
 from crawler.tables import make_id
 from curation.photo_work import PhotoWork, cached_results
 from curation.release_reader import Release
-from recognition.encoder.base import DIMENSIONS, NAME, REVISION, Encoder
+from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
 
 # Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
 SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
@@ -26,35 +25,6 @@ NAMES = "_names.parquet"
 MANIFEST = "_encoder.json"
 NAMES_PER_SHARD = 256
 ROWS_PER_GROUP = 16_384
-
-
-@dataclass(frozen=True)
-class Vectors:
-    """Embeddings, looked up by photo id or by `name_key`."""
-
-    keys: pd.Index
-    matrix: np.ndarray
-
-    @classmethod
-    def read(cls, path: Path, key: str) -> "Vectors":
-        if not path.is_file():
-            raise UserError(f"{path} is missing; `dvc repro embed` writes it")
-        file = pq.ParquetFile(path, pre_buffer=False)
-        matrix, start = np.empty((file.metadata.num_rows, DIMENSIONS), np.float16), 0
-        for group in range(file.num_row_groups):
-            rows = to_matrix(file.read_row_group(group, ["embedding"]))
-            matrix[start : start + len(rows)] = rows
-            start += len(rows)
-        return cls(pd.Index(file.read([key])[key].to_pandas()), matrix)
-
-    def rows(self, keys: Iterable[str]) -> np.ndarray:
-        rows = self.keys.get_indexer(keys)
-        if (rows < 0).any():
-            raise UserError("the embeddings are of another release; `dvc repro embed` renews them")
-        return rows
-
-    def take(self, keys: Iterable[str]) -> np.ndarray:
-        return self.matrix[self.rows(keys)].astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -78,7 +48,7 @@ def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
         names, computed = name_embeddings(spellings.tolist(), encoder)
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
-        manifest = {"encoder": NAME, "revision": REVISION, "precision": encoder.precision}
+        manifest = {"encoder": IDENTITY, "precision": encoder.precision}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 

@@ -1,17 +1,8 @@
 """SigLIP 2, which puts photos and dish names in one space."""
 
 import shutil
-from importlib.util import find_spec
 
-from crawler.errors import UserError
 from recognition.encoder.base import Encoder
-
-MODEL_EXTRA = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers", "torch", "transformers")
-
-
-def require_model_extra() -> None:
-    if missing := [name for name in MODEL_EXTRA if find_spec(name) is None]:
-        raise UserError(f"{missing[0]} is not installed; install menuset with its extra, `menuset[model]`")
 
 
 def load_encoder() -> Encoder:

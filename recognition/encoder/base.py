@@ -13,6 +13,9 @@ from curation.decoding import decode
 
 NAME = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
+IDENTITY = {"name": NAME, "revision": REVISION}
+# What the checkpoint multiplies a cosine by to make it a logit.
+LOGIT_SCALE = 112.67
 DIMENSIONS = 768
 SIDE = 224
 TOKENS = 64

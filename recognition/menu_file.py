@@ -1,0 +1,35 @@
+"""Reading a menu that someone typed: one dish name on each line."""
+
+import re
+from pathlib import Path
+
+from crawler.errors import UserError
+from crawler.text_files import read_text
+from curation.names import name_key
+
+MAX_BYTES = 1_000_000
+MAX_NAMES = 5_000
+# A bullet, a number and a tick box, in that order. A bare number stays, as in "7 layer dip".
+LIST_MARKER = re.compile(r"^(?:[-*+•·◦▪●○■‣–—\uf0b7] ?)*(?:\(?\d{1,3}[.)](?!\d) ?)?(?:\[[ xX]?\] ?)?")
+
+
+def read_menu(path: Path) -> dict[str, str]:
+    """Each distinct name as first written, by its `name_key`."""
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES:,} bytes; a menu is a plain list with one dish a line")
+    text = read_text(path)
+    if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise UserError(f"{path} is not plain text; save the menu as text with one dish a line")
+    menu: dict[str, str] = {}
+    for line in text.splitlines():
+        name = LIST_MARKER.sub("", " ".join(line.split())).rstrip(",; ")
+        # A spreadsheet quotes a cell that holds a comma.
+        if re.fullmatch(r'"(?:[^"]|"")*"', name):
+            name = name[1:-1].replace('""', '"')
+        if any(character.isalnum() for character in name):
+            menu.setdefault(name_key(name), name)
+    if not menu:
+        raise UserError(f"{path} names no dishes; write one dish a line")
+    if len(menu) > MAX_NAMES:
+        raise UserError(f"{path} has {len(menu):,} dishes, and a menu may have at most {MAX_NAMES:,}")
+    return menu

@@ -1,0 +1,17 @@
+"""The models that `train.model` selects from. Each is imported only when it is selected."""
+
+from pkgutil import resolve_name
+
+from crawler.errors import UserError
+from recognition.models.base import Model
+
+MODELS = {
+    "default": "recognition.models.default:Default",
+    "zero-shot": "recognition.models.zero_shot:ZeroShot",
+}
+
+
+def model_class(name: str) -> type[Model]:
+    if name not in MODELS:
+        raise UserError(f"there is no model named {name!r}; train.model is one of {', '.join(MODELS)}")
+    return resolve_name(MODELS[name])

@@ -1,0 +1,24 @@
+"""The encoder as it comes: the cosine between a photo and a bare dish name."""
+
+from typing import Self
+
+import numpy as np
+
+from recognition.dataset import Dataset, Names, Photos
+from recognition.encoder.base import LOGIT_SCALE
+from recognition.models.base import Model
+
+
+class ZeroShot(Model):
+    @classmethod
+    def train(cls, dataset: Dataset, seed: int) -> Self:
+        return cls(details={"summary": "It uses the encoder untrained."})
+
+    def encode_photos(self, photos: Photos) -> np.ndarray:
+        return photos.embeddings
+
+    def encode_names(self, names: Names) -> np.ndarray:
+        return names.embeddings
+
+    def score(self, photo_codes: np.ndarray, name_codes: np.ndarray) -> np.ndarray:
+        return LOGIT_SCALE * np.asarray(photo_codes, np.float32) @ np.asarray(name_codes, np.float32).T

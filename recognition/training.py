@@ -1,0 +1,26 @@
+"""The `train` stage."""
+
+from pathlib import Path
+
+from pydantic import NonNegativeInt
+
+from crawler.console import say
+from crawler.params import Section
+from recognition.dataset import Dataset
+from recognition.models import model_class
+from recognition.models.storage import save_model
+
+
+class TrainParams(Section):
+    model: str
+    seed: NonNegativeInt
+
+
+def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
+    name, chosen = params.model, model_class(params.model)
+    if dataset.empty_splits:
+        say(f"There is nothing to train on, so predictions use the encoder untrained. {dataset.empty_splits}")
+        name, chosen = "zero-shot", model_class("zero-shot")
+    model = chosen.train(dataset, params.seed)
+    save_model(name, model, folder)
+    say(f"Wrote the {name} model to {folder}. {model.details['summary']}")
