@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import Literal
+from unicodedata import normalize
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Restaurant:
     website: str | None = None
     yelp_id: str | None = None
 
+    @classmethod
+    def named(cls, name: str) -> "Restaurant":
+        """A restaurant that is known only by its name."""
+        return cls("name:" + " ".join(normalize("NFKC", name).casefold().split()), name)
+
 
 @dataclass(frozen=True)
 class Dish:
@@ -45,7 +51,9 @@ class Dish:
 
     @classmethod
     def from_item(cls, restaurant: str, item: MenuItem) -> "Dish":
-        return cls(restaurant, item.name, item.menu, item.section, item.description, item.price, item.currency)
+        return cls(
+            restaurant, item.name, item.menu, item.section, item.description, item.price, item.currency
+        )
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ STAGE_SCHEMAS = {
         name_key=TEXT,
         width=COUNT,
         height=COUNT,
+        file_size=COUNT,
         picture_group=TEXT,
         pool_id=TEXT,
         split=TEXT,

@@ -1,0 +1,45 @@
+"""The `crawl` command."""
+
+from crawler.commands import imports, services
+from crawler.console import make_app, printable, run_app, say
+
+app = make_app(
+    "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
+)
+for command in (services.yelp, imports.folder, services.demo):
+    app.command()(command)
+
+
+@app.command()
+def status() -> None:
+    """Show what each crawl holds and has left.
+
+    Example: crawl status
+    """
+    from crawler.status import describe
+    from crawler.store import all_crawls
+
+    crawls = all_crawls()
+    for crawl in crawls:
+        print(printable(describe(crawl)))
+    if not crawls:
+        say("No crawls here yet. `crawl --help` lists the sources.")
+
+
+@app.command()
+def collect() -> None:
+    """Run the `sources` of params.yaml, and merge all crawls into the snapshot.
+
+    Example: crawl collect
+    """
+    from crawler.collect import collect
+
+    def run_source(arguments: list[str]) -> None:
+        if app(arguments, standalone_mode=False):  # Only Ctrl-C returns a status.
+            raise KeyboardInterrupt
+
+    collect(run_source)
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,114 @@
+"""The `collect` stage: run the listed sources, then merge every crawl into the snapshot."""
+
+import json
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+from crawler import paths
+from crawler.atomic import atomic_folder, restore_folder
+from crawler.console import say
+from crawler.errors import UserError
+from crawler.params import Section, load_params
+from crawler.snapshot import merge
+from crawler.store import Crawl, all_crawls
+from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
+
+FORMAT_VERSION = 1
+MANIFEST = "snapshot.json"
+DEMO = "demo"
+
+
+class CollectParams(Section):
+    exclude: list[str]
+
+
+def collect(run_command: Callable[[list[str]], object]) -> None:
+    commands = [_arguments(source) for source in load_params("sources", list[str])]
+    excluded = set(load_params("collect", CollectParams).exclude)
+    restore_folder(paths.SNAPSHOT)
+    previous = read_manifest() if (paths.SNAPSHOT / MANIFEST).exists() else {"crawls": [], "excluded": []}
+    if _keep_snapshot(previous, excluded, bool(commands)):
+        say(f"There are no crawls under {paths.CRAWLS}, so the snapshot stays as it is.")
+        return
+
+    for arguments in commands:
+        run_command(arguments)
+    if not commands and all(_is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls()):
+        say("No crawl and no `sources` in params.yaml, so this crawls the built-in demo site.")
+        run_command([DEMO])
+
+    crawls = all_crawls()
+    known = {crawl.name for crawl in crawls} | {
+        *previous["excluded"],
+        *(c["name"] for c in previous["crawls"]),
+    }
+    if unknown := excluded - known:
+        raise UserError(f"collect.exclude names no crawl: {', '.join(sorted(unknown))}. See `crawl status`")
+    chosen = [crawl for crawl in _without_demo(crawls) if crawl.name not in excluded]
+    if not chosen:
+        raise UserError("no crawl holds anything, once collect.exclude is applied. See `crawl status`")
+    _write(chosen, excluded)
+
+
+def read_manifest() -> dict[str, Any]:
+    if not (paths.SNAPSHOT / MANIFEST).exists():
+        raise UserError("there is no snapshot yet; run `dvc repro`, or `crawl collect`")
+    manifest = json.loads((paths.SNAPSHOT / MANIFEST).read_bytes())
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
+    return manifest
+
+
+def _arguments(source: str) -> list[str]:
+    try:
+        words = shlex.split(source)
+    except ValueError as error:
+        raise UserError(f"{paths.PARAMS}: sources: {error} in {source!r}") from error
+    words = words[1:] if words[:1] == ["crawl"] else words
+    if not words or words[0] == "collect":
+        raise UserError(f"{paths.PARAMS}: sources: {source!r} is not a source")
+    return words
+
+
+def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bool) -> bool:
+    """After `dvc pull`, or in a DVC experiment, the snapshot is here and its crawls are not."""
+    present = {crawl.name for crawl in all_crawls() if not crawl.is_empty()}
+    listed = {crawl["name"] for crawl in previous["crawls"]}
+    real = {crawl["name"] for crawl in previous["crawls"] if crawl["source"] != DEMO}
+    if not present and listed and not listed & excluded and (real or not has_sources):
+        return True
+    if lost := real - present - excluded:
+        raise UserError(
+            f"the snapshot holds crawls that are not under {paths.CRAWLS}: {', '.join(sorted(lost))}. "
+            "Restore them, or list them in collect.exclude to go on without them"
+        )
+    if not present and real and not has_sources:
+        raise UserError("collect.exclude leaves no crawl")
+    return False
+
+
+def _is_unfinished_demo(crawl: Crawl) -> bool:
+    return crawl.name == DEMO and any(status in ("pending", "retry") for _, status, _, _ in crawl.outcomes())
+
+
+def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
+    """A demo crawl counts only while there is no other, and the default demo gives way to any."""
+    crawls = [crawl for crawl in crawls if not crawl.is_empty()]
+    real = [crawl for crawl in crawls if crawl.info("source") != DEMO]
+    return real or [crawl for crawl in crawls if crawl.name != DEMO] or crawls
+
+
+def _write(crawls: list[Crawl], excluded: set[str]) -> None:
+    tables = merge(crawls)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "demo": any(crawl.info("drawn", False) for crawl in crawls),
+        "crawls": [{"name": c.name, "source": c.info("source"), "dates": c.info("dates")} for c in crawls],
+        "excluded": sorted(excluded),
+    }
+    with atomic_folder(paths.SNAPSHOT) as folder:
+        write_tables(tables, SNAPSHOT_SCHEMAS, folder)
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    counts = ", ".join(f"{len(tables[name]):,} {name}" for name in ("restaurants", "dishes", "photos"))
+    say(f"collect: {counts}, from {', '.join(crawl.name for crawl in crawls)}")

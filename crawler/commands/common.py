@@ -1,0 +1,26 @@
+"""The options that sources share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from crawler.store import CrawlWriter
+
+Name = Annotated[str | None, Option(help="The crawl's folder under datasets/crawls/.")]
+BaseUrl = Annotated[str | None, Option(help="The service's address, for a mirror or a test server.")]
+Delay = Annotated[float, Option(min=0, max=3600, help="Seconds between requests to a host.")]
+Concurrency = Annotated[int, Option(min=1, max=256, help="Requests at once to a host.")]
+
+
+@contextmanager
+def crawling(source: str, name: str | None, *subject: str) -> Iterator["CrawlWriter"]:
+    """Open the crawl, by default named after its source and subject, and say at the end how it went."""
+    from crawler.status import conclude
+    from crawler.store import crawl_name, open_crawl
+
+    with open_crawl(name or crawl_name(source, *subject), source) as crawl:
+        yield crawl
+        conclude(crawl)

@@ -1,0 +1,55 @@
+"""Sources that fetch from the web."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from crawler.commands.common import BaseUrl, Concurrency, Delay, Name, crawling
+from crawler.errors import UserError
+from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, FetchOptions
+
+
+def yelp(
+    region: Annotated[str, Option(help="Where to look for restaurants.")],
+    name: Name = None,
+    base_url: BaseUrl = None,
+    delay: Delay = DEFAULT_DELAY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+) -> None:
+    """Crawl Yelp's restaurants, menus and photos, as far as its robots.txt allows.
+
+    Example: crawl yelp --region california
+    """
+    from crawler.yelp.spider import SITE, YelpSpider
+
+    with crawling("yelp", name, region) as crawl:
+        YelpSpider(crawl, FetchOptions(delay, concurrency), base_url or SITE, [region]).run()
+
+
+def demo(
+    folder: Annotated[Path | None, Option(help="Serve these real photos instead of drawings.")] = None,
+    drawn: Annotated[int | None, Option(min=1, help="Serve about this many drawings.")] = None,
+    serve: Annotated[bool, Option("--serve", help="Only serve the site, until Ctrl-C.")] = False,
+    port: Annotated[int, Option(min=0, max=65535, help="The site's port; 0 takes a free one.")] = 0,
+    name: Name = None,
+    delay: Delay = 0,
+    concurrency: Concurrency = 8,
+) -> None:
+    """Crawl a small built-in site in Yelp's markup, served on this machine.
+
+    Example: crawl demo
+    """
+    from crawler.demo.source import catalog_of, crawl_demo, serve_demo
+
+    if folder and drawn:
+        raise UserError("give --folder or --drawn, not both")
+    catalog = catalog_of(folder, drawn)
+    if serve:
+        serve_demo(catalog, port)
+        return
+    subject = folder.resolve().name if folder else str(drawn or "")
+    with crawling("demo", name, subject) as crawl:
+        crawl.set_info("drawn", folder is None)
+        # A folder can have changed since the last run; drawings cannot.
+        crawl_demo(crawl, catalog, port, FetchOptions(delay, concurrency, refresh=folder is not None))

@@ -1,0 +1,1 @@
+"""The one way of fetching that every source uses."""

@@ -1,0 +1,78 @@
+"""Keeps pages and redirects from leading the crawler into the user's own network."""
+
+import ipaddress
+import socket
+from collections.abc import Collection
+
+from aiohttp.abc import ResolveResult
+from aiohttp.resolver import ThreadedResolver
+from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
+from scrapy.crawler import Crawler
+from yarl import URL
+
+from crawler.tasks import Reason, TaskError
+
+MAX_URL_LENGTH = 8192
+NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+def web_url(text: str, base: URL | None = None) -> URL:
+    """An http or https URL, parsed by the library that will connect to it."""
+    try:
+        url = base.join(URL(text)) if base else URL(text)
+        if url.scheme in ("http", "https") and url.host and url.port and len(text) <= MAX_URL_LENGTH:
+            return url.with_fragment(None)
+    except ValueError:
+        pass
+    raise TaskError(Reason.BAD_URL, "not an http or https URL")
+
+
+def host_of(text: str, base: URL | None = None) -> str:
+    """The URL's host, or nothing for a bad URL."""
+    try:
+        return web_url(text, base).raw_host or ""
+    except TaskError:
+        return ""
+
+
+def require_public(text: str) -> None:
+    address = ipaddress.ip_address(text)
+    if address.version == 6 and (address.ipv4_mapped or address in NAT64):
+        address = ipaddress.IPv4Address(address.packed[-4:])
+    if not address.is_global or address.is_multicast:
+        raise TaskError(Reason.PRIVATE_ADDRESS, "name the host with --allow-host if it is yours")
+
+
+def check_literal(host: str) -> None:
+    """An address written into a URL, in any spelling, never reaches the resolver."""
+    try:
+        found = socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)
+    except (socket.gaierror, UnicodeError):
+        return
+    require_public(str(found[0][4][0]))
+
+
+class PublicResolver(ThreadedResolver):
+    """Checks the very addresses that get connected to, so a name cannot change its answer in between."""
+
+    def __init__(self, named_hosts: Collection[str]) -> None:
+        super().__init__()
+        self.named_hosts = named_hosts
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        results = await super().resolve(host, port, family)
+        if host not in self.named_hosts:
+            for result in results:
+                require_public(result["host"])
+        return results
+
+
+class PublicDownloadHandler(AiohttpDownloadHandler):
+    experimental = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        # Scrapy has no setting for this handler's resolver.
+        self._session.connector._resolver = PublicResolver(crawler.spider.named_hosts)  # type: ignore[union-attr]

@@ -1,0 +1,153 @@
+"""Fetching one task's URL through Scrapy, politely and within limits."""
+
+import asyncio
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from aiohttp import ClientSSLError
+from scrapy import Request, exceptions
+from scrapy.http import Response
+from yarl import URL
+
+from crawler.fetching.addresses import PublicDownloadHandler, check_literal, web_url
+from crawler.fetching.consent import AGENT, Robots, check_opt_out
+from crawler.fetching.hosts import Host, retry_after
+from crawler.packs import MAX_PHOTO_BYTES
+from crawler.tasks import PHOTO, Reason, Task, TaskError
+
+if TYPE_CHECKING:
+    from crawler.fetching.spider import SourceSpider
+
+USER_AGENT = f"{AGENT}/{version('menuset')} (restaurant-food dataset crawler)"
+MAX_REDIRECTS = 8
+BACKOFF = (1.0, 2.0)  # Seconds before each retry.
+# A timeout has had its time already, so it waits for the next run.
+RETRIED_AT_ONCE = {Reason.CONNECTION_FAILED, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
+REDIRECTS = {301, 302, 303, 307, 308}
+STATUS_REASONS = {
+    401: Reason.FORBIDDEN,
+    403: Reason.FORBIDDEN,
+    404: Reason.NOT_FOUND,
+    408: Reason.TIMEOUT,
+    410: Reason.NOT_FOUND,
+    429: Reason.RATE_LIMITED,
+}
+
+SCRAPY_SETTINGS: dict[str, Any] = {
+    "TWISTED_REACTOR_ENABLED": False,
+    # Among the default extensions are two servers that run code.
+    "EXTENSIONS_BASE": {},
+    "DOWNLOAD_HANDLERS": {
+        **dict.fromkeys(("data", "file", "ftp", "s3")),
+        **dict.fromkeys(("http", "https"), PublicDownloadHandler),
+    },
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOAD_WARNSIZE": 0,
+    # Scrapy's own robots.txt, retries and redirects ignore Crawl-delay, Retry-After and private addresses.
+    "DOWNLOADER_MIDDLEWARES_BASE": {
+        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590
+    },
+    # `Host` and `Frontier` hold the real limits.
+    "CONCURRENT_REQUESTS": 0,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 1024,
+    "DOWNLOAD_DELAY": 0,
+}
+
+
+class Fetcher:
+    def __init__(self, spider: "SourceSpider") -> None:
+        self.spider = spider
+        self.hosts: dict[str, Host] = {}
+        self.pauses: dict[str, float] = spider.crawl.info("pauses", {})
+        self.robots = Robots(lambda url: self._follow(url, Task("robots", str(url)), obey_robots=False))
+
+    async def fetch(self, task: Task) -> Response:
+        url = web_url(task.url, self.spider.base_url)
+        response = await self._follow(url, task, self.spider.obeys_robots(task))
+        check_opt_out(response)
+        return response
+
+    async def _follow(self, url: URL, task: Task, obey_robots: bool) -> Response:
+        first_origin = url.origin()
+        for _ in range(MAX_REDIRECTS + 1):
+            name = url.raw_host or ""
+            host = self._host(name)
+            if obey_robots:
+                host.delay = max(host.delay, await self.robots.crawl_delay(url))
+            # A source's headers can hold its key, which no other address may see.
+            headers = self.spider.headers(task) if url.origin() == first_origin else {}
+            request = Request(
+                str(url),
+                headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers},
+                meta={
+                    "download_timeout": self.spider.timeout(task),
+                    "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
+                },
+            )
+            response = await self._retry(request, task, name)
+            if response.status not in REDIRECTS:
+                return response
+            url = web_url(header(response, "Location"), url)
+        raise TaskError(Reason.TOO_MANY_REDIRECTS)
+
+    def _host(self, name: str) -> Host:
+        if name not in self.hosts:
+            if name not in self.spider.named_hosts:
+                check_literal(name)
+            self.hosts[name] = Host(*self.spider.limits(name), self.pauses.get(name, 0))
+        return self.hosts[name]
+
+    async def _retry(self, request: Request, task: Task, host_name: str) -> Response:
+        for backoff in BACKOFF:
+            try:
+                return await self._attempt(request, task, host_name)
+            except TaskError as error:
+                if error.reason not in RETRIED_AT_ONCE or self.hosts[host_name].is_closed():
+                    raise
+                if error.reason == Reason.RATE_LIMITED:
+                    self.hosts[host_name].pause(backoff)
+                await asyncio.sleep(backoff)
+        return await self._attempt(request, task, host_name)
+
+    async def _attempt(self, request: Request, task: Task, host_name: str) -> Response:
+        host = self.hosts[host_name]
+        async with host.turn():
+            try:
+                response = await self.spider.crawler.engine.download_async(request)
+            except Exception as error:
+                failure = failure_of(error)
+                host.silent_requests += failure.reason in (Reason.TIMEOUT, Reason.CONNECTION_FAILED)
+                raise failure from None
+            host.silent_requests = 0
+            self.spider.inspect(response, task)
+            if response.status >= 400 and (wait := retry_after(header(response, "Retry-After"))):
+                host.pause(wait)
+                self.pauses[host_name] = host.paused_until
+                self.spider.crawl.set_info("pauses", self.pauses)
+        if response.status in (200, 203) or response.status in REDIRECTS:
+            return response
+        other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
+        raise TaskError(STATUS_REASONS.get(response.status, other), f"HTTP {response.status}")
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("utf-8", "replace")
+
+
+def failure_of(error: Exception) -> TaskError:
+    """The reason for a failed download. The exception's text is left out, as it can echo a request."""
+    if isinstance(error, TaskError):
+        return error
+    if isinstance(error.__cause__, ClientSSLError):
+        return TaskError(Reason.TLS_ERROR)
+    match error:
+        case exceptions.DownloadTimeoutError():
+            return TaskError(Reason.TIMEOUT)
+        case exceptions.CannotResolveHostError():
+            return TaskError(Reason.HOST_NOT_FOUND)
+        case exceptions.UnsupportedURLSchemeError():
+            return TaskError(Reason.BAD_URL)
+        # The second is how the decompression middleware refuses a body.
+        case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
+            return TaskError(Reason.TOO_LARGE)
+    return TaskError(Reason.CONNECTION_FAILED, type(error).__name__)

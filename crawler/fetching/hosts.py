@@ -1,0 +1,53 @@
+"""The limits of one host, which every request to it passes: redirects, retries and robots.txt too."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from email.utils import mktime_tz, parsedate_tz
+
+from crawler.tasks import Reason, TaskError
+
+# A host that asks for a longer wait is left to a later run.
+MAX_WAIT = 120.0
+MAX_SILENT_REQUESTS = 12
+
+
+class Host:
+    def __init__(self, delay: float, concurrency: int, paused_until: float = 0) -> None:
+        self.delay = delay
+        self.paused_until = paused_until  # Wall-clock time, since it outlives the run.
+        self.silent_requests = 0
+        self._last_start = -float("inf")
+        self._slots = asyncio.Semaphore(concurrency)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        async with self._slots:
+            while (wait := self._wait()) > 0:
+                await asyncio.sleep(wait)
+            self._last_start = time.monotonic()
+            yield
+
+    def _wait(self) -> float:
+        if self.silent_requests >= MAX_SILENT_REQUESTS:
+            raise TaskError(Reason.HOST_DOWN, f"{MAX_SILENT_REQUESTS} requests in a row had no answer")
+        pause = self.paused_until - time.time()
+        if pause > MAX_WAIT:
+            raise TaskError(Reason.RATE_LIMITED, f"the host asked to wait another {pause:.0f} s")
+        return max(pause, self._last_start + self.delay - time.monotonic())
+
+    def is_closed(self) -> bool:
+        """Whether the host is left alone for the rest of this run."""
+        return self.silent_requests >= MAX_SILENT_REQUESTS or self.paused_until - time.time() > MAX_WAIT
+
+    def pause(self, seconds: float) -> None:
+        self.paused_until = max(self.paused_until, time.time() + seconds)
+
+
+def retry_after(header: str) -> float | None:
+    """Seconds to wait, from a `Retry-After` header in either of its forms."""
+    if header.strip().replace(".", "", 1).isdecimal():
+        return float(header)
+    date = parsedate_tz(header)
+    return mktime_tz(date) - time.time() if date else None

@@ -1,0 +1,149 @@
+"""The base of every source that fetches.
+
+A source declares its first tasks in `seeds`, and a `parse_<kind>` method for each kind of task, which yields
+records and further tasks. The crawl on disk is the queue, in place of Scrapy's, which only survives a clean stop.
+"""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.http import Response
+from scrapy.utils.python import binary_is_text
+
+from crawler.atomic import atomic_file
+from crawler.console import progress, say
+from crawler.errors import UserError
+from crawler.fetching.addresses import host_of, web_url
+from crawler.fetching.fetcher import SCRAPY_SETTINGS, Fetcher
+from crawler.fetching.frontier import Frontier
+from crawler.fetching.options import FetchOptions
+from crawler.records import Record
+from crawler.store import CrawlWriter
+from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
+
+Results = Iterator[Record | Task]
+
+
+class SourceSpider(Spider):
+    max_page_bytes = 20 << 20
+
+    def __init__(self, crawl: CrawlWriter, options: FetchOptions, base_url: str | None = None) -> None:
+        super().__init__()
+        self.crawl, self.options = crawl, options
+        if base_url is not None and not host_of(base_url):
+            raise UserError(f"--base-url must be an http or https URL, not {base_url!r}")
+        self.base_url = web_url(base_url.rstrip("/") + "/") if base_url else None
+        # Only hosts that the user named may be at a private address.
+        self.named_hosts = {host_of(base_url or ""), *(host.lower() for host in options.allowed_hosts)}
+        self.stopped_by: BaseException | None = None
+
+    def seeds(self) -> Iterable[Task]:
+        return ()
+
+    def obeys_robots(self, task: Task) -> bool:
+        """False for a documented API, which has a usage policy instead."""
+        return True
+
+    def headers(self, task: Task) -> dict[str, str]:
+        return {}
+
+    def timeout(self, task: Task) -> float:
+        return self.options.timeout
+
+    def limits(self, host: str) -> tuple[float, int]:
+        """Seconds between requests to this host, and requests at once."""
+        return self.options.delay, self.options.concurrency
+
+    def inspect(self, response: Response, task: Task) -> None:
+        """Sees every response first. A `UserError` from here stops the crawl, with everything kept."""
+
+    def run(self) -> None:
+        """Work until no task is left."""
+        logging.getLogger("scrapy").setLevel(logging.CRITICAL)
+        asyncio.run(self._run_in_scrapy())
+        if self.stopped_by:
+            raise self.stopped_by
+
+    async def _run_in_scrapy(self) -> None:
+        runner = AsyncCrawlerRunner(SCRAPY_SETTINGS)
+        await runner.crawl(type(self), spider=self)
+
+    @classmethod
+    def from_crawler(cls, crawler: Any, *args: Any, **kwargs: Any) -> "SourceSpider":
+        """Scrapy builds spiders from a class; this hands it the one that the command built."""
+        kwargs["spider"]._set_crawler(crawler)
+        return kwargs["spider"]
+
+    async def start(self) -> AsyncIterator[Any]:
+        work = asyncio.create_task(self._work())
+        asyncio.get_running_loop().add_signal_handler(signal.SIGINT, work.cancel)
+        # Scrapy would log an exception from here and carry on, so it is kept for `run`.
+        try:
+            await work
+        except asyncio.CancelledError:
+            say("Interrupted. Everything so far is kept, and the same command resumes.")
+            self.stopped_by = KeyboardInterrupt()
+        except Exception as error:
+            self.stopped_by = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
+        return
+        yield
+
+    async def _work(self) -> None:
+        self.fetcher = Fetcher(self)
+        self.frontier = Frontier(self._do, lambda host: self.limits(host)[1])
+        self.crawl.add(self.seeds())
+        if self.options.refresh:
+            self.crawl.reopen_pages()
+        self.crawl.reopen(Reason.PRIVATE_ADDRESS)  # Its host may be named this time.
+        for task_id, kind, url, attempts in self.crawl.unfinished():
+            self._queue(task_id, kind, url, attempts)
+        with progress(self.crawl.name, self.frontier.size) as self._advance:
+            await self.frontier.run()
+
+    def _queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
+        # What failed before goes last. Photos go first, so that a stopped crawl holds whole dishes.
+        self.frontier.put(host_of(url, self.base_url), task_id, 2 * attempts + (kind != PHOTO))
+
+    async def _do(self, task_id: int) -> None:
+        task = self.crawl.task(task_id)
+        results: list[Record | Task] = []
+        failure = None
+        try:
+            response = await self.fetcher.fetch(task)
+            if task.kind == PHOTO:
+                self._keep_photo(response, task)
+                return
+            self._parse(response, task, results)
+        except TaskError as error:
+            failure = error
+        finally:
+            self._advance(total=self.frontier.size)
+        for new_id, new_task in self.crawl.finish(task, results, failure):
+            self._queue(new_id, new_task.kind, new_task.url)
+
+    def _keep_photo(self, response: Response, task: Task) -> None:
+        if binary_is_text(response.body[:2048]):
+            raise TaskError(Reason.NOT_AN_IMAGE)
+        self.crawl.finish_photo(task, response.body)
+
+    def _parse(self, response: Response, task: Task, results: list[Record | Task]) -> None:
+        try:
+            results.extend(getattr(self, f"parse_{task.kind}")(response, **task.context))
+        except (TaskError, UserError):
+            raise
+        # One odd page among thousands must not end the crawl. It is counted, and kept to look at.
+        except Exception as error:
+            results.clear()
+            with atomic_file(self.crawl.folder / f"unparsable-{task.kind}.html") as scratch:
+                scratch.write_bytes(response.body)
+            raise TaskError(Reason.UNPARSABLE, type(error).__name__) from error
+
+
+def photo_task(url: str, identity: str | None = None) -> Task:
+    """`identity` is for a service that shows one photo at several URLs."""
+    return Task(PHOTO, url, key=task_key(PHOTO, identity or url))

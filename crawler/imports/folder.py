@@ -1,0 +1,47 @@
+"""`crawl folder`: folders of photos, and the first paper's dataset."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from crawler.console import progress
+from crawler.imports.importer import import_photo, supersede
+from crawler.imports.layout import Entry
+from crawler.imports.paper import PaperRestaurant, read_paper_restaurant
+from crawler.records import Dish, Photo, Record, Restaurant
+from crawler.store import CrawlWriter
+
+
+def import_folder(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> None:
+    supersede(crawl, root, list(_records(crawl, root, entries)))
+
+
+def _records(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> Iterator[Record]:
+    whole = read_paper_restaurant(root)
+    papers = {} if whole else _paper_restaurants(root)
+    for described in [whole] if whole else papers.values():
+        yield described.restaurant
+        yield from described.dishes
+
+    seen = set()
+    with progress(crawl.name, len(entries)) as advance:
+        for entry in entries:
+            if paper := whole or papers.get(entry.folders[0]):
+                # The paper's crawler wrote `_` for each character that it lost, so names stay as they are.
+                restaurant = paper.restaurant
+                dish = Dish(restaurant.key, entry.folders[-1], *entry.folders[-2:-1])
+                source = paper.photo_urls.get(entry.path.stem, entry.source)
+            else:
+                restaurant = Restaurant.named(entry.restaurant)
+                dish, source = Dish(restaurant.key, entry.dish, entry.menu), entry.source
+            if entry.folders not in seen:
+                seen.add(entry.folders)
+                yield restaurant
+                if not paper or (dish.name, dish.menu) not in {(d.name, d.menu) for d in paper.dishes}:
+                    yield dish
+            yield Photo(restaurant.key, dish.name, import_photo(crawl, entry.path, entry.source).key, source)
+            advance()
+
+
+def _paper_restaurants(root: Path) -> dict[str, PaperRestaurant]:
+    found = ((path.name, read_paper_restaurant(path)) for path in sorted(root.iterdir()) if path.is_dir())
+    return {name: paper for name, paper in found if paper}

@@ -1,0 +1,90 @@
+"""Reading a folder of photos as restaurants, menus and dishes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import filetype
+
+from crawler.console import say
+from crawler.errors import UserError
+
+LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
+MAX_DEPTH = 3
+# A file with one of these names is meant as a photo, so a damaged one is taken, and rejected visibly.
+PHOTO_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".gif", ".webp", ".bmp"),
+    *(".tif", ".tiff", ".heic", ".heif", ".avif", ".avifs"),
+}
+SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+# An underscore in a folder's name is a space, except in these words, where it stands for a lost letter.
+LOST_LETTER = re.compile(
+    r"(?<![a-z])(jalape_os?|pi_as?|cr_mes?|cr_pes?|br_l[_e]e|entr_es?|pur_ed?|saut_ed|ni_oise|gruy_re"
+    r"|caf_(?![a-z])|lim_n|jam_n|camar_n|chicharr_n|tampique_a|b_arnaise|b_chamel|b_nh|ph_(?![a-z]))(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: Path
+    folders: tuple[str, ...]  # Between the imported folder and the file.
+    restaurant: str
+    menu: str | None
+    dish: str
+
+    @property
+    def source(self) -> str:
+        return "/".join((*self.folders, self.path.name))
+
+
+def find_photos(root: Path) -> list[Entry]:
+    if not root.is_dir():
+        raise UserError(f"{root} is not a folder")
+    left_out: Counter[str] = Counter()
+    own_name = root.resolve().name
+    entries = [_entry(own_name, folders, path) for folders, path in _walk(root, (), left_out)]
+    if not entries:
+        found = "".join(f"; {count:,} {what}" for what, count in left_out.items())
+        raise UserError(f"{root} holds no photos in folders laid out as {LAYOUTS}{found}")
+    for what, count in left_out.items():
+        say(f"Left out {count:,} {what}.")
+    return entries
+
+
+def _walk(
+    folder: Path, folders: tuple[str, ...], left_out: Counter[str]
+) -> Iterator[tuple[tuple[str, ...], Path]]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name in SYSTEM_FOLDERS:
+            continue
+        if path.is_dir():
+            if len(folders) == MAX_DEPTH:
+                left_out[f"folders more than {MAX_DEPTH} levels down"] += 1
+            elif not folder.resolve().is_relative_to(path.resolve()):  # A link back up would repeat photos.
+                yield from _walk(path, (*folders, path.name), left_out)
+        elif _is_photo(path):
+            if folders:
+                yield folders, path
+            else:
+                left_out["photos that are in no dish's folder"] += 1
+
+
+def _is_photo(path: Path) -> bool:
+    if path.suffix.lower() in PHOTO_SUFFIXES:
+        return path.is_file() or not path.exists()  # A dangling link is reported; a pipe would hang.
+    if path.suffix == ".json" or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return bool(filetype.is_image(file.read(512)))
+
+
+def _entry(own_name: str, folders: tuple[str, ...], path: Path) -> Entry:
+    names = [spaced(name) for name in (folders if len(folders) > 1 else (own_name, *folders))]
+    return Entry(path, folders, names[0], names[1] if len(names) == MAX_DEPTH else None, names[-1])
+
+
+def spaced(name: str) -> str:
+    return name if LOST_LETTER.search(name) else " ".join(name.replace("_", " ").split())

@@ -1,0 +1,62 @@
+"""What a crawl holds and has left."""
+
+from collections import Counter
+
+from crawler.console import say
+from crawler.errors import UserError
+from crawler.store import Crawl
+from crawler.tasks import Reason, Status
+
+# Above this share of one kind of page, the site has changed. Below it, some pages are just odd.
+CHANGED_LAYOUT_SHARE = 0.1
+
+
+def holdings(crawl: Crawl) -> dict[str, int]:
+    return {
+        "restaurants": crawl.value(
+            "SELECT count(DISTINCT json_extract(data, '$.key')) FROM records WHERE kind = 'Restaurant'"
+        ),
+        "dishes": crawl.value(
+            "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records WHERE kind = 'Dish'"
+        ),
+        "photos": crawl.value(
+            "SELECT count(DISTINCT photo_id) FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
+            " WHERE records.kind = 'Photo'"
+        ),
+    }
+
+
+def describe(crawl: Crawl) -> str:
+    held = ", ".join(f"{count:,} {noun}" for noun, count in holdings(crawl).items())
+    lines = [f"{crawl.name} ({crawl.info('source')}): {held}"]
+    left: Counter[str] = Counter()
+    for _, status, reason, count in crawl.outcomes():
+        if status == Status.PENDING:
+            left["left to fetch"] += count
+        elif reason:
+            left[reason + (" (the next run tries again)" if status == Status.RETRY else "")] += count
+    lines += [f"  {count:7,} {what}" for what, count in sorted(left.items())]
+    return "\n".join(lines)
+
+
+def conclude(crawl: Crawl) -> None:
+    """Print the crawl's state, and fail if it went badly."""
+    say(describe(crawl))
+    kinds: Counter[str] = Counter()
+    unparsable: Counter[str] = Counter()
+    failures: Counter[str | None] = Counter()
+    for kind, status, reason, count in crawl.outcomes():
+        kinds[kind] += count * (status != Status.PENDING)
+        unparsable[kind] += count * (reason == Reason.UNPARSABLE)
+        failures[reason] += count * (status in (Status.RETRY, Status.FAILED))
+    for kind, count in unparsable.items():
+        if count > CHANGED_LAYOUT_SHARE * kinds[kind]:
+            raise UserError(
+                f"{count:,} of {kinds[kind]:,} {kind} pages no longer parse; "
+                f"one is saved as {crawl.folder / f'unparsable-{kind}.html'}"
+            )
+    if 2 * failures.total() > kinds.total():
+        raise UserError(
+            f"the crawl mostly failed: {failures.total():,} of {kinds.total():,} URLs, "
+            f"most often with {failures.most_common(1)[0][0]}"
+        )

@@ -1,0 +1,244 @@
+"""One crawl on disk: `crawl.sqlite` records the work and its results, and packs hold the photos."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from crawler import paths
+from crawler.atomic import atomic_file
+from crawler.errors import UserError
+from crawler.packs import PackWriter, Place, pack_path, photo_id_of
+from crawler.records import Record
+from crawler.tasks import PHOTO, Reason, Status, Task, TaskError
+
+FORMAT_VERSION = 1
+DATABASE = "crawl.sqlite"
+SCHEMA = f"""
+PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA journal_mode = WAL;
+CREATE TABLE info (key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE tasks (
+    id INTEGER PRIMARY KEY, key TEXT UNIQUE, kind TEXT, url TEXT, context TEXT,
+    status TEXT DEFAULT 'pending', reason TEXT, detail TEXT, attempts INTEGER DEFAULT 0, photo_id TEXT
+);
+CREATE TABLE records (task TEXT, position INTEGER, kind TEXT, data TEXT, PRIMARY KEY (task, position));
+CREATE TABLE photos (photo_id TEXT PRIMARY KEY, pack INTEGER, offset INTEGER, size INTEGER) WITHOUT ROWID;
+"""
+
+
+class Crawl:
+    """Reads a crawl, also while it is being written."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.name = folder, folder.name
+        self.db = sqlite3.connect(folder / DATABASE, timeout=60)
+        try:
+            version = self.value("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{folder / DATABASE} cannot be read: {error}") from error
+        if version > FORMAT_VERSION:
+            raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
+
+    def value(self, query: str, *arguments: Any) -> Any:
+        row = self.db.execute(query, arguments).fetchone()
+        return row[0] if row else None
+
+    def info(self, key: str, default: Any = None) -> Any:
+        stored = self.value("SELECT value FROM info WHERE key = ?", key)
+        return default if stored is None else json.loads(stored)
+
+    def is_empty(self) -> bool:
+        return not self.value("SELECT 1 FROM records LIMIT 1")
+
+    def records(self, kind: type[Record]) -> Iterator[dict[str, Any]]:
+        """Records in an order that does not depend on when each was fetched."""
+        query = "SELECT data FROM records WHERE kind = ? ORDER BY task, position"
+        return (json.loads(data) for (data,) in self.db.execute(query, (kind.__name__,)))
+
+    def fetched_photos(self) -> dict[str, str]:
+        """The photo id that each finished photo task gave."""
+        return dict(self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL"))
+
+    def places(self) -> Iterator[tuple[str, Place]]:
+        return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
+
+    def outcomes(self) -> list[tuple[str, Status, str | None, int]]:
+        """Counts of tasks by kind, status and reason."""
+        rows = self.db.execute("SELECT kind, status, reason, count(*) FROM tasks GROUP BY 1, 2, 3")
+        return [(kind, Status(status), reason, count) for kind, status, reason, count in rows]
+
+
+class CrawlWriter(Crawl):
+    """Each change is one transaction, so a kill at any moment loses only work in flight."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        self.packs = PackWriter(folder, self._last_whole_photo())
+        self.today = ""
+
+    def _last_whole_photo(self) -> Place:
+        """A power cut can keep a photo's record but not its bytes. Those are fetched again."""
+        last = self.db.execute(
+            "SELECT pack, offset, size FROM photos ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1"
+        )
+        place = Place(*(last.fetchone() or (0, 0, 0)))
+        path = pack_path(self.folder, place.pack)
+        size = path.stat().st_size if path.exists() else 0
+        if size >= place.offset + place.size:
+            return place
+        lost = "FROM photos WHERE pack = ? AND offset + size > ?"
+        with self.db:
+            self.db.execute(
+                f"UPDATE tasks SET status = 'pending', photo_id = NULL WHERE photo_id IN (SELECT photo_id {lost})",
+                (place.pack, size),
+            )
+            self.db.execute(f"DELETE {lost}", (place.pack, size))
+        return self._last_whole_photo()
+
+    def set_info(self, key: str, value: Any) -> None:
+        with self.db:
+            self.db.execute("REPLACE INTO info VALUES (?, ?)", (key, json.dumps(value)))
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        with self.db:
+            for task in tasks:
+                self._add(task)
+
+    def _add(self, task: Task) -> int | None:
+        """The new task's id. A known task takes the latest URL and context, and keeps its status."""
+        row = (encodable(task.url), json.dumps(task.context), task.key)
+        if self.db.execute("UPDATE tasks SET url = ?, context = ? WHERE key = ?", row).rowcount:
+            return None
+        query = "INSERT INTO tasks (url, context, key, kind) VALUES (?, ?, ?, ?)"
+        return self.db.execute(query, (*row, task.kind)).lastrowid
+
+    def task(self, task_id: int) -> Task:
+        query = "SELECT kind, url, context, key FROM tasks WHERE id = ?"
+        kind, url, context, key = self.db.execute(query, (task_id,)).fetchone()
+        return Task(kind, url, json.loads(context), key)
+
+    def unfinished(self) -> Iterator[tuple[int, str, str, int]]:
+        """Id, kind, URL and earlier attempts of each task that is left."""
+        return self.db.execute(
+            "SELECT id, kind, url, attempts FROM tasks WHERE status IN ('pending', 'retry')"
+        )
+
+    def reopen_pages(self) -> None:
+        with self.db:
+            self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE kind != ?", (PHOTO,))
+
+    def reopen(self, reason: Reason) -> None:
+        with self.db:
+            self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE reason = ?", (reason,))
+
+    def forget_unused_photo_tasks(self) -> None:
+        """Stop counting and fetching photos that no record names. Stored photos stay."""
+        with self.db:
+            self.db.execute(
+                "DELETE FROM tasks WHERE kind = ? AND photo_id IS NULL"
+                " AND key NOT IN (SELECT json_extract(data, '$.task') FROM records WHERE kind = 'Photo')",
+                (PHOTO,),
+            )
+
+    def has_photo_for(self, task: Task) -> bool:
+        return self.value("SELECT photo_id FROM tasks WHERE key = ?", task.key) is not None
+
+    def finish_photo(self, task: Task, content: bytes) -> None:
+        photo_id = photo_id_of(content)
+        self._note_date()
+        with self.db:
+            if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
+                place = self.packs.append(content)
+                self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
+            self._end(task, None, photo_id)
+
+    def finish(
+        self, task: Task, results: Iterable[Record | Task] = (), error: TaskError | None = None
+    ) -> list[tuple[int, Task]]:
+        """End a task, and return the new tasks that it led to.
+
+        Its records replace those of an earlier run. A failure without results leaves those as they are.
+        """
+        new_tasks = []
+        if not self.info("dates"):
+            self._note_date()
+        with self.db:
+            if results or not error:
+                self.db.execute("DELETE FROM records WHERE task = ?", (task.key,))
+            for position, result in enumerate(results):
+                if not isinstance(result, Task):
+                    data = encodable(json.dumps(vars(result), ensure_ascii=False))
+                    row = (task.key, position, type(result).__name__, data)
+                    self.db.execute("INSERT INTO records VALUES (?, ?, ?, ?)", row)
+                elif (task_id := self._add(result)) is not None:
+                    new_tasks.append((task_id, result))
+            self._end(task, error)
+        return new_tasks
+
+    def _end(self, task: Task, error: TaskError | None, photo_id: str | None = None) -> None:
+        outcome = (
+            (error.reason.status, error.reason, encodable(error.detail))
+            if error
+            else (Status.DONE, None, None)
+        )
+        self.db.execute(
+            "INSERT INTO tasks (key, kind, url, context, status, reason, detail, photo_id, attempts)"
+            " VALUES (?, ?, ?, '{}', ?, ?, ?, ?, 1) ON CONFLICT (key) DO UPDATE"
+            " SET status = excluded.status, reason = excluded.reason, detail = excluded.detail,"
+            " photo_id = excluded.photo_id, attempts = attempts + 1",
+            (task.key, task.kind, encodable(task.url), *outcome, photo_id),
+        )
+
+    def _note_date(self) -> None:
+        """Record the first day, and the last that brought a photo, for the dataset card."""
+        today = datetime.now(UTC).date().isoformat()
+        if today != self.today:
+            self.set_info("dates", [self.info("dates", [today])[0], today])
+            self.today = today
+
+
+def encodable(text: str) -> str:
+    """Lone surrogates, from broken JSON or file names, become `?`, which curation knows as broken."""
+    return text.encode(errors="replace").decode()
+
+
+def all_crawls() -> list[Crawl]:
+    return [Crawl(path.parent) for path in sorted(paths.CRAWLS.glob(f"*/{DATABASE}"))]
+
+
+def crawl_name(*words: str) -> str:
+    """A default name from a source's arguments."""
+    return re.sub(r"[\W_]+", "-", "-".join(words).lower()).strip("-")[:60]
+
+
+@contextmanager
+def open_crawl(name: str, source: str) -> Iterator[CrawlWriter]:
+    if not re.fullmatch(r"\w[\w.-]{0,79}", name):
+        raise UserError(f"{name!r} cannot name a crawl; use up to 80 letters, digits, dots and dashes")
+    folder = paths.CRAWLS / name
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / "lock", blocking=False):
+            if not (folder / DATABASE).exists():
+                with atomic_file(folder / DATABASE) as scratch, closing(sqlite3.connect(scratch)) as db:
+                    db.executescript(SCHEMA)
+            crawl = CrawlWriter(folder)
+            with closing(crawl.db), closing(crawl.packs):
+                if crawl.info("source", source) != source:
+                    raise UserError(f"{name} is a crawl of {crawl.info('source')}; choose another --name")
+                crawl.set_info("source", source)
+                yield crawl
+    except Timeout as error:
+        raise UserError(
+            f"another crawl is writing {folder}; wait for it, or choose another --name"
+        ) from error
+    except sqlite3.OperationalError as error:
+        raise UserError(f"cannot write {folder}: {error}. What was crawled is kept") from error

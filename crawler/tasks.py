@@ -1,0 +1,81 @@
+"""A crawl's units of work, and the ways that one can end."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+PHOTO = "photo"
+
+
+@dataclass(frozen=True)
+class Task:
+    """A URL to fetch, and the `parse_<kind>` method that gets the response with `context`.
+
+    A relative URL is taken from the source's base URL, so a crawl can resume at another address.
+    Tasks with the same key are done once.
+    """
+
+    kind: str
+    url: str
+    context: dict[str, Any] = field(default_factory=dict)
+    key: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.key:
+            object.__setattr__(self, "key", task_key(self.kind, self.url, self.context))
+
+
+def task_key(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    DONE = "done"
+    SKIPPED = "skipped"  # Read, but of no use.
+    RETRY = "retry"  # Failed in a way that may pass; the next run tries again.
+    FAILED = "failed"
+
+
+class Reason(StrEnum):
+    status: Status
+
+    def __new__(cls, value: str, status: Status = Status.FAILED) -> "Reason":
+        member = str.__new__(cls, value)
+        member._value_, member.status = value, status
+        return member
+
+    TIMEOUT = "timeout", Status.RETRY
+    CONNECTION_FAILED = "connection_failed", Status.RETRY
+    HOST_NOT_FOUND = "host_not_found", Status.RETRY
+    HOST_DOWN = "host_down", Status.RETRY
+    RATE_LIMITED = "rate_limited", Status.RETRY
+    SERVER_ERROR = "server_error", Status.RETRY
+    ROBOTS_UNREACHABLE = "robots_unreachable", Status.RETRY
+    UNREADABLE_FILE = "unreadable_file", Status.RETRY
+    UNPARSABLE = "unparsable", Status.RETRY
+
+    ROBOTS_DISALLOWED = "robots_disallowed"
+    CRAWL_DELAY_TOO_LONG = "crawl_delay_too_long"
+    OPTED_OUT = "opted_out"
+    NOT_FOUND = "not_found"
+    FORBIDDEN = "forbidden"
+    HTTP_ERROR = "http_error"
+    TLS_ERROR = "tls_error"
+    BAD_URL = "bad_url"
+    PRIVATE_ADDRESS = "private_address"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    TOO_LARGE = "too_large"
+    NOT_AN_IMAGE = "not_an_image"
+
+    NO_MENU = "no_menu", Status.SKIPPED
+
+
+class TaskError(Exception):
+    """Ends one task. A parser that raises it keeps what it yielded before."""
+
+    def __init__(self, reason: Reason, detail: str = "") -> None:
+        super().__init__(reason, detail)
+        self.reason, self.detail = reason, detail

@@ -1,0 +1,96 @@
+"""The `curate` command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from crawler import paths
+from crawler.console import make_app, run_app, say
+
+app = make_app("Turn the snapshot into a Parquet release.\n\nExample: curate init my-dataset")
+
+STAGE_HELP = {
+    "text": "Mend text, and drop dishes with broken names.",
+    "images": "Reject files that are not usable photos.",
+    "dedupe": "Keep the best copy of each picture.",
+    "filter": "Set aside dishes with too few photos.",
+    "split": "Divide the photos into train, validation and test.",
+}
+RESULTS = {
+    paths.RELEASE: "the Parquet release",
+    paths.REPORTS / "rejects.parquet": "what was dropped, and why",
+    paths.MODEL: "the model: recognize predict PHOTO --menu FILE",
+    paths.REPORTS / "metrics.json": "its scores: dvc metrics show, dvc plots show",
+}
+
+
+@app.command()
+def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
+    """Make a workspace, or add to an old one what is new.
+
+    Example: curate init my-dataset
+    """
+    from curation.workspace import init_workspace
+
+    init_workspace(directory)
+    say(f"{directory} is a workspace. In it, run a source such as `crawl folder PHOTOS`, then `dvc repro`.")
+
+
+def _stage_command(stage: str) -> Callable[[], None]:
+    def command() -> None:
+        from curation.runner import run_stage
+
+        run_stage(stage)
+
+    return command
+
+
+for _stage, _help in STAGE_HELP.items():
+    app.command(_stage, help=f"{_help}\n\nExample: curate {_stage}")(_stage_command(_stage))
+
+
+@app.command()
+def release() -> None:
+    """Write the Parquet release, and the list of rejects.
+
+    Example: curate release
+    """
+    from curation.release.build import build_release
+
+    build_release()
+
+
+@app.command()
+def results() -> None:
+    """Say where the results are.
+
+    Example: curate results
+    """
+    from curation.release_reader import Release
+
+    built = Release(paths.RELEASE)
+    print("Results:")
+    for path, description in RESULTS.items():
+        if path.exists():
+            print(f"  {path!s:34} {description}")
+    if built.is_demo:
+        print("These come from the demo's drawings, so the scores mean nothing.")
+    if built.manifest["empty_splits"]:
+        print(built.manifest["empty_splits"])
+
+
+@app.command()
+def fingerprint() -> None:
+    """Hash each stage's installed code, so that DVC reruns a stage after an upgrade.
+
+    Example: curate fingerprint
+    """
+    from curation.fingerprint import write_fingerprints
+
+    write_fingerprints()
+
+
+def main() -> None:
+    run_app(app)

@@ -1,0 +1,1 @@
+"""Finding copies of a picture, and deciding what to do about them."""

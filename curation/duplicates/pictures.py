@@ -1,0 +1,28 @@
+"""The graph of matches."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from scipy.cluster.hierarchy import DisjointSet
+
+
+class Pictures:
+    def __init__(self, matches: Iterable[tuple[str, str]]) -> None:
+        self._neighbours: defaultdict[str, set[str]] = defaultdict(set)
+        components = DisjointSet()
+        for pair in matches:
+            for photo, other in (pair, pair[::-1]):
+                self._neighbours[photo].add(other)
+                components.add(photo)
+            components.merge(*pair)
+        self._groups = {}
+        for component in components.subsets():
+            self._groups |= dict.fromkeys(component, min(component))
+
+    def copies(self, photo_id: str) -> set[str]:
+        """The photo itself, and those that match it directly."""
+        return {photo_id, *self._neighbours.get(photo_id, ())}
+
+    def group(self, photo_id: str) -> str:
+        """Names the connected component of all matches."""
+        return self._groups.get(photo_id, photo_id)

@@ -1,0 +1,16 @@
+"""Curation's sections of params.yaml."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crawler.params import Section
+
+
+class FilterParams(Section):
+    min_photos: int = Field(ge=1)
+
+
+class SplitParams(Section):
+    by: Literal["dish"]
+    seed: int

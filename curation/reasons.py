@@ -1,0 +1,36 @@
+"""Every reason for which curation rejects a record."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    meaning: str
+    overridable: bool  # Whether `keep` in overrides.csv undoes it.
+
+    def __new__(cls, value: str, meaning: str = "", overridable: bool = True) -> "Reason":
+        member = str.__new__(cls, value)
+        member._value_, member.meaning, member.overridable = value, meaning, overridable
+        return member
+
+    EMPTY_NAME = "empty_name", "Nothing of the name is left once it is cleaned.", False
+    BROKEN_NAME = "broken_name", "The name has lost characters that cannot be recovered."
+    MERGED = "merged", "Another spelling of a dish in the same restaurant, which got its photos.", False
+    UNDECODABLE = "undecodable", "The file is not an image that can be read.", False
+    EXACT_DUPLICATE = "exact_duplicate", "The same file is under this dish already.", False
+    DUPLICATE = "duplicate", "A copy of a better photo of this dish."
+    VARIANT = "variant", "A variant of another dish's name that shares its pictures, and was merged into it."
+    AMBIGUOUS = "ambiguous", "The picture is filed under unrelated names."
+    PLACEHOLDER = "placeholder", "The picture stands in for many different dishes."
+    TOO_FEW_PHOTOS = "too_few_photos", "The dish stays on its menu and its photos in reference/, in no split."
+    SPLIT_LEAK = "split_leak", "A copy of the picture is in another split.", False
+    DISH_REJECTED = "dish_rejected", "Its dish was rejected.", False
+    RESTAURANT_REJECTED = "restaurant_rejected", "Its restaurant was rejected.", False
+    DROPPED = "dropped", "Listed as `drop` in overrides.csv.", False
+    TAKEDOWN = "takedown", "Listed as `takedown` in overrides.csv.", False
+
+
+@dataclass(frozen=True)
+class Rejection:
+    reason: Reason
+    detail: str = ""

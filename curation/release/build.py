@@ -1,0 +1,50 @@
+"""The `release` stage."""
+
+import json
+from pathlib import Path
+
+from crawler import paths
+from crawler.atomic import atomic_file, atomic_folder
+from crawler.collect import read_manifest
+from crawler.console import say
+from crawler.params import load_params
+from crawler.tables import write_table, write_tables
+from curation.params import FilterParams, SplitParams
+from curation.release.shards import write_photos
+from curation.release.shortfall import explain_empty_splits
+from curation.release_reader import FORMAT_VERSION, MANIFEST
+from curation.runner import all_rejects, funnel, stage_tables
+from curation.schemas import REFERENCE, REJECTS, RELEASE_TABLES, SPLITS
+
+
+def build_release() -> None:
+    tables = stage_tables("split")
+    names = tables["restaurants"].set_index("restaurant_id")["name"]
+    photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
+    tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
+    min_photos = load_params("filter", FilterParams).min_photos
+    counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "demo": read_manifest()["demo"],
+        "split_by": load_params("split", SplitParams).by,
+        "min_photos": min_photos,
+        "photos": counts,
+        "empty_splits": explain_empty_splits(photos, min_photos),
+        "funnel": funnel(),
+    }
+    with atomic_folder(paths.RELEASE) as folder:
+        write_tables(tables, RELEASE_TABLES, folder)
+        write_photos(photos, folder)
+        _write_card(folder, [split for split in SPLITS if counts[split]])
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    with atomic_file(paths.REPORTS / "rejects.parquet") as scratch:
+        write_table(all_rejects(), REJECTS, scratch)
+    say(f"release: {', '.join(f'{n:,} {split}' for split, n in counts.items())} photos in {paths.RELEASE}")
+    if manifest["empty_splits"]:
+        say(manifest["empty_splits"])
+
+
+def _write_card(folder: Path, splits: list[str]) -> None:
+    files = "".join(f"  - split: {split}\n    path: data/{split}-*.parquet\n" for split in splits)
+    (folder / "README.md").write_text(f"---\nconfigs:\n- config_name: default\n  data_files:\n{files}---\n")

@@ -1,0 +1,26 @@
+"""Why splits are empty, and what each remedy would keep."""
+
+import pandas as pd
+
+from curation.schemas import SPLITS
+
+
+def explain_empty_splits(photos: pd.DataFrame, min_photos: int) -> str | None:
+    empty = [split for split in SPLITS if split not in set(photos["split"])]
+    if not empty:
+        return None
+    if photos.empty:
+        return "The splits are empty: no dish has a usable photo."
+    counts = photos["pool_id"].value_counts()
+    enough = (counts >= min_photos).sum()
+    if enough:
+        lead = f"The {' and '.join(empty)} split is empty: only {enough} dishes have {min_photos} photos or more."
+    else:
+        lead = f"The splits are empty: no dish has {min_photos} photos, and the most is {counts.max()}."
+    remedies = [
+        f"`filter.min_photos: {minimum}` would keep {(counts >= minimum).sum():,} dishes"
+        f" with {counts[counts >= minimum].sum():,} photos."
+        for minimum in sorted({1, int(counts.iloc[: len(SPLITS)].min())}, reverse=True)
+        if minimum < min_photos
+    ]
+    return " ".join([lead, *remedies])

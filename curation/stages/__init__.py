@@ -1,0 +1,3 @@
+"""The stages between snapshot and release. Each module has a `run(batch)`."""
+
+STAGES = ("text", "images", "dedupe", "filter", "split")

@@ -1,0 +1,20 @@
+"""Reject what is not a usable photo, and record the measures of the rest."""
+
+from typing import Any
+
+from curation.batch import Batch
+from curation.inspection import inspections
+from curation.reasons import Reason, Rejection
+
+
+def judge_photo(photo: Any) -> Rejection | None:
+    return Rejection(Reason(photo.reason), photo.detail) if isinstance(photo.reason, str) else None
+
+
+def run(batch: Batch) -> None:
+    columns = ["reason", "detail", "width", "height", "file_size"]
+    found = inspections(batch.photos["photo_id"]).select(["photo_id", *columns]).to_pandas()
+    batch.photos = batch.photos.drop(columns=columns, errors="ignore").join(
+        found.set_index("photo_id"), "photo_id"
+    )
+    batch.filter("photos", judge_photo)

@@ -1,0 +1,27 @@
+# Crawl commands that `dvc repro` runs or resumes, without the word `crawl`. For example:
+#   - folder photos/
+#   - yelp --region california
+# Crawls that you run by hand are used too. With no crawl at all, the demo is crawled.
+sources: []
+
+collect:
+  # Names of crawls to leave out, as `crawl status` lists them.
+  exclude: []
+
+filter:
+  # A dish needs this many photos, after bad and duplicate ones are gone, to be in a split.
+  min_photos: 6
+
+split:
+  # What is kept apart between train, validation and test.
+  by: dish
+  seed: 0
+
+train:
+  # default or zero-shot.
+  model: default
+  seed: 0
+
+evaluate:
+  # Draws the random menus.
+  seed: 0
