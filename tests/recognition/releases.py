@@ -1,0 +1,78 @@
+"""Small releases, with made-up embeddings or with pictures for the real encoder."""
+
+import hashlib
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from PIL import Image, ImageDraw
+
+from crawler import paths
+from crawler.tables import to_arrow, write_tables
+from curation.release_reader import Release, photo_folder
+from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
+from recognition import embeddings
+from recognition.dataset import Dataset
+from recognition.encoder.base import unit_rows
+
+
+def circle(colour):
+    picture, file = Image.new("RGB", (300, 260), "white"), io.BytesIO()
+    ImageDraw.Draw(picture).ellipse((50, 30, 250, 230), colour)
+    picture.save(file, "PNG")
+    return file.getvalue()
+
+
+def write_release(menus, photos, **manifest):
+    """`menus` maps restaurants to names. A photo is (split, restaurant or None for the web, name, bytes)."""
+    dishes = pd.DataFrame(
+        {"dish_id": f"{place}/{name}", "restaurant_id": place, "name": name, "name_key": name.lower()}
+        for place, names in menus.items()
+        for name in names
+    )
+    restaurants = pd.DataFrame({"restaurant_id": list(menus), "name": list(menus)})
+    paths.RELEASE.mkdir(parents=True)
+    write_tables(
+        {"restaurants": restaurants, "menus": dishes, "dishes": dishes}, RELEASE_TABLES, paths.RELEASE
+    )
+    for split in {photo[0] for photo in photos}:
+        rows = pd.DataFrame(
+            {
+                "image": {"bytes": content, "path": None},
+                "photo_id": hashlib.sha256(content).hexdigest(),
+                "origin": "restaurant" if place else "web",
+                "restaurant_id": place,
+                "dish_id": place and f"{place}/{name}",
+                "dish_name": name,
+                "name_key": name.lower(),
+            }
+            for in_split, place, name, content in photos
+            if in_split == split
+        )
+        folder = paths.RELEASE / photo_folder(split)
+        folder.mkdir(exist_ok=True)
+        pq.write_table(to_arrow(rows, RELEASE_PHOTOS), folder / f"{split}-00000.parquet")
+    manifest = {"format_version": 1, "demo": False, "split_by": "dish", "empty_splits": None} | manifest
+    (paths.RELEASE / "release.json").write_text(json.dumps(manifest))
+    return Release(paths.RELEASE)
+
+
+def write_dataset(menus, name_vectors, photos, **manifest):
+    """As `write_release`, but a photo ends in its vector, and embeddings are written too."""
+    contents = [f"{number}".encode() for number in range(len(photos))]
+    rows = [(*photo[:3], content) for photo, content in zip(photos, contents, strict=True)]
+    release = write_release(menus, rows, **manifest)
+    paths.EMBEDDINGS.mkdir()
+    ids = [hashlib.sha256(content).hexdigest() for content in contents]
+    for filename, column, keys, vectors in (
+        (embeddings.PHOTOS, "photo_id", ids, [photo[3] for photo in photos]),
+        (embeddings.NAMES, "name_key", list(name_vectors), list(name_vectors.values())),
+    ):
+        matrix = unit_rows(np.reshape(vectors, (-1, 768))).astype(np.float16)
+        table = pa.table({"embedding": list(matrix)}, embeddings.SCHEMA)
+        table = table.add_column(0, column, pa.array(keys, pa.string()))
+        pq.write_table(table, paths.EMBEDDINGS / filename, row_group_size=7)
+    return Dataset(release, paths.EMBEDDINGS)
