@@ -34,7 +34,7 @@ def evaluate_model(model: Model, dataset: Dataset, params: EvaluateParams, repor
     with atomic_file(reports / "plots" / "top_k.csv") as scratch:
         pd.DataFrame(top_k).to_csv(scratch, index=False, lineterminator="\n")
     if len(rows):
-        print(f"Test split: {len(rows):,} photos of {rows['name_key'].nunique():,} dish names")
+        print(f"Test photos: {len(rows):,}. Their dish names: {rows['name_key'].nunique():,}.")
         table = pd.DataFrame.from_dict(metrics, "index", float, list(METRICS))
         print(table.to_string(float_format="{:.4f}".format, na_rep="-"), flush=True)
     if note:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -158,5 +159,6 @@ def _embed_menu(names: list[str], encoder: Encoder) -> np.ndarray:
 
 def _as_text(photo: Path, ranking: list[Answer]) -> str:
     lines = [f"  {a.score:6.1%}  {a.dish}" + (f"  ({a.restaurant})" if a.restaurant else "") for a in ranking]
-    # A file name that is not valid Unicode cannot be printed as it is.
-    return printable("\n".join([str(photo).encode(errors="replace").decode(), *lines]))
+    text = printable("\n".join([str(photo), *lines]))
+    # The terminal's encoding may lack a menu's script, and a file's name may not be valid Unicode.
+    return text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
