@@ -46,8 +46,10 @@ def progress(description: str, total: int | None) -> Iterator[Callable[..., None
     """Yield `advance(steps=1, total=None)`. Short work shows nothing, and a log gets few updates."""
     from tqdm import tqdm
 
-    interval = 0.2 if sys.stderr.isatty() else 15
-    with tqdm(desc=description, total=total, delay=2, mininterval=interval, maxinterval=interval) as bar:
+    interval = 0.2 if sys.stderr.isatty() else 30
+    with tqdm(
+        desc=description, total=total, delay=2, mininterval=interval, maxinterval=3600, miniters=1
+    ) as bar:
 
         def advance(steps: int = 1, total: int | None = None) -> None:
             bar.total = total or bar.total

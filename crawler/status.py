@@ -9,25 +9,18 @@ from crawler.tasks import Reason, Status
 
 # Above this share of one kind of page, the site has changed. Below it, some pages are just odd.
 CHANGED_LAYOUT_SHARE = 0.1
-
-
-def holdings(crawl: Crawl) -> dict[str, int]:
-    return {
-        "restaurants": crawl.value(
-            "SELECT count(DISTINCT json_extract(data, '$.key')) FROM records WHERE kind = 'Restaurant'"
-        ),
-        "dishes": crawl.value(
-            "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records WHERE kind = 'Dish'"
-        ),
-        "photos": crawl.value(
-            "SELECT count(DISTINCT photo_id) FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
-            " WHERE records.kind = 'Photo'"
-        ),
-    }
+HOLDINGS = {
+    "restaurants": "SELECT count(DISTINCT json_extract(data, '$.key')) FROM records"
+    " WHERE kind = 'Restaurant'",
+    "dishes": "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records"
+    " WHERE kind = 'Dish'",
+    "photos": "SELECT count(DISTINCT photo_id) FROM records JOIN tasks"
+    " ON tasks.key = json_extract(data, '$.task') WHERE records.kind = 'Photo'",
+}
 
 
 def describe(crawl: Crawl) -> str:
-    held = ", ".join(f"{count:,} {noun}" for noun, count in holdings(crawl).items())
+    held = ", ".join(f"{crawl.value(query):,} {noun}" for noun, query in HOLDINGS.items())
     lines = [f"{crawl.name} ({crawl.info('source')}): {held}"]
     left: Counter[str] = Counter()
     for _, status, reason, count in crawl.outcomes():

@@ -97,7 +97,8 @@ class CrawlWriter(Crawl):
         lost = "FROM photos WHERE pack = ? AND offset + size > ?"
         with self.db:
             self.db.execute(
-                f"UPDATE tasks SET status = 'pending', photo_id = NULL WHERE photo_id IN (SELECT photo_id {lost})",
+                "UPDATE tasks SET status = 'pending', photo_id = NULL"
+                f" WHERE photo_id IN (SELECT photo_id {lost})",
                 (place.pack, size),
             )
             self.db.execute(f"DELETE {lost}", (place.pack, size))

@@ -35,7 +35,7 @@ def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
     from curation.workspace import init_workspace
 
     init_workspace(directory)
-    say(f"{directory} is a workspace. In it, run a source such as `crawl folder PHOTOS`, then `dvc repro`.")
+    say(f"The workspace is ready. In {directory.resolve()}, run `crawl folder PHOTOS`, then `dvc repro`.")
 
 
 def _stage_command(stage: str) -> Callable[[], None]:

@@ -16,7 +16,9 @@ PACKAGES = ("crawler", "curation", "recognition")
 ENTRY_POINTS = {
     **{stage: ["curation/runner.py", f"curation/stages/{stage}.py"] for stage in STAGES},
     "release": ["curation/release/*.*"],
-    **{stage: ["recognition/**/*.py"] for stage in ("embed", "train", "evaluate")},
+    "embed": ["recognition/embeddings.py", "recognition/encoder/*.py"],
+    "train": ["recognition/training.py", "recognition/models/**/*.py"],
+    "evaluate": ["recognition/evaluation.py", "recognition/models/**/*.py"],
 }
 
 

@@ -82,7 +82,7 @@ def _add_yaml(template: Path, path: Path) -> None:
 
 
 def _add_missing(content: Any, template: Any) -> bool:
-    """Add the template's keys and list items, and change nothing that is there. Returns whether it added any."""
+    """Add the template's keys and list items, changing nothing that is there. True if it added any."""
     if isinstance(content, list) and isinstance(template, list):
         missing = [item for item in template if item not in content]
         content.extend(missing)

@@ -1,7 +1,7 @@
 """The base of every source that fetches.
 
 A source declares its first tasks in `seeds`, and a `parse_<kind>` method for each kind of task, which yields
-records and further tasks. The crawl on disk is the queue, in place of Scrapy's, which only survives a clean stop.
+records and further tasks. The crawl on disk is the queue, since Scrapy's only survives a clean stop.
 """
 
 import asyncio

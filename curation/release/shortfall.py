@@ -14,7 +14,7 @@ def explain_empty_splits(photos: pd.DataFrame, min_photos: int) -> str | None:
     counts = photos["pool_id"].value_counts()
     enough = (counts >= min_photos).sum()
     if enough:
-        lead = f"The {' and '.join(empty)} split is empty: only {enough} dishes have {min_photos} photos or more."
+        lead = f"Nothing is left for {' or '.join(empty)}: dishes with {min_photos} photos number {enough}."
     else:
         lead = f"The splits are empty: no dish has {min_photos} photos, and the most is {counts.max()}."
     remedies = [

@@ -28,7 +28,7 @@ def run(batch: Batch) -> None:
 
 
 def divide(units: Collection[str], seed: int) -> dict[str, str]:
-    """80/8/12, with none empty from three units up. Hashing the order keeps most units in place as data grows."""
+    """80/8/12, none empty from three units up. A hashed order keeps most units in place as data grows."""
     test = max(round(TEST_SHARE * len(units)), len(units) >= 2)
     validation = max(round(VALIDATION_SHARE * len(units)), len(units) >= 3)
     splits = ["test"] * test + ["train"] * (len(units) - test - validation) + ["validation"] * validation

@@ -1,0 +1,51 @@
+import os
+import runpy
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.servers import Site
+
+ROOT = Path(__file__).parent.parent
+OFFLINE = ROOT / "tests" / "offline"
+
+runpy.run_path(str(OFFLINE / "sitecustomize.py"))
+os.environ.update(
+    PYTHONPATH=str(OFFLINE),
+    PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    DVC_NO_ANALYTICS="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
+for variable in ("YELP_API_KEY", "MENUSET_CACHE", "PYTHONDONTWRITEBYTECODE"):
+    os.environ.pop(variable, None)
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("../shared is absent")
+    return folder
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    folder = tmp_path / "workspace"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def serve():
+    """Starts a `Site` on a loopback address for the length of the test."""
+    with ExitStack() as stack:
+        yield lambda routes=None, host="127.0.0.1": stack.enter_context(Site(routes, host))
