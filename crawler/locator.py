@@ -1,10 +1,11 @@
 """Finding photos' bytes in the crawls, by hash."""
 
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from crawler import paths
 from crawler.errors import UserError
-from crawler.packs import PackShard
+from crawler.packs import PackShard, Place
 from crawler.store import all_crawls
 
 SHARD_PHOTOS = 100
@@ -14,7 +15,7 @@ SHARD_BYTES = 64 << 20
 class PhotoLocator:
     def __init__(self, photo_ids: Collection[str]) -> None:
         wanted = set(photo_ids)
-        self.places = {}
+        self.places: dict[str, tuple[Path, Place]] = {}
         for crawl in all_crawls():
             folder = crawl.folder.resolve()
             self.places |= {key: (folder, place) for key, place in crawl.places() if key in wanted}

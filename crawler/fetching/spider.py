@@ -118,7 +118,7 @@ class SourceSpider(Spider):
             if task.kind == PHOTO:
                 self._keep_photo(response, task)
                 return
-            self._parse(response, task, results)
+            self._run_parser(response, task, results)
         except TaskError as error:
             failure = error
         finally:
@@ -131,7 +131,7 @@ class SourceSpider(Spider):
             raise TaskError(Reason.NOT_AN_IMAGE)
         self.crawl.finish_photo(task, response.body)
 
-    def _parse(self, response: Response, task: Task, results: list[Record | Task]) -> None:
+    def _run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         try:
             results.extend(getattr(self, f"parse_{task.kind}")(response, **task.context))
         except (TaskError, UserError):

@@ -28,7 +28,8 @@ def _records(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> Iterator[R
             if paper := whole or papers.get(entry.folders[0]):
                 # The paper's crawler wrote `_` for each character that it lost, so names stay as they are.
                 restaurant = paper.restaurant
-                dish = Dish(restaurant.key, entry.folders[-1], *entry.folders[-2:-1])
+                menu = entry.folders[-2] if len(entry.folders) > 1 else None
+                dish = Dish(restaurant.key, entry.folders[-1], menu)
                 source = paper.photo_urls.get(entry.path.stem, entry.source)
             else:
                 restaurant = Restaurant.named(entry.restaurant)

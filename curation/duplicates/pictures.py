@@ -15,7 +15,7 @@ class Pictures:
                 self._neighbours[photo].add(other)
                 components.add(photo)
             components.merge(*pair)
-        self._groups = {}
+        self._groups: dict[str, str] = {}
         for component in components.subsets():
             self._groups |= dict.fromkeys(component, min(component))
 

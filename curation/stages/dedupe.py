@@ -85,7 +85,7 @@ def _merge_variants(batch: Batch) -> None:
         smaller = min(sizes[first.dish_id], sizes[second.dish_id])
         if count >= MERGE_SHARE * smaller and are_variants(first.dish_name, second.dish_name):
             dishes.merge(first, second)
-    into = {}
+    into: dict[str, str] = {}
     for variants in dishes.subsets():
         plainest = min(variants, key=lambda label: (len(label.name_key), label))
         into |= {label.dish_id: plainest.dish_id for label in variants}
