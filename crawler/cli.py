@@ -1,12 +1,12 @@
 """The `crawl` command."""
 
-from crawler.commands import imports, services
+from crawler.commands import demo, imports, sites, yelp
 from crawler.console import make_app, printable, run_app, say
 
 app = make_app(
     "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
 )
-for command in (services.yelp, imports.folder, services.demo):
+for command in (yelp.yelp, sites.site, imports.folder, demo.demo):
     app.command()(command)
 
 

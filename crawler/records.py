@@ -29,6 +29,10 @@ class Restaurant:
     address: str | None = None
     website: str | None = None
     yelp_id: str | None = None
+    osm_id: str | None = None
+    own_id: str | None = None  # The user's id, which the release keeps.
+    site: str | None = None  # The key of the site that has its menu. A chain's branches share one.
+    restricted: bool = False  # The source's terms forbid publishing these fields, except `yelp_id`.
 
     @classmethod
     def named(cls, name: str) -> "Restaurant":
@@ -47,6 +51,7 @@ class Dish:
     description: str | None = None
     price: float | None = None
     currency: str | None = None
+    own_id: str | None = None
     extra: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -58,7 +63,10 @@ class Dish:
 
 @dataclass(frozen=True)
 class Photo:
-    """A photo of the dish named `dish`. Its bytes come from the task with the key `task`."""
+    """A photo of the dish named `dish`. Its bytes come from the task with the key `task`.
+
+    A web photo belongs to the name alone, and has no restaurant.
+    """
 
     restaurant: str | None
     dish: str

@@ -47,6 +47,8 @@ class Reason(StrEnum):
         member._value_, member.status = value, status
         return member
 
+    POSTPONED = "postponed", Status.PENDING
+
     TIMEOUT = "timeout", Status.RETRY
     CONNECTION_FAILED = "connection_failed", Status.RETRY
     HOST_NOT_FOUND = "host_not_found", Status.RETRY
@@ -71,6 +73,8 @@ class Reason(StrEnum):
     NOT_AN_IMAGE = "not_an_image"
 
     NO_MENU = "no_menu", Status.SKIPPED
+    PDF_ONLY = "pdf_only", Status.SKIPPED
+    NEEDS_JAVASCRIPT = "needs_javascript", Status.SKIPPED
 
 
 class TaskError(Exception):

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from crawler.errors import UserError
+from crawler.names import name_key
 from crawler.text_files import read_text
-from curation.names import name_key
 
 MAX_BYTES = 1_000_000
 MAX_NAMES = 5_000

@@ -13,6 +13,13 @@ Name = Annotated[str | None, Option(help="The crawl's folder under datasets/craw
 BaseUrl = Annotated[str | None, Option(help="The service's address, for a mirror or a test server.")]
 Delay = Annotated[float, Option(min=0, max=3600, help="Seconds between requests to a host.")]
 Concurrency = Annotated[int, Option(min=1, max=256, help="Requests at once to a host.")]
+Timeout = Annotated[float, Option(min=0.1, help="Seconds allowed for one whole response.")]
+Refresh = Annotated[bool, Option("--refresh", help="Read pages again. Known photos are not fetched again.")]
+Limit = Annotated[int | None, Option(min=1, help="Stop at this many restaurants, for a trial run.")]
+AllowHost = Annotated[
+    list[str] | None,
+    Option(metavar="HOST", help="Let links lead to this host on your own network. Repeatable."),
+]
 
 
 @contextmanager

@@ -34,7 +34,7 @@ class Host:
             raise TaskError(Reason.HOST_DOWN, f"{MAX_SILENT_REQUESTS} requests in a row had no answer")
         pause = self.paused_until - time.time()
         if pause > MAX_WAIT:
-            raise TaskError(Reason.RATE_LIMITED, f"the host asked to wait another {pause:.0f} s")
+            raise TaskError(Reason.POSTPONED, f"the host asked to wait another {pause:.0f} s")
         return max(pause, self._last_start + self.delay - time.monotonic())
 
     def is_closed(self) -> bool:

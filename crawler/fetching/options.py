@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from crawler.errors import UserError
+
 DEFAULT_DELAY = 0.5
 DEFAULT_CONCURRENCY = 2
 DEFAULT_TIMEOUT = 30.0
@@ -12,4 +14,8 @@ class FetchOptions:
     timeout: float = DEFAULT_TIMEOUT  # Seconds for one whole response.
     refresh: bool = False
     limit: int | None = None  # Restaurants, for a trial run.
-    allowed_hosts: tuple[str, ...] = ()  # May be at a private address.
+    allowed_hosts: list[str] | None = None  # May be at a private address.
+
+    def __post_init__(self) -> None:
+        if self.refresh and self.limit:
+            raise UserError("--refresh reads all of a crawl's menus again, so it cannot go with --limit")

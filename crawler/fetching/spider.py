@@ -31,6 +31,8 @@ Results = Iterator[Record | Task]
 
 class SourceSpider(Spider):
     max_page_bytes = 20 << 20
+    # The kinds of task that find restaurants. They call `admit`, and wait once --limit is reached.
+    listing_kinds: tuple[str, ...] = ()
 
     def __init__(self, crawl: CrawlWriter, options: FetchOptions, base_url: str | None = None) -> None:
         super().__init__()
@@ -39,8 +41,9 @@ class SourceSpider(Spider):
             raise UserError(f"--base-url must be an http or https URL, not {base_url!r}")
         self.base_url = web_url(base_url.rstrip("/") + "/") if base_url else None
         # Only hosts that the user named may be at a private address.
-        self.named_hosts = {host_of(base_url or ""), *(host.lower() for host in options.allowed_hosts)}
+        self.named_hosts = {host_of(base_url or ""), *(host.lower() for host in options.allowed_hosts or ())}
         self.stopped_by: BaseException | None = None
+        self._admitted = set(crawl.info("admitted", []))
 
     def seeds(self) -> Iterable[Task]:
         return ()
@@ -61,6 +64,20 @@ class SourceSpider(Spider):
 
     def inspect(self, response: Response, task: Task) -> None:
         """Sees every response first. A `UserError` from here stops the crawl, with everything kept."""
+
+    def postpones(self, task: Task) -> bool:
+        """Whether to leave this task to a later run, without a request."""
+        return task.kind in self.listing_kinds and self._is_full()
+
+    def admit(self, restaurant: str) -> None:
+        """Count a restaurant against --limit. Past it, the listing ends here, and a later run reads it again."""
+        if self.options.limit and restaurant not in self._admitted:
+            if self._is_full():
+                raise TaskError(Reason.POSTPONED)
+            self._admitted.add(restaurant)
+
+    def _is_full(self) -> bool:
+        return self.options.limit is not None and len(self._admitted) >= self.options.limit
 
     def run(self) -> None:
         """Work until no task is left."""
@@ -104,16 +121,20 @@ class SourceSpider(Spider):
             self._queue(task_id, kind, url, attempts)
         with progress(self.crawl.name, self.frontier.size) as self._advance:
             await self.frontier.run()
+        self.crawl.forget_unused_photo_tasks()
 
     def _queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
-        # What failed before goes last. Photos go first, so that a stopped crawl holds whole dishes.
-        self.frontier.put(host_of(url, self.base_url), task_id, 2 * attempts + (kind != PHOTO))
+        # What failed before goes last. Depth goes first, so that a stopped crawl holds whole restaurants.
+        rank = 3 * attempts + (kind != PHOTO) + (kind in self.listing_kinds)
+        self.frontier.put(host_of(url, self.base_url), task_id, rank)
 
     async def _do(self, task_id: int) -> None:
         task = self.crawl.task(task_id)
         results: list[Record | Task] = []
         failure = None
         try:
+            if self.postpones(task):
+                return
             response = await self.fetcher.fetch(task)
             if task.kind == PHOTO:
                 self._keep_photo(response, task)
@@ -125,6 +146,8 @@ class SourceSpider(Spider):
             self._advance(total=self.frontier.size)
         for new_id, new_task in self.crawl.finish(task, results, failure):
             self._queue(new_id, new_task.kind, new_task.url)
+        if self.options.limit and task.kind in self.listing_kinds:
+            self.crawl.set_info("admitted", sorted(self._admitted))
 
     def _keep_photo(self, response: Response, task: Task) -> None:
         if binary_is_text(response.body[:2048]):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
+from crawler.names import are_variants
 from curation.batch import Batch
 from curation.duplicates.matching import find_matches
 from curation.duplicates.pictures import Pictures
-from curation.names import are_variants
 from curation.reasons import Reason, Rejection
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from crawler.names import clean_name, is_broken, mend, name_key
 from crawler.tables import make_id
 from curation.batch import Batch
-from curation.names import clean_name, is_broken, mend, name_key
 from curation.reasons import Reason, Rejection
 
 FREE_TEXT = {

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from crawler.names import name_key
 from crawler.tables import to_arrow
 from curation.batch import Batch
-from curation.names import name_key
 from curation.schemas import STAGE_SCHEMAS
 
 

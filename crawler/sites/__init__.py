@@ -1,0 +1,1 @@
+"""Restaurants' own sites."""

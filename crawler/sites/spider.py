@@ -1,0 +1,115 @@
+"""From a restaurant's home page to its menus. Sources that find restaurants elsewhere build on this."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from scrapy.http import Response, TextResponse
+from yarl import URL
+
+from crawler.extract import Page, read_page
+from crawler.fetching.addresses import host_of, web_url
+from crawler.fetching.options import FetchOptions
+from crawler.fetching.spider import Results, SourceSpider, photo_task
+from crawler.records import Dish, Photo, Restaurant
+from crawler.store import CrawlWriter
+from crawler.tasks import Reason, Task, TaskError, task_key
+
+MAX_MENU_LINKS = 25  # From one page.
+# The end of a path that is a page of a site, and not a site of its own such as /locations/soho.
+INNER_PAGE = re.compile(
+    r"/((index|default|home)(\.\w+)?|[a-z]{2}|[\w%-]*\b(menus?|men%c3%bc|speisekarte|carte|carta)\b.*"
+    r"|(food|drinks|lunch|dinner|brunch|breakfast|desserts?)(\.\w+)?)/?$"
+)
+TRACKING = re.compile(r"utm_|fbclid$|gclid$|y_source$|ref$")
+
+
+class SiteSpider(SourceSpider):
+    name = "site"
+
+    def with_site(self, restaurant: Restaurant, *urls: str) -> Results:
+        """A restaurant from a listing, and the tasks that read its site: the first of `urls` names it."""
+        usable = [url for url in map(with_scheme, urls) if host_of(url)]
+        site = site_key(usable[0]) if usable else None
+        yield replace(restaurant, site=site)
+        for url in usable:
+            yield Task("site", str(without_tracking(url)), {"site": site})
+
+    def parse_site(self, response: Response, site: str) -> Results:
+        page = page_of(response)
+        about = page.restaurant or Restaurant(site)
+        yield replace(about, key=site, website=str(URL(response.url).with_user(None)))
+        yield from self._read(response, page, site, follow_as="menu")
+
+    def parse_menu(self, response: Response, site: str) -> Results:
+        page = page_of(response)
+        if (about := page.restaurant) and about.latitude is not None:
+            yield Restaurant(site, latitude=about.latitude, longitude=about.longitude, address=about.address)
+        yield from self._read(response, page, site, follow_as="submenu")
+
+    def parse_submenu(self, response: Response, site: str) -> Results:
+        yield from self._read(response, page_of(response), site, follow_as=None)
+
+    def _read(self, response: Response, page: Page, site: str, follow_as: str | None) -> Results:
+        for item in page.items:
+            yield Dish.from_item(site, item)
+            for url in item.photo_urls:
+                yield (task := photo_task(url))
+                yield Photo(site, item.name, task.key, url)
+        links = [link for link in page.menu_links if follow_as and not is_another_site(link, site)]
+        for link in links[:MAX_MENU_LINKS]:
+            # One key for both kinds, so that a page is read once, at the depth where it is first found.
+            yield Task(str(follow_as), link, {"site": site}, key=task_key("menu", link, site))
+        if not page.items and not links:
+            raise TaskError(why_no_dishes(page))
+
+
+class NamedSitesSpider(SiteSpider):
+    def __init__(self, crawl: CrawlWriter, options: FetchOptions, urls: list[str]) -> None:
+        super().__init__(crawl, options)
+        self.urls = urls[: options.limit]
+        # Earlier commands' sites are in this crawl too, and may be unfinished.
+        self.named_hosts |= {*map(host_of, urls), *crawl.info("named_hosts", [])}
+        crawl.set_info("named_hosts", sorted({*map(host_of, urls), *crawl.info("named_hosts", [])}))
+
+    def seeds(self) -> Iterable[Task]:
+        return [Task("site", str(without_tracking(url)), {"site": site_key(url)}) for url in self.urls]
+
+
+def page_of(response: Response) -> Page:
+    encoding = response._headers_encoding() if isinstance(response, TextResponse) else None
+    return read_page(response.body, response.url, encoding)
+
+
+def why_no_dishes(page: Page) -> Reason:
+    if page.pdf_menus:
+        return Reason.PDF_ONLY
+    return Reason.NEEDS_JAVASCRIPT if page.needs_javascript else Reason.NO_MENU
+
+
+def with_scheme(url: str) -> str:
+    """People write `example.com` for a site."""
+    url = url.strip()
+    return f"https://{url}" if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", url) else url
+
+
+def without_tracking(text: str) -> URL:
+    url = web_url(text)
+    return url.without_query_params(*filter(TRACKING.match, url.query))
+
+
+def site_key(text: str) -> str:
+    """Equal for the ways of writing one site's address, and for its home page and its menu page."""
+    url = without_tracking(text)
+    host = (url.host_port_subcomponent or "").removeprefix("www.")
+    path = INNER_PAGE.sub("", url.raw_path.lower()).rstrip("/")
+    return f"site:{host}{path}" + (f"?{url.raw_query_string}" if url.query else "")
+
+
+def is_another_site(link: str, site: str) -> bool:
+    """Whether a link leads from /stores/one into /stores/two, on a host with many restaurants."""
+    if not host_of(link):
+        return True
+    target, parent = site_key(link).partition("?")[0], site.partition("?")[0].rpartition("/")[0]
+    is_sibling = bool(parent) and target.startswith(f"{parent}/")
+    return is_sibling and not f"{target}/".startswith(f"{site.partition('?')[0]}/")
