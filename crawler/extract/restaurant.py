@@ -1,0 +1,84 @@
+"""Whose page it is, and where they are."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from bs4 import BeautifulSoup
+
+from crawler.extract.schema_org import Thing, each, kinds, text, walk
+from crawler.markup import text_of
+from crawler.records import Restaurant
+
+EATERY = re.compile(r"Restaurant|FoodEstablishment|CafeOrCoffeeShop|BarOrPub|Bakery|IceCream|Brewery|Winery")
+ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode")
+MAP_SERVICE = re.compile(r"google\.[a-z.]+/maps|maps\.(google|apple)|openstreetmap\.org|waze\.com")
+LAT, LON = r"(?P<lat>-?\d{1,2}\.\d+)", r"(?P<lon>-?\d{1,3}\.\d+)"
+# A pin comes before the centre of the view.
+MAP_POINTS = (
+    rf"!3d{LAT}!4d{LON}",
+    rf"mlat={LAT}&mlon={LON}",
+    rf"[?&](q|query|markers?|destination|daddr)={LAT},[ +]?{LON}",
+    rf"!2d{LON}!3d{LAT}",
+    rf"(@|[?&](ll|center)=){LAT},{LON}",
+)
+TITLE_BREAK = re.compile(r"\s[-–—·•»:]+\s|\||:\s")
+PAGE_NAME = re.compile(
+    r"(home ?(page)?|welcome|start(seite)?|accueil|inicio|index|(\w+ )?(men[uüú]s?|speisekarte|cart[ae]))",
+    re.I,
+)
+
+
+def read_restaurant(soup: BeautifulSoup, things: list[Any]) -> Restaurant | None:
+    declared = [thing for thing, _, _ in walk(things)]
+    places = [thing for thing in declared if any(map(EATERY.search, kinds(thing)))]
+    places += [thing for thing in declared if "LocalBusiness" in kinds(thing)]
+    meta = {
+        str(tag.get("property") or tag.get("name")).lower(): text(tag.get("content"))
+        for tag in soup.find_all("meta")
+    }
+    names = [*(text(place.get("name")) for place in places), meta.get("og:site_name"), _title(soup)]
+    addresses = [*map(_address, places), meta.get("og:street-address")]
+    point = next(filter(None, (_point(*pair) for pair in _coordinates(soup, places, meta))), (None, None))
+    found = Restaurant("", next(filter(None, names), None), *point, next(filter(None, addresses), None))
+    return None if found == Restaurant("") else found
+
+
+def _title(soup: BeautifulSoup) -> str | None:
+    parts = (part.strip() for part in TITLE_BREAK.split(text_of(soup.title) or ""))
+    name = next((part for part in parts if part and not PAGE_NAME.fullmatch(part)), "")
+    return name.removeprefix("Welcome to ") or None
+
+
+def _address(place: Thing) -> str | None:
+    address = next(iter(each(place.get("address"))), None)
+    if isinstance(address, dict):
+        return ", ".join(filter(None, (text(address.get(part)) for part in ADDRESS_PARTS))) or None
+    return text(address)
+
+
+def _coordinates(
+    soup: BeautifulSoup, places: list[Thing], meta: dict[str, str | None]
+) -> Iterator[tuple[str | None, str | None]]:
+    for place in places:
+        for geo in (*each(place.get("geo")), place):
+            if isinstance(geo, dict):
+                yield text(geo.get("latitude")), text(geo.get("longitude"))
+    for prefix in ("place:location:", "og:"):
+        yield meta.get(f"{prefix}latitude"), meta.get(f"{prefix}longitude")
+    for name, separator in (("geo.position", ";"), ("geo.position", ","), ("icbm", ",")):
+        yield (meta.get(name) or "").partition(separator)[::2]
+    tags = soup.find_all(["iframe", "a", "img"])
+    urls = (str(tag.get("data-src") or tag.get("src") or tag.get("href")) for tag in tags)
+    maps = [unquote(url) for url in urls if MAP_SERVICE.search(url)]
+    for pattern in MAP_POINTS:
+        yield from ((match["lat"], match["lon"]) for url in maps if (match := re.search(pattern, url)))
+
+
+def _point(latitude: str | None, longitude: str | None) -> tuple[float, float] | None:
+    try:
+        north, east = (float(str(value).replace(",", ".")) for value in (latitude, longitude))
+    except ValueError:
+        return None
+    return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else None
