@@ -8,6 +8,7 @@ app = make_app(
 )
 for command in (yelp.yelp, sites.site, imports.folder, demo.demo):
     app.command()(command)
+app.command()(sites.extract)
 
 
 @app.command()

@@ -17,6 +17,7 @@ from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
 FORMAT_VERSION = 1
 MANIFEST = "snapshot.json"
 DEMO = "demo"
+RECORDED = ("source", "dates", "ignore_robots")
 
 
 class CollectParams(Section):
@@ -45,10 +46,15 @@ def collect(run_command: Callable[[list[str]], object]) -> None:
     }
     if unknown := excluded - known:
         raise UserError(f"collect.exclude names no crawl: {', '.join(sorted(unknown))}. See `crawl status`")
-    chosen = [crawl for crawl in _without_demo(crawls) if crawl.name not in excluded]
-    if not chosen:
+    if not (chosen := chosen_crawls()):
         raise UserError("no crawl holds anything, once collect.exclude is applied. See `crawl status`")
     _write(chosen, excluded)
+
+
+def chosen_crawls() -> list[Crawl]:
+    """The crawls that the snapshot is made of."""
+    excluded = load_params("collect", CollectParams).exclude
+    return [crawl for crawl in _without_demo(all_crawls()) if crawl.name not in excluded]
 
 
 def read_manifest() -> dict[str, Any]:
@@ -95,8 +101,11 @@ def _is_unfinished_demo(crawl: Crawl) -> bool:
 def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
     """A demo crawl counts only while there is no other, and the default demo gives way to any."""
     crawls = [crawl for crawl in crawls if not crawl.is_empty()]
-    real = [crawl for crawl in crawls if crawl.info("source") != DEMO]
-    return real or [crawl for crawl in crawls if crawl.name != DEMO] or crawls
+    # Web photos only illustrate the dishes of other crawls.
+    if any(crawl.info("source") not in (DEMO, "web-photos") for crawl in crawls):
+        return [crawl for crawl in crawls if crawl.info("source") != DEMO]
+    has_own_demo = any(crawl.info("source") == DEMO and crawl.name != DEMO for crawl in crawls)
+    return [crawl for crawl in crawls if not (has_own_demo and crawl.name == DEMO)]
 
 
 def _write(crawls: list[Crawl], excluded: set[str]) -> None:
@@ -104,7 +113,7 @@ def _write(crawls: list[Crawl], excluded: set[str]) -> None:
     manifest = {
         "format_version": FORMAT_VERSION,
         "demo": any(crawl.info("drawn", False) for crawl in crawls),
-        "crawls": [{"name": c.name, "source": c.info("source"), "dates": c.info("dates")} for c in crawls],
+        "crawls": [{"name": crawl.name} | {key: crawl.info(key) for key in RECORDED} for crawl in crawls],
         "excluded": sorted(excluded),
     }
     with atomic_folder(paths.SNAPSHOT) as folder:

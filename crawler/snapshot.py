@@ -7,25 +7,30 @@ from typing import Any
 import pandas as pd
 
 from crawler.records import Dish, Photo, Record, Restaurant
+from crawler.restaurants import Sighting, merge_restaurants
 from crawler.store import Crawl
-from crawler.tables import Tables, make_id
+from crawler.tables import RESTAURANTS, Tables, make_id
+from crawler.urls import without_credentials
 
 DEFAULT_MENU = "Menu"
 
 
 def merge(crawls: list[Crawl]) -> Tables:
-    restaurants = _frame(crawls, Restaurant)
-    ids = {key: make_id("restaurant", key) for key in restaurants["key"]}
-    restaurants["restaurant_id"] = restaurants["key"].map(ids)
-
-    listings = _with_ids(_frame(crawls, Dish).rename(columns={"name": "raw_name"}), ids)
+    # The oldest crawl names a restaurant, so its id stays when another source finds it too.
+    crawls = sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name))
+    restaurants, served_by = merge_restaurants(
+        Sighting(Restaurant(**record), crawl.info("source"), age)
+        for age, crawl in enumerate(crawls)
+        for record in crawl.records(Restaurant)
+    )
+    listings = _with_ids(_frame(crawls, Dish).rename(columns={"name": "raw_name"}), served_by)
     listings = listings[listings["restaurant_id"].notna()]
     dishes = listings.groupby("dish_id", as_index=False).first()
     return {
-        "restaurants": restaurants.groupby("restaurant_id", as_index=False).first(),
+        "restaurants": pd.DataFrame(restaurants, columns=RESTAURANTS.names),
         "menus": _menus(listings),
         "dishes": dishes,
-        "photos": _photos(crawls, ids, dishes),
+        "photos": _photos(crawls, served_by, dishes),
     }
 
 
@@ -41,8 +46,11 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def _with_ids(frame: pd.DataFrame, ids: dict[str, str]) -> pd.DataFrame:
-    restaurant_ids = [ids.get(key) for key in frame["restaurant"]]
+def _with_ids(frame: pd.DataFrame, served_by: dict[str, list[str]]) -> pd.DataFrame:
+    """A chain's site has one menu, and each branch gets its own rows for it."""
+    owners = [served_by.get(key, [None]) for key in frame["restaurant"]]
+    frame = frame.loc[frame.index.repeat([len(ids) for ids in owners])].reset_index(drop=True)
+    restaurant_ids = [restaurant_id for ids in owners for restaurant_id in ids]
     dish_ids = [
         r and make_id("dish", r, name) for r, name in zip(restaurant_ids, frame["raw_name"], strict=True)
     ]
@@ -62,8 +70,8 @@ def _menus(listings: pd.DataFrame) -> pd.DataFrame:
     return menus.assign(position=menus.groupby("menu_id").cumcount())
 
 
-def _photos(crawls: list[Crawl], ids: dict[str, str], dishes: pd.DataFrame) -> pd.DataFrame:
-    photos = _with_ids(_frame(crawls, Photo).rename(columns={"dish": "raw_name"}), ids)
+def _photos(crawls: list[Crawl], served_by: dict[str, list[str]], dishes: pd.DataFrame) -> pd.DataFrame:
+    photos = _with_ids(_frame(crawls, Photo).rename(columns={"dish": "raw_name"}), served_by)
     fetched = {crawl.name: crawl.fetched_photos() for crawl in crawls}
     photos["photo_id"] = [
         fetched[c].get(task) for c, task in zip(photos["crawl"], photos["task"], strict=True)
@@ -71,6 +79,7 @@ def _photos(crawls: list[Crawl], ids: dict[str, str], dishes: pd.DataFrame) -> p
     # A gallery outlives its dish when a refreshed menu no longer lists it.
     has_dish = photos["dish_id"].isin(dishes["dish_id"]) | (photos["origin"] == "web")
     photos = photos[photos["photo_id"].notna() & has_dish]
+    # A table can hold a URL with a password in it.
+    photos = photos.assign(source=photos["source"].map(without_credentials))
     # One fetch that several pages link to is one photo. Two files with the same bytes are left to dedupe.
-    same = ["crawl", "task", "dish_id", "raw_name"]
-    return photos.groupby(same, as_index=False, dropna=False).first()
+    return photos.groupby(["task", "photo_id", "dish_id", "raw_name"], as_index=False, dropna=False).first()

@@ -22,6 +22,8 @@ HOLDINGS = {
 def describe(crawl: Crawl) -> str:
     held = ", ".join(f"{crawl.value(query):,} {noun}" for noun, query in HOLDINGS.items())
     lines = [f"{crawl.name} ({crawl.info('source')}): {held}"]
+    if crawl.info("ignore_robots"):
+        lines.append("  run with --ignore-robots")
     left: Counter[str] = Counter()
     for _, status, reason, count in crawl.outcomes():
         if status == Status.PENDING:

@@ -236,6 +236,7 @@ def open_crawl(name: str, source: str) -> Iterator[CrawlWriter]:
                 if crawl.info("source", source) != source:
                     raise UserError(f"{name} is a crawl of {crawl.info('source')}; choose another --name")
                 crawl.set_info("source", source)
+                crawl.set_info("created", crawl.info("created", datetime.now(UTC).isoformat()))
                 yield crawl
     except Timeout as error:
         raise UserError(

@@ -19,6 +19,10 @@ RESTAURANTS = pa.schema(
         "address": TEXT,
         "website": TEXT,
         "yelp_id": TEXT,
+        "osm_id": TEXT,
+        "found_by": TEXT,  # Sources. This and the next two are lists, separated by spaces.
+        "known_as": TEXT,  # The id that each source alone would give it.
+        "withheld": TEXT,  # Columns whose values may not be published.
     }
 )
 # A row for each dish on each menu, since section and price can differ between lunch and dinner.
@@ -43,6 +47,7 @@ DISHES = pa.schema(
         "description": TEXT,
         "price": NUMBER,
         "currency": TEXT,
+        "own_id": TEXT,  # The user's id for the dish.
         "extra": TEXT,  # The user's own columns, as a JSON object.
     }
 )

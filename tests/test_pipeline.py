@@ -36,7 +36,7 @@ def test_from_a_folder_to_answers(workspace):
     set_param("seed: 0", "seed: 1")
     stages, output = repro()
     assert "train" in stages and not stages & {"text", "images", "dedupe"}
-    assert re.search(r"\b0 photos", output)
+    assert "Photos: 0 embedded, 8 from the cache" in output
     assert 0 <= json.loads((paths.REPORTS / "metrics.json").read_text())["random_menu"]["ranking_loss"] <= 1
     assert "top1" in run("dvc", "metrics", "show").stdout
     assert "index.html" in run("dvc", "plots", "show").stdout

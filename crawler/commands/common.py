@@ -18,7 +18,7 @@ Refresh = Annotated[bool, Option("--refresh", help="Read pages again. Known phot
 Limit = Annotated[int | None, Option(min=1, help="Stop at this many restaurants, for a trial run.")]
 AllowHost = Annotated[
     list[str] | None,
-    Option(metavar="HOST", help="Let links lead to this host on your own network. Repeatable."),
+    Option(metavar="HOST", help="Let links lead to this private host. Repeatable."),
 ]
 
 

@@ -29,10 +29,12 @@ def site(
     """
     from crawler.sites.spider import NamedSitesSpider
     from crawler.sites.url_list import read_urls
+    from crawler.urls import host_of
 
     options = FetchOptions(delay, concurrency, timeout, refresh, limit, allow_host)
     sites = read_urls(urls)
-    with crawling("site", name) as crawl:
+    subject = Path(urls[0]).stem if Path(urls[0]).is_file() else host_of(sites[0]).removeprefix("www.")
+    with crawling("site", name, subject) as crawl:
         NamedSitesSpider(crawl, options, sites).run()
 
 

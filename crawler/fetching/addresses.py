@@ -8,31 +8,11 @@ from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
-from yarl import URL
 
 from crawler.tasks import Reason, TaskError
+from crawler.urls import host_of, web_url  # noqa: F401
 
-MAX_URL_LENGTH = 8192
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
-
-
-def web_url(text: str, base: URL | None = None) -> URL:
-    """An http or https URL, parsed by the library that will connect to it."""
-    try:
-        url = base.join(URL(text)) if base else URL(text)
-        if url.scheme in ("http", "https") and url.host and url.port and len(text) <= MAX_URL_LENGTH:
-            return url.with_fragment(None)
-    except ValueError:
-        pass
-    raise TaskError(Reason.BAD_URL, "not an http or https URL")
-
-
-def host_of(text: str, base: URL | None = None) -> str:
-    """The URL's host, or nothing for a bad URL."""
-    try:
-        return web_url(text, base).raw_host or ""
-    except TaskError:
-        return ""
 
 
 def require_public(text: str) -> None:

@@ -9,11 +9,12 @@ from scrapy import Request, exceptions
 from scrapy.http import Response
 from yarl import URL
 
-from crawler.fetching.addresses import PublicDownloadHandler, check_literal, web_url
+from crawler.fetching.addresses import PublicDownloadHandler, check_literal
 from crawler.fetching.consent import AGENT, Robots, check_opt_out
 from crawler.fetching.hosts import Host, retry_after
 from crawler.packs import MAX_PHOTO_BYTES
 from crawler.tasks import PHOTO, Reason, Task, TaskError
+from crawler.urls import web_url
 
 if TYPE_CHECKING:
     from crawler.fetching.spider import SourceSpider

@@ -18,18 +18,19 @@ from scrapy.utils.python import binary_is_text
 from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.errors import UserError
-from crawler.fetching.addresses import host_of, web_url
 from crawler.fetching.fetcher import SCRAPY_SETTINGS, Fetcher
 from crawler.fetching.frontier import Frontier
 from crawler.fetching.options import FetchOptions
 from crawler.records import Record
 from crawler.store import CrawlWriter
 from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
+from crawler.urls import host_of, web_url
 
 Results = Iterator[Record | Task]
 
 
 class SourceSpider(Spider):
+    name = "source"
     max_page_bytes = 20 << 20
     # The kinds of task that find restaurants. They call `admit`, and wait once --limit is reached.
     listing_kinds: tuple[str, ...] = ()
@@ -70,7 +71,7 @@ class SourceSpider(Spider):
         return task.kind in self.listing_kinds and self._is_full()
 
     def admit(self, restaurant: str) -> None:
-        """Count a restaurant against --limit. Past it, the listing ends here, and a later run reads it again."""
+        """Count a restaurant against --limit. Past it, the listing ends, and a later run reads it again."""
         if self.options.limit and restaurant not in self._admitted:
             if self._is_full():
                 raise TaskError(Reason.POSTPONED)

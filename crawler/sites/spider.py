@@ -1,6 +1,5 @@
 """From a restaurant's home page to its menus. Sources that find restaurants elsewhere build on this."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -8,20 +7,15 @@ from scrapy.http import Response, TextResponse
 from yarl import URL
 
 from crawler.extract import Page, read_page
-from crawler.fetching.addresses import host_of, web_url
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results, SourceSpider, photo_task
 from crawler.records import Dish, Photo, Restaurant
+from crawler.sites.keys import is_another_site, site_key
 from crawler.store import CrawlWriter
 from crawler.tasks import Reason, Task, TaskError, task_key
+from crawler.urls import host_of, with_scheme, without_tracking
 
 MAX_MENU_LINKS = 25  # From one page.
-# The end of a path that is a page of a site, and not a site of its own such as /locations/soho.
-INNER_PAGE = re.compile(
-    r"/((index|default|home)(\.\w+)?|[a-z]{2}|[\w%-]*\b(menus?|men%c3%bc|speisekarte|carte|carta)\b.*"
-    r"|(food|drinks|lunch|dinner|brunch|breakfast|desserts?)(\.\w+)?)/?$"
-)
-TRACKING = re.compile(r"utm_|fbclid$|gclid$|y_source$|ref$")
 
 
 class SiteSpider(SourceSpider):
@@ -85,31 +79,3 @@ def why_no_dishes(page: Page) -> Reason:
     if page.pdf_menus:
         return Reason.PDF_ONLY
     return Reason.NEEDS_JAVASCRIPT if page.needs_javascript else Reason.NO_MENU
-
-
-def with_scheme(url: str) -> str:
-    """People write `example.com` for a site."""
-    url = url.strip()
-    return f"https://{url}" if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", url) else url
-
-
-def without_tracking(text: str) -> URL:
-    url = web_url(text)
-    return url.without_query_params(*filter(TRACKING.match, url.query))
-
-
-def site_key(text: str) -> str:
-    """Equal for the ways of writing one site's address, and for its home page and its menu page."""
-    url = without_tracking(text)
-    host = (url.host_port_subcomponent or "").removeprefix("www.")
-    path = INNER_PAGE.sub("", url.raw_path.lower()).rstrip("/")
-    return f"site:{host}{path}" + (f"?{url.raw_query_string}" if url.query else "")
-
-
-def is_another_site(link: str, site: str) -> bool:
-    """Whether a link leads from /stores/one into /stores/two, on a host with many restaurants."""
-    if not host_of(link):
-        return True
-    target, parent = site_key(link).partition("?")[0], site.partition("?")[0].rpartition("/")[0]
-    is_sibling = bool(parent) and target.startswith(f"{parent}/")
-    return is_sibling and not f"{target}/".startswith(f"{site.partition('?')[0]}/")

@@ -10,11 +10,12 @@ from crawler.console import say
 from crawler.params import load_params
 from crawler.tables import write_table, write_tables
 from curation.params import FilterParams, SplitParams
+from curation.release.extras import with_extra_columns
 from curation.release.shards import write_photos
 from curation.release.shortfall import explain_empty_splits
 from curation.release_reader import FORMAT_VERSION, MANIFEST
 from curation.runner import all_rejects, funnel, stage_tables
-from curation.schemas import REFERENCE, REJECTS, RELEASE_TABLES, SPLITS
+from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
 
 def build_release() -> None:
@@ -33,9 +34,14 @@ def build_release() -> None:
         "empty_splits": explain_empty_splits(photos, min_photos),
         "funnel": funnel(),
     }
+    dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])
+    photos, photo_schema = with_extra_columns(photos, RELEASE_PHOTOS, photos["extra"].fillna(dish_extras))
+    dishes, dish_schema = with_extra_columns(
+        tables["dishes"], RELEASE_TABLES["dishes"], tables["dishes"]["extra"]
+    )
     with atomic_folder(paths.RELEASE) as folder:
-        write_tables(tables, RELEASE_TABLES, folder)
-        write_photos(photos, folder)
+        write_tables(tables | {"dishes": dishes}, RELEASE_TABLES | {"dishes": dish_schema}, folder)
+        write_photos(photos, photo_schema, folder)
         _write_card(folder, [split for split in SPLITS if counts[split]])
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     with atomic_file(paths.REPORTS / "rejects.parquet") as scratch:

@@ -13,15 +13,14 @@ from crawler.locator import PhotoLocator
 from crawler.tables import to_arrow
 from curation.release_reader import photo_folder
 from curation.sanitizing import sanitize
-from curation.schemas import IMAGE, RELEASE_PHOTOS
+from curation.schemas import IMAGE
 
 SHARD_BYTES = 500 << 20
-SCHEMA = RELEASE_PHOTOS.with_metadata(
-    {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
-)
+METADATA = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
 
 
-def write_photos(photos: pd.DataFrame, folder: Path) -> None:
+def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
+    schema = schema.with_metadata(METADATA)
     locator = PhotoLocator(photos["photo_id"])
     with progress("release", len(photos)) as advance:
         for split, rows in photos.sort_values(["pool_id", "photo_id", "dish_id"]).groupby("split"):
@@ -29,14 +28,14 @@ def write_photos(photos: pd.DataFrame, folder: Path) -> None:
             (folder / photo_folder(split)).mkdir(exist_ok=True)
             for number, shard in enumerate(shards):
                 path = folder / photo_folder(split) / f"{split}-{number:05}-of-{len(shards):05}.parquet"
-                with pq.ParquetWriter(path, SCHEMA, write_page_index=True) as writer:
-                    for row_group in _row_groups(shard, locator):
+                with pq.ParquetWriter(path, schema, write_page_index=True) as writer:
+                    for row_group in _row_groups(shard, schema, locator):
                         writer.write_table(row_group)
                         advance(len(row_group))
 
 
-def _row_groups(rows: pd.DataFrame, locator: PhotoLocator) -> Iterator[pa.Table]:
-    table, start = to_arrow(rows, SCHEMA), 0
+def _row_groups(rows: pd.DataFrame, schema: pa.Schema, locator: PhotoLocator) -> Iterator[pa.Table]:
+    table, start = to_arrow(rows, schema), 0
     for shard in locator.shards(list(rows["photo_id"])):
         images = [
             {"bytes": content, "path": f"{photo_id}.{suffix}"}

@@ -10,7 +10,7 @@ def explain_empty_splits(photos: pd.DataFrame, min_photos: int) -> str | None:
     if not empty:
         return None
     if photos.empty:
-        return "The splits are empty: no dish has a usable photo."
+        return "The splits are empty: no dish has a usable photo. `crawl web-photos` finds some by name."
     counts = photos["pool_id"].value_counts()
     enough = (counts >= min_photos).sum()
     if enough:
@@ -23,4 +23,6 @@ def explain_empty_splits(photos: pd.DataFrame, min_photos: int) -> str | None:
         for minimum in sorted({1, int(counts.iloc[: len(SPLITS)].min())}, reverse=True)
         if minimum < min_photos
     ]
+    if not (photos["origin"] == "web").any():
+        remedies.append("`crawl web-photos` adds openly licensed photos for the names that have too few.")
     return " ".join([lead, *remedies])

@@ -1,8 +1,9 @@
-"""Set aside the dishes that have too few photos."""
+"""Pool the dishes that count as one, and set aside those that have too few photos."""
 
 import pandas as pd
 
 from crawler.params import load_params
+from crawler.tables import make_id
 from curation.batch import Batch
 from curation.params import FilterParams
 from curation.reasons import Reason, Rejection
@@ -11,9 +12,30 @@ from curation.schemas import REFERENCE
 
 def run(batch: Batch) -> None:
     params = load_params("filter", FilterParams)
-    for frame in (batch.dishes, batch.photos):
-        frame["pool_id"] = frame["dish_id"]
+    dishes, photos = batch.dishes, batch.photos
+    is_web = photos["origin"] == "web"
+    own_photos = dishes["dish_id"].map(photos["dish_id"].value_counts()).fillna(0)
+    pooled = dishes["name_key"].isin(photos["name_key"][is_web]) & (own_photos < params.min_photos)
+    dishes["pool_id"] = dishes["dish_id"].mask(pooled, _name_pools(dishes))
+    pool_of_dish = dishes.set_index("dish_id")["pool_id"]
+    photos["pool_id"] = photos["dish_id"].map(pool_of_dish).astype("str").mask(is_web, _name_pools(photos))
+    _reject_copies_in_pools(batch)
     set_aside_small_pools(batch, params.min_photos)
+
+
+def _name_pools(frame: pd.DataFrame) -> pd.Series:
+    return (
+        frame["name_key"].map({key: make_id("name", key) for key in frame["name_key"].unique()}).astype("str")
+    )
+
+
+def _reject_copies_in_pools(batch: Batch) -> None:
+    """A picture that several pooled dishes have counts once. A restaurant's own copy goes before the web's."""
+    photos = batch.photos[batch.photos.duplicated(["pool_id", "picture_group"], keep=False)]
+    photos = photos.sort_values(["dish_id", "photo_id"]).fillna({"dish_id": ""})
+    first = photos.groupby(["pool_id", "picture_group"])[["dish_id", "photo_id"]].transform("first")
+    kept = first["photo_id"][photos["dish_id"] != first["dish_id"]]
+    batch.reject("photos", {index: Rejection(Reason.DUPLICATE, photo) for index, photo in kept.items()})
 
 
 def set_aside_small_pools(batch: Batch, min_photos: int) -> bool:

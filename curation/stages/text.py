@@ -49,18 +49,25 @@ def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series
 
 
 def _merge_spellings(batch: Batch) -> None:
-    """A dish's id comes from its name's key, so a new spelling in a later crawl does not change it."""
-    dishes = batch.dishes
-    final_ids = [
-        make_id("dish", *pair) for pair in zip(dishes["restaurant_id"], dishes["name_key"], strict=True)
-    ]
-    dishes = dishes.assign(final_id=final_ids, rank=dishes["name"].map(_spelling_rank))
+    dishes = batch.dishes.assign(
+        final_id=_final_ids(batch.dishes), rank=batch.dishes["name"].map(_spelling_rank)
+    )
     dishes = dishes.sort_values(["rank", "raw_name"])
     details = ["section", "description", "price", "currency", "extra"]
     batch.dishes[details] = dishes.groupby("final_id")[details].transform("first")
     first = dishes.groupby("final_id")["dish_id"].transform("first")
     batch.merge_dishes(dict(zip(dishes["dish_id"], first, strict=True)), Reason.MERGED)
     batch.rename_dishes(dict(zip(dishes["dish_id"], dishes["final_id"], strict=True)))
+
+
+def _final_ids(dishes: pd.DataFrame) -> pd.Series:
+    """The user's own id, or one from the name's key, which a new spelling in a later crawl does not change."""
+    pairs = zip(dishes["restaurant_id"], dishes["name_key"], strict=True)
+    made = pd.Series([make_id("dish", *pair) for pair in pairs], dishes.index, dtype="str")
+    own = dishes["own_id"].groupby(made).transform("min")
+    # Some tables number each restaurant's dishes from 1.
+    reused = dishes["restaurant_id"].groupby(own).transform("nunique") > 1
+    return own.mask(reused, dishes["restaurant_id"] + "/" + own).fillna(made)
 
 
 def _spelling_rank(name: str) -> int:

@@ -1,0 +1,44 @@
+"""Reading URLs."""
+
+import re
+
+from yarl import URL
+
+from crawler.tasks import Reason, TaskError
+
+MAX_URL_LENGTH = 8192
+TRACKING = re.compile(r"utm_|fbclid$|gclid$|y_source$|ref$")
+
+
+def web_url(text: str, base: URL | None = None) -> URL:
+    """An http or https URL, parsed by the library that will connect to it."""
+    try:
+        url = base.join(URL(text)) if base else URL(text)
+        if url.scheme in ("http", "https") and url.host and url.port and len(text) <= MAX_URL_LENGTH:
+            return url.with_fragment(None)
+    except ValueError:
+        pass
+    raise TaskError(Reason.BAD_URL, "not an http or https URL")
+
+
+def host_of(text: str, base: URL | None = None) -> str:
+    """The URL's host, or nothing for a bad URL."""
+    try:
+        return web_url(text, base).raw_host or ""
+    except TaskError:
+        return ""
+
+
+def with_scheme(url: str) -> str:
+    """People write `example.com` for a site."""
+    url = url.strip()
+    return f"https://{url}" if re.match(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)", url) else url
+
+
+def without_tracking(text: str) -> URL:
+    url = web_url(text)
+    return url.without_query_params(*filter(TRACKING.match, url.query))
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
