@@ -1,13 +1,24 @@
 """Reading a restaurant's page: bytes in, records out, nothing fetched."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 
+from bs4 import BeautifulSoup
+
+from crawler.extract.builders import builder_items
+from crawler.extract.general import general_items
+from crawler.extract.layout import Layout
 from crawler.extract.links import find_menus
 from crawler.extract.restaurant import read_restaurant
 from crawler.extract.schema_org import declared_items, declared_things
 from crawler.extract.urls import absolute
 from crawler.markup import soup_of
 from crawler.records import MenuItem, Restaurant
+
+MENU_WIDGET = re.compile(
+    r"singleplatform|locu\.com|popmenu|gloriafood|fbgcdn|menufy|untappd|menu.?(widget|embed)", re.I
+)
+MAX_SHELL_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,33 @@ def read_page(content: bytes, url: str, encoding: str | None = None, builders: b
     soup = soup_of(content, encoding)
     base = (absolute(soup.base.get("href"), url) if soup.base else None) or url
     things = declared_things(soup)
+    layout = Layout(soup)
+    shown = general_items(layout, base)
+    marked = builder_items(soup, base) if builders else []
+    items = _fullest(declared_items(things, base), marked, shown)
+    links, pdfs = find_menus(soup, things, url, base)
     return Page(
-        read_restaurant(soup, things), declared_items(things, base), *find_menus(soup, things, url, base)
+        read_restaurant(soup, things), items, links, pdfs, not items and _needs_javascript(soup, layout)
+    )
+
+
+def _fullest(*readings: list[MenuItem]) -> list[MenuItem]:
+    """The most trusted reading, unless it covers only a few featured dishes. The others add their photos."""
+    best = next(items for items in readings if 2 * len(items) >= max(map(len, readings)))
+    photos = {item.name: item.photo_urls for items in readings[1:] for item in items if item.photo_urls}
+    return list(dict.fromkeys(replace(i, photo_urls=i.photo_urls or photos.get(i.name, ())) for i in best))
+
+
+def _needs_javascript(soup: BeautifulSoup, layout: Layout) -> bool:
+    """Whether the page is an empty shell, or leaves its menu to a widget or to embedded data."""
+    scripts = soup.find_all("script")
+    if (
+        any(script.get("src") for script in scripts)
+        and sum(len(line.text) for line in layout.lines) < MAX_SHELL_CHARACTERS
+    ):
+        return True
+    return any(
+        MENU_WIDGET.search(str(script.get("src")))
+        or len(re.findall(r'price\\?":', script.string or "", re.I)) > 5
+        for script in scripts
     )

@@ -1,0 +1,79 @@
+"""Site builders whose markup says which element is a dish, with or without a price."""
+
+from dataclasses import dataclass
+
+from bs4 import BeautifulSoup, Tag
+
+from crawler.extract.urls import photo_urls, picture_of
+from crawler.markup import parse_price, text_of
+from crawler.records import MenuItem
+
+
+@dataclass(frozen=True)
+class Builder:
+    """Class names, or values of `data-hook`. The name, description and price lie inside the item."""
+
+    item: str
+    name: str
+    description: str
+    price: str
+    section: str = ""
+    menu: str = ""
+
+
+BUILDERS = {
+    "Squarespace": Builder(
+        "menu-item",
+        "menu-item-title",
+        "menu-item-description",
+        "menu-item-price-bottom",
+        "menu-section-title",
+    ),
+    "Wix": Builder(
+        "item.container", "item.name", "item.description", "item.price", "section.name", "menu.name"
+    ),
+    "Yext": Builder(
+        "yext-menu-item-details",
+        "yext-menu-item-name",
+        "yext-menu-item-desc",
+        "yext-menu-item-price",
+        "yext-menu-section-title",
+        "yext-menu-title",
+    ),
+    "SinglePlatform": Builder("item", "item-title", "description", "price", "title", "menu-title"),
+}
+
+
+def builder_items(soup: BeautifulSoup, base: str) -> list[MenuItem]:
+    marked = [(tag, marks) for tag in soup.find_all(True) if (marks := _marks(tag))]
+    present = {mark for _, marks in marked for mark in marks}
+    # Navigation borrows these class names, but has neither descriptions nor prices.
+    used = (b for b in BUILDERS.values() if {b.item, b.name, b.description, b.price} <= present)
+    return max((_read(marked, builder, base) for builder in used), key=len, default=[])
+
+
+def _marks(tag: Tag) -> set[str]:
+    return {*tag.get_attribute_list("class"), *tag.get_attribute_list("data-hook")}
+
+
+def _read(marked: list[tuple[Tag, set[str]]], builder: Builder, base: str) -> list[MenuItem]:
+    items, menu, section = [], None, None
+    done: set[int] = set()
+    for tag, marks in marked:
+        if id(tag) in done or marks.isdisjoint((builder.item, builder.menu, builder.section)):
+            continue
+        inside = tag.find_all(True)
+        done.update(map(id, inside))
+        if builder.menu in marks:
+            menu, section = text_of(tag), None
+        elif builder.section in marks:
+            section = text_of(tag)
+        else:
+            parts = {mark: part for part in reversed(inside) for mark in _marks(part)}
+            if name := text_of(parts.get(builder.name)):
+                description, price = (
+                    text_of(parts.get(mark)) for mark in (builder.description, builder.price)
+                )
+                photos = photo_urls(map(picture_of, inside), base)
+                items.append(MenuItem(name, menu, section, description, *parse_price(price), photos))
+    return items

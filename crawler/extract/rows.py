@@ -1,0 +1,93 @@
+"""A page's lines with their wording, once it is known which plain numbers are prices."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from crawler.extract.layout import Box, Layout, Line
+from crawler.extract.wording import (
+    CONTROL,
+    WHEN_OR_WHERE,
+    Wording,
+    has_words,
+    may_be_name,
+    name_likeness,
+    phrases,
+    read_line,
+)
+
+MIN_BARE_PRICES = 4
+
+
+@dataclass(eq=False)
+class Row:
+    index: int
+    line: int
+    source: Line
+    text: str
+    words: Wording
+
+    @property
+    def box(self) -> Box:
+        return self.source.box
+
+    @property
+    def is_only_price(self) -> bool:
+        return bool(self.words.price) and not self.words.name
+
+    @cached_property
+    def price_look(self) -> str:
+        boxes = (self.box, *self.source.block.outward(2))
+        # A row without a description has its price one column early.
+        return " ".join(box.look.rstrip("0123456789") for box in boxes)
+
+    @cached_property
+    def look(self) -> str:
+        boxes = (self.box, *self.source.block.outward(2))
+        opens_block = self.source.block.start == self.line
+        kind = (self.box.emphasis, bool(self.words.price), opens_block and not self.words.price)
+        return f"{[box.look for box in boxes]} {kind}"
+
+    @cached_property
+    def may_be_name(self) -> bool:
+        return may_be_name(self.words.name)
+
+    @cached_property
+    def score(self) -> float:
+        return self.box.emphasis + name_likeness(self.words.name)
+
+
+def read_rows(layout: Layout) -> list[Row]:
+    rows: list[Row] = []
+    for number, line in enumerate(layout.lines):
+        for text in phrases(line.text):
+            rows.append(Row(len(rows), number, line, text, read_line(text)))
+    for row in _other_numbers(rows):
+        row.words = read_line(row.text, allow_bare=False)
+    for row in rows:
+        if CONTROL.fullmatch(row.words.name.rstrip("!")) or not (
+            has_words(row.words.name) or row.words.price
+        ):
+            row.words.name = ""
+    return rows
+
+
+def _other_numbers(rows: list[Row]) -> list[Row]:
+    """The rows whose plain number is a dish's number, a count, a date or a house number."""
+    bare = [row for row in rows if row.words.is_bare]
+    certain = {row.index for row in rows if row.words.price and not row.words.is_bare}
+    likely = sum(not WHEN_OR_WHERE.fullmatch(row.words.name) for row in bare)
+    is_the_custom = likely >= MIN_BARE_PRICES and likely > 2 * len(certain)
+    alike = defaultdict(list)
+    for row in bare:
+        alike[row.price_look, row.box.look].append(row)
+    others = []
+    for group in alike.values():
+        amounts = [row.words.price[0] or 0 for row in group if row.words.price]
+        counts_up = sum(b - a == 1 for a, b in pairwise(amounts)) >= max(2, 0.7 * (len(group) - 1))
+        beside_prices = sum(not certain.isdisjoint(range(row.index - 3, row.index + 4)) for row in group)
+        stands_alone = len(group) >= MIN_BARE_PRICES and beside_prices < len(group) / 2
+        if counts_up or not (is_the_custom or stands_alone):
+            others += group
+    return others

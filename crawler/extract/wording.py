@@ -1,0 +1,129 @@
+"""What one line of a menu says: a name, a description, a price, or none of them."""
+
+import re
+from dataclasses import dataclass
+
+from crawler.extract.layout import SEAM
+from crawler.markup import parse_price
+
+SIGN = (
+    r"(?:(?:US|CA|AU|NZ|HK|[AR])?\$|[€£¥￥₹₩₫฿₪₺₽₴₱円元원]|(?<![^\W\d])"
+    r"(?:EUR|[Ee]uros?|USD|GBP|CHF|AED|PLN|CZK|SEK|DKK|NOK|RM|Rs\.?|Rp\.?|[Kk]r\.?|Fr\.|zł|Kč|Ft|lei|TL|руб\.?)(?![^\W\d]))"
+)
+AMOUNT = r"\d{1,6}(?:[.,]\d{3}){0,2}(?:[.,]\d{1,2}|[.,][-–]{1,2})?"
+MEASURE = r"(?:oz|lbs?|[cdm]?l|ltr|liter|k?g|gr|cm|inch|pcs?|pieces?|stk|k?cals?|[ap]\.?m|uhr|h)\b"
+SIGNED = re.compile(rf"{SIGN}\s{{0,4}}{AMOUNT}(?!\d)|(?<![\d.,]\d)(?<!\d){AMOUNT}\s{{0,4}}{SIGN}(?!\d)")
+DECIMAL = re.compile(
+    rf"(?<![\d:])(?<!\d[.,])\d{{1,3}}[.,](?:\d\d(?![.,]?\d)|[-–])(?!\s?(?:%|{MEASURE}))", re.I
+)
+BARE = re.compile(
+    r"(?:^|(?<=[\s.…|–—-]))(?<!\d[.,\s–-])(?<!\d\s[–-]\s)(?<!\d,\s)[1-9]\d{0,2}(?:[.,]\d)?(?:\s{0,2}[/|]\s{0,2}\d{1,3}(?:\.\d)?){0,3}\s*$"
+)
+MARKET_PRICE = re.compile(r"\b(?:MP|MKT|(?i:market price))\W{0,3}$")
+SIZE = re.compile(
+    r"\b(small|medium|large|regular|sm|med|lg|reg|x?[sml]|half|full|whole|single|double|cup|bowl|glass|bottle|btl"
+    r"|pint|quart|pitcher|carafe|slice|each|ea|per|person|pp|from|ab|desde|only|price|preis|prix|sale|dozen|for|or"
+    r"|klein|mittel|gro(ß|ss)e?|normal|glas|flasche|petite?|grande?|verre|bouteille|chic[oa]|median[oa]|piccola"
+    rf"|media|copa|botella|lunch|dinner)\b|(?<![^\W\d]){MEASURE}",
+    re.I,
+)
+CONTROL = re.compile(
+    r"add( to \w+)?|order( now| online)?|buy( now)?|select options?|(read|show|view|see|learn) (more|details)"
+    r"|quick (view|shop)|sold out|out of stock|sale|new|popular|details|quantity|qty|unit price|in den warenkorb",
+    re.I,
+)
+NOT_A_DISH = re.compile(
+    r"\b(gift ?(cards?|certificates?)|e-?gift|vouchers?|\w{0,12}gutschein\w?|tickets?|admission|entry|eintritt"
+    r"|(sub-?)?total|delivery|shipping|minimum|mindest\w+|liefer\w+|fees?|gratuity|deposit|corkage|t-?shirts?|hoodies?"
+    r"|tote|membership|parking|copyright|tel|phone|telefon|fax|cart|warenkorb|(opening|happy) hours?|per night"
+    r"|workshop|class|rental)\b|©|\w@\w|\d ?[ap]m\b|\d:\d\d|\d uhr\b",
+    re.I,
+)
+WHEN_OR_WHERE = re.compile(
+    r"(\W*\b((mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(days?)?|(mon|diens|donners|frei|sams|sonn)tags?|mittwoch"
+    r"|mo|di|mi|do|fr|sa|so|(lun|mar|mercre|jeu|vendre|same)di|dimanche|lunes|martes|jueves|viernes|s[aá]bado|domingo"
+    r"|jan(uary?)?|feb(ruary?)?|mar(ch)?|apr(il)?|ma[yi]|jun[ei]?|jul[yi]?|aug(ust)?|sep(t|tember)?|o[ck]t(ober)?"
+    r"|nov(ember)?|de[cz](ember)?|to|bis|and|und|open|daily|page|suite|room|step|posted|on|\d{1,4})\b){1,8}\W*"
+    r"|.*(stra(ß|ss)e|str\.?|weg|platz|gasse|allee|straat|gatan)|(via|rue|calle|avenida|piazza) .*",
+    re.I,
+)
+EXTRA = re.compile(
+    r"(add|extra|sub(stitute)?|with|w/|make it|upgrade|or|and|mit|avec|con|served|choice of|choose)\b|\+",
+    re.I,
+)
+DESCRIPTION_START = re.compile(
+    r"\s[-–—|]\s|:\s|\s(?=\([^()]{0,80},)|\.{3}|…|(?<=[A-ZÀ-Þ]{3})\s(?=\(?[a-z]+ [a-z])"
+)
+EDGES = f" {SEAM}.…·•|_:,/–—-"
+MAX_LINE = 1000
+
+
+@dataclass
+class Wording:
+    name: str  # Or whatever else the line starts with.
+    rest: str = ""
+    price: tuple[float | None, str | None] | None = None
+    is_bare: bool = False  # The price is a plain number, so may be something else.
+
+
+def phrases(text: str) -> list[str]:
+    """A line, or its parts where it lists several priced things between bullets."""
+    parts = [part for part in re.split(r"[•·|;]", text[:MAX_LINE]) if part.strip(EDGES)]
+    if len(parts) > 1 and all(read_line(part).price for part in parts):
+        return parts
+    return [text[:MAX_LINE]]
+
+
+def read_line(text: str, allow_bare: bool = True) -> Wording:
+    text = re.sub(rf"{SEAM}(\s*{SEAM})+", lambda seams: " " * (" " in seams[0]) + SEAM, text).strip(
+        f" {SEAM}•·|"
+    )
+    text = re.sub(rf"(?<=\d){SEAM}(?=[.,]\d\d)", "", text)
+    found = SIGNED.search(text) or DECIMAL.search(text) or MARKET_PRICE.search(text)
+    bare = BARE.search(text) if allow_bare and not found else None
+    if not (match := found or bare):
+        return Wording(*_name_and_rest(text))
+    before, after = text[: match.start()], DECIMAL.sub("", SIGNED.sub("", text[match.end() :]))
+    price = parse_price(re.split(r"[/|]", match[0])[0].replace(SEAM, ""))
+    if before.rstrip().endswith("+"):
+        return Wording("+", price=price, is_bare=not found)
+    before, after = (part if has_words(SIZE.sub("", part)) else "" for part in (before, after))
+    name, rest = _name_and_rest(before or after)
+    return Wording(name, _plain(f"{rest} {after if before else ''}"), price, not found)
+
+
+def _name_and_rest(text: str) -> tuple[str, str]:
+    text = text.strip(EDGES.replace(".", ""))
+    for cut in re.finditer(rf"{SEAM}|{DESCRIPTION_START.pattern}", text):
+        name, rest = text[: cut.start()], text[cut.end() :].lstrip(EDGES)
+        is_mid_word = name[-1:].isalpha() and text[cut.end() : cut.end() + 1].islower() and cut[0] == SEAM
+        is_description = cut[0] == SEAM or rest[:1].islower() or "," in rest or len(rest.split()) > 3
+        if has_words(name) and is_description and not (is_mid_word and " " not in rest):
+            return _plain(name), _plain(rest)
+    return _plain(text), ""
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace(SEAM, "").split()).strip(EDGES)
+
+
+def has_words(text: str) -> bool:
+    return bool(re.search(r"[^\W\d_]{2}|[\u3040-\ud7a3]", text))
+
+
+def may_be_name(text: str) -> bool:
+    if not has_words(text) or len(text) > 100 or len(text.split()) > 14 or text.endswith("?"):
+        return False
+    return not (
+        CONTROL.fullmatch(text.rstrip("!")) or NOT_A_DISH.search(text) or WHEN_OR_WHERE.fullmatch(text)
+    )
+
+
+def name_likeness(text: str) -> float:
+    """Above zero for short, capitalised text; below it for a list of ingredients or a sentence."""
+    words = text.split()
+    score = 1.0 * text.isupper() + 0.5 * all(not word[0].islower() for word in words if len(word) > 3)
+    score -= (
+        1.5 * text[:1].islower() + 2 * bool(EXTRA.match(text)) + text.startswith("(") + text.endswith("!")
+    )
+    return score - min(text.count(","), 2) - min(max(len(words) - 5, 0) * 0.3, 2) - (len(text) < 4)
