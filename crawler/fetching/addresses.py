@@ -8,6 +8,8 @@ from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.http import Request, Response
+from yarl import URL
 
 from crawler.tasks import Reason, TaskError
 from crawler.urls import host_of, web_url  # noqa: F401
@@ -23,13 +25,12 @@ def require_public(text: str) -> None:
         raise TaskError(Reason.PRIVATE_ADDRESS, "name the host with --allow-host if it is yours")
 
 
-def check_literal(host: str) -> None:
-    """An address written into a URL, in any spelling, never reaches the resolver."""
+def literal_address(host: str) -> str | None:
+    """The address that a host spells out, in any of the forms that the system accepts."""
     try:
-        found = socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)
-    except (socket.gaierror, UnicodeError):
-        return
-    require_public(str(found[0][4][0]))
+        return host if ":" in host else socket.inet_ntoa(socket.inet_aton(host))
+    except OSError:
+        return None
 
 
 class PublicResolver(ThreadedResolver):
@@ -54,5 +55,13 @@ class PublicDownloadHandler(AiohttpDownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self.named_hosts = crawler.spider.named_hosts  # type: ignore[union-attr]
         # Scrapy has no setting for this handler's resolver.
-        self._session.connector._resolver = PublicResolver(crawler.spider.named_hosts)  # type: ignore[union-attr]
+        self._session.connector._resolver = PublicResolver(self.named_hosts)  # type: ignore[union-attr]
+
+    async def download_request(self, request: Request) -> Response:
+        # A literal address skips the resolver. It is checked here, as Scrapy rewrites URLs on the way.
+        host = URL(request.url).raw_host or ""
+        if host not in self.named_hosts and (address := literal_address(host)):
+            require_public(address)
+        return await super().download_request(request)

@@ -9,7 +9,7 @@ from scrapy import Request, exceptions
 from scrapy.http import Response
 from yarl import URL
 
-from crawler.fetching.addresses import PublicDownloadHandler, check_literal
+from crawler.fetching.addresses import PublicDownloadHandler
 from crawler.fetching.consent import AGENT, Robots, check_opt_out
 from crawler.fetching.hosts import Host, retry_after
 from crawler.packs import MAX_PHOTO_BYTES
@@ -77,24 +77,25 @@ class Fetcher:
                 host.delay = max(host.delay, await self.robots.crawl_delay(url))
             # A source's headers can hold its key, which no other address may see.
             headers = self.spider.headers(task) if url.origin() == first_origin else {}
-            request = Request(
-                str(url),
-                headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers},
-                meta={
-                    "download_timeout": self.spider.timeout(task),
-                    "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
-                },
-            )
+            request = self._request(url, task, headers)
             response = await self._retry(request, task, name)
             if response.status not in REDIRECTS:
                 return response
             url = web_url(header(response, "Location"), url)
         raise TaskError(Reason.TOO_MANY_REDIRECTS)
 
+    def _request(self, url: URL, task: Task, headers: dict[str, str]) -> Request:
+        limits = {
+            "download_timeout": self.spider.timeout(task),
+            "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
+        }
+        try:
+            return Request(str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=limits)
+        except ValueError as error:
+            raise TaskError(Reason.BAD_URL) from error
+
     def _host(self, name: str) -> Host:
         if name not in self.hosts:
-            if name not in self.spider.named_hosts:
-                check_literal(name)
             self.hosts[name] = Host(*self.spider.limits(name), self.pauses.get(name, 0))
         return self.hosts[name]
 
