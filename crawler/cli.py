@@ -1,14 +1,16 @@
 """The `crawl` command."""
 
-from crawler.commands import demo, imports, sites, yelp
+from crawler.commands import demo, imports, open_data, sites, yelp
 from crawler.console import make_app, printable, run_app, say
 
 app = make_app(
     "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
 )
-for command in (yelp.yelp, sites.site, imports.folder, demo.demo):
+for command in (
+    *(yelp.yelp, sites.site, open_data.osm, open_data.web_photos),
+    *(imports.folder, imports.table, imports.openmenu, demo.demo, sites.extract),
+):
     app.command()(command)
-app.command()(sites.extract)
 
 
 @app.command()

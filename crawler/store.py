@@ -1,5 +1,6 @@
 """One crawl on disk: `crawl.sqlite` records the work and its results, and packs hold the photos."""
 
+import errno
 import json
 import re
 import sqlite3
@@ -242,5 +243,7 @@ def open_crawl(name: str, source: str) -> Iterator[CrawlWriter]:
         raise UserError(
             f"another crawl is writing {folder}; wait for it, or choose another --name"
         ) from error
-    except sqlite3.OperationalError as error:
+    except (sqlite3.OperationalError, OSError) as error:
+        if isinstance(error, OSError) and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         raise UserError(f"cannot write {folder}: {error}. What was crawled is kept") from error
