@@ -2,16 +2,20 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from crawler.errors import UserError
 
-# What editors and spreadsheets save. Among all encodings, a short file is often guessed wrongly.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What editors and spreadsheets save without a byte-order mark. Statistics misjudge short files.
+ENCODINGS = ["utf-8", "cp1252"]
 
 
 def read_text(path: Path) -> str:
-    match = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None:
-        raise UserError(f"{path} is not a text file; save it as UTF-8")
-    return str(match)
+    return decode(path.read_bytes(), str(path))
+
+
+def decode(content: bytes, name: str) -> str:
+    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup if content else ""
+    if text is None or "\0" in text:
+        raise UserError(f"{name} is not a text file; save it as UTF-8")
+    return text

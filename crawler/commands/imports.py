@@ -3,23 +3,80 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from crawler.commands.common import Name, crawling
+from crawler.commands.common import AllowHost, Concurrency, Delay, Name, Timeout, crawling
+from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
 
 
-def folder(directory: Annotated[Path, Argument(metavar="DIR")], name: Name = None) -> None:
+def folder(directory: Annotated[str, Argument(metavar="DIR")], name: Name = None) -> None:
     """Import folders of photos.
 
     DIR holds <dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/ folders, or the dataset of
-    Bolaños et al. with its info.json files. Importing DIR again replaces what it gave before.
+    Bolaños et al. with its info.json files. It may be an s3:// location. Importing DIR again replaces
+    what it gave before.
 
     Example: crawl folder ~/photos
     """
     from crawler.imports.folder import import_folder
     from crawler.imports.layout import find_photos
+    from crawler.imports.s3 import locate
 
-    root = directory.expanduser()
+    root = locate(directory)
     entries = find_photos(root)
     with crawling("folder", name, root.resolve().name) as crawl:
         import_folder(crawl, root, entries)
+
+
+def table(
+    file: Annotated[str, Argument(metavar="FILE")],
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=TITLE", help="The title that a column has in your file. Repeatable."),
+    ] = None,
+    name: Name = None,
+    delay: Delay = DEFAULT_DELAY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    allow_host: AllowHost = None,
+) -> None:
+    """Import a table of dishes: CSV, TSV, xlsx, JSON lines or Parquet.
+
+    It needs the columns restaurant and dish. It may have photo (a URL, or a path from the table's folder),
+    menu, section, description, price, currency, latitude, longitude, license, attribution, restaurant_id and
+    dish_id. Other columns are carried through. FILE may be an s3:// location. Importing it again replaces
+    what it gave before.
+
+    Example: crawl table menu.csv --column dish=item_title
+    """
+    from crawler.imports.s3 import locate
+    from crawler.imports.table import import_table, read_table
+
+    path = locate(file)
+    entries = read_table(path, column or [])
+    with crawling("table", name, path.stem) as crawl:
+        import_table(
+            crawl, path, entries, FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host)
+        )
+
+
+def openmenu(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    name: Name = None,
+    delay: Delay = DEFAULT_DELAY,
+    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    allow_host: AllowHost = None,
+) -> None:
+    """Import a restaurant's OpenMenu XML file, and fetch its photos.
+
+    Example: crawl openmenu menu.xml
+    """
+    from crawler.imports.openmenu import import_openmenu, read_openmenu
+
+    path = file.expanduser()
+    results = read_openmenu(path)
+    with crawling("openmenu", name, path.stem) as crawl:
+        import_openmenu(
+            crawl, path, results, FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host)
+        )

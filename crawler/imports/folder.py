@@ -1,21 +1,21 @@
 """`crawl folder`: folders of photos, and the first paper's dataset."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from crawler.console import progress
 from crawler.imports.importer import import_photo, supersede
-from crawler.imports.layout import Entry
+from crawler.imports.layout import Entry, children
 from crawler.imports.paper import PaperRestaurant, read_paper_restaurant
+from crawler.imports.s3 import Location
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store import CrawlWriter
 
 
-def import_folder(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> None:
+def import_folder(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> None:
     supersede(crawl, root, list(_records(crawl, root, entries)))
 
 
-def _records(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> Iterator[Record]:
+def _records(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> Iterator[Record]:
     whole = read_paper_restaurant(root)
     papers = {} if whole else _paper_restaurants(root)
     for described in [whole] if whole else papers.values():
@@ -43,6 +43,6 @@ def _records(crawl: CrawlWriter, root: Path, entries: list[Entry]) -> Iterator[R
             advance()
 
 
-def _paper_restaurants(root: Path) -> dict[str, PaperRestaurant]:
-    found = ((path.name, read_paper_restaurant(path)) for path in sorted(root.iterdir()) if path.is_dir())
+def _paper_restaurants(root: Location) -> dict[str, PaperRestaurant]:
+    found = ((path.name, read_paper_restaurant(path)) for path in children(root) if path.is_dir())
     return {name: paper for name, paper in found if paper}

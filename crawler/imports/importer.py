@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
+from crawler.imports.layout import is_photo
+from crawler.imports.s3 import Location, S3Path
 from crawler.packs import MAX_PHOTO_BYTES
 from crawler.records import Record
 from crawler.store import CrawlWriter
@@ -11,23 +14,25 @@ from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
 IMPORT = "import"
 
 
-def identity(path: Path) -> str:
+def identity(path: Location) -> str:
     """What makes it the same file again: its place in the workspace, which can move, or outside it."""
+    if isinstance(path, S3Path):
+        return str(path)
     path = path.resolve()
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def import_photo(crawl: CrawlWriter, path: Path, source: str) -> Task:
-    """Store a local photo, unless it is stored already and has not changed."""
+def import_photo(crawl: CrawlWriter, path: Location, source: str) -> Task:
+    """Store a photo's file, unless it is stored already and has not changed."""
     task = Task(PHOTO, source, key=task_key(PHOTO, str(path)))
     try:
-        found = path.stat()
-        task = Task(
-            PHOTO, source, key=task_key(PHOTO, str(path), found.st_size, found.st_mtime, found.st_ctime)
-        )
+        size, *version = _size_and_version(path)
+        task = Task(PHOTO, source, key=task_key(PHOTO, str(path), size, *version))
         if crawl.has_photo_for(task):
             return task
-        if found.st_size > MAX_PHOTO_BYTES:
+        if not is_photo(path):
+            raise TaskError(Reason.NOT_AN_IMAGE)
+        if size > MAX_PHOTO_BYTES:
             raise TaskError(Reason.TOO_LARGE)
         content = path.read_bytes()
     except OSError as error:
@@ -39,7 +44,14 @@ def import_photo(crawl: CrawlWriter, path: Path, source: str) -> Task:
     return task
 
 
-def supersede(crawl: CrawlWriter, path: Path, results: Iterable[Record | Task]) -> None:
+def _size_and_version(path: Location) -> tuple[Any, ...]:
+    if isinstance(path, S3Path):
+        return path.info.get("size", 0), path.info.get("ETag")
+    found = path.stat()
+    return found.st_size, found.st_mtime, found.st_ctime
+
+
+def supersede(crawl: CrawlWriter, path: Location, results: Iterable[Record | Task]) -> None:
     """Put these records in place of those from earlier imports of the same path."""
     crawl.finish(Task(IMPORT, path.name, key=task_key(IMPORT, identity(path))), results)
     crawl.forget_unused_photo_tasks()

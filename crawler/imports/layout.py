@@ -10,6 +10,7 @@ import filetype
 
 from crawler.console import say
 from crawler.errors import UserError
+from crawler.imports.s3 import Location, read_start
 
 LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
 MAX_DEPTH = 3
@@ -29,7 +30,7 @@ LOST_LETTER = re.compile(
 
 @dataclass(frozen=True)
 class Entry:
-    path: Path
+    path: Location
     folders: tuple[str, ...]  # Between the imported folder and the file.
     restaurant: str
     menu: str | None
@@ -40,7 +41,7 @@ class Entry:
         return "/".join((*self.folders, self.path.name))
 
 
-def find_photos(root: Path) -> list[Entry]:
+def find_photos(root: Location) -> list[Entry]:
     if not root.is_dir():
         raise UserError(f"{root} is not a folder")
     left_out: Counter[str] = Counter()
@@ -55,33 +56,42 @@ def find_photos(root: Path) -> list[Entry]:
 
 
 def _walk(
-    folder: Path, folders: tuple[str, ...], left_out: Counter[str]
-) -> Iterator[tuple[tuple[str, ...], Path]]:
-    for path in sorted(folder.iterdir()):
+    folder: Location, folders: tuple[str, ...], left_out: Counter[str]
+) -> Iterator[tuple[tuple[str, ...], Location]]:
+    for path in children(folder):
         if path.name.startswith(".") or path.name in SYSTEM_FOLDERS:
             continue
         if path.is_dir():
             if len(folders) == MAX_DEPTH:
                 left_out[f"folders more than {MAX_DEPTH} levels down"] += 1
-            elif not folder.resolve().is_relative_to(path.resolve()):  # A link back up would repeat photos.
+            elif not _links_back(path):
                 yield from _walk(path, (*folders, path.name), left_out)
-        elif _is_photo(path):
+        elif is_photo(path):
             if folders:
                 yield folders, path
             else:
                 left_out["photos that are in no dish's folder"] += 1
 
 
-def _is_photo(path: Path) -> bool:
+def children(folder: Location) -> list[Location]:
+    found: list[Location] = list(folder.iterdir())
+    return sorted(found, key=lambda path: path.name)
+
+
+def _links_back(path: Location) -> bool:
+    """A link to a folder above it would repeat photos."""
+    return isinstance(path, Path) and path.parent.resolve().is_relative_to(path.resolve())
+
+
+def is_photo(path: Location) -> bool:
     if path.suffix.lower() in PHOTO_SUFFIXES:
         return path.is_file() or not path.exists()  # A dangling link is reported; a pipe would hang.
     if path.suffix == ".json" or not path.is_file():
         return False
-    with path.open("rb") as file:
-        return bool(filetype.is_image(file.read(512)))
+    return bool(filetype.is_image(read_start(path, 512)))
 
 
-def _entry(own_name: str, folders: tuple[str, ...], path: Path) -> Entry:
+def _entry(own_name: str, folders: tuple[str, ...], path: Location) -> Entry:
     names = [spaced(name) for name in (folders if len(folders) > 1 else (own_name, *folders))]
     return Entry(path, folders, names[0], names[1] if len(names) == MAX_DEPTH else None, names[-1])
 

@@ -1,24 +1,24 @@
 """The `info.json` beside each restaurant in the dataset of Bolaños, Valdivia and Radeva."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from crawler.errors import UserError
+from crawler.imports.s3 import Location
 from crawler.records import Dish, Restaurant
 from crawler.yelp.pages import photo_id_of
 
 INFO = "info.json"
 
 
-class Location(BaseModel):
+class Coordinates(BaseModel):
     latitude: float | None = None
     longitude: float | None = None
 
 
 class Info(BaseModel):
-    location: Location | None = None
+    location: Coordinates | None = None
     # Menus -> sections -> dishes -> photo URLs.
     menus: list[dict[str, list[dict[str, dict[str, list[str]]]]]]
 
@@ -30,7 +30,7 @@ class PaperRestaurant:
     photo_urls: dict[str | None, str]  # By Yelp's photo id, which is also the file's name.
 
 
-def read_paper_restaurant(folder: Path) -> PaperRestaurant | None:
+def read_paper_restaurant(folder: Location) -> PaperRestaurant | None:
     """Nothing for a folder without an `info.json` of the paper's kind."""
     path = folder / INFO
     if not path.is_file() or b'"menus"' not in (content := path.read_bytes()):

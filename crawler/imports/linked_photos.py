@@ -1,0 +1,26 @@
+"""Photos that a file names by URL."""
+
+import re
+from collections.abc import Iterable
+
+from crawler.fetching.addresses import host_of
+from crawler.fetching.options import FetchOptions
+from crawler.fetching.spider import SourceSpider
+from crawler.store import CrawlWriter
+
+
+class LinkedPhotoSpider(SourceSpider):
+    """Fetches the photo tasks that an import left in the crawl."""
+
+    name = "linked-photos"
+
+
+def fetch_linked(crawl: CrawlWriter, options: FetchOptions, named_urls: Iterable[str] = ()) -> None:
+    spider = LinkedPhotoSpider(crawl, options)
+    spider.named_hosts.update(map(host_of, named_urls))
+    spider.run()
+
+
+def without_login(url: str) -> str:
+    """A photo's source is published, and a password in it must not be."""
+    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1)

@@ -1,0 +1,88 @@
+"""Prices and coordinates as people type them."""
+
+import re
+from collections.abc import Iterable
+
+from crawler.errors import UserError
+from crawler.markup import parse_price
+from crawler.sheet_formats import Number
+
+DIGITS = r"(\d{1,3}(?:[ '’\xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
+SYMBOL = "[$€£¥₹₩]"
+# The likeliest first.
+AMOUNTS = [
+    re.compile(pattern)
+    for pattern in (SYMBOL + DIGITS, rf"{DIGITS}\s?{SYMBOL}", rf"{SYMBOL}\s{DIGITS}", DIGITS)
+]
+AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+NOTATIONS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
+}
+DEGREES = re.compile(r"([NSEW]?)([+-]?\d*\.?\d+(?:E-\d+)?)°?([NSEW]?)")
+Place = tuple[float, float]
+
+
+def decimal_mark(prices: Iterable[str]) -> str | None:
+    """The mark that a column uses, where its prices show one and only one."""
+    readings = (_readings(_amount(price)) for price in prices if not isinstance(price, Number))
+    marks = {next(iter(reading)) for reading in readings if len(reading) == 1}
+    return marks.pop() if len(marks) == 1 else None
+
+
+def read_price(text: str, mark: str | None) -> tuple[float | None, str | None]:
+    """The amount and currency. Of several prices the first counts, and words alone are no price."""
+    if isinstance(text, Number):
+        return (float(text) if text[-1].isdigit() else None), None
+    amount = _amount(text)
+    if not (readings := _readings(amount)):
+        return None, None
+    if AMBIGUOUS.fullmatch(amount) and mark is None:
+        raise UserError(
+            f"the price {text!r} may mean {readings['.']:g} or {readings[',']:g}; "
+            "write it with two decimals, or without a thousands separator"
+        )
+    value = readings.get(mark or "", next(iter(readings.values())))
+    if f"{amount}¢" in text and amount.isdigit():
+        return value / 100, None
+    return value, parse_price(text)[1]
+
+
+def _amount(text: str) -> str:
+    """In "12oz $5", the number beside the currency's symbol."""
+    text = re.sub(r"(?<=[^\W\d])\.", " ", text[:200])  # The point of "Rs.50" is no decimal point.
+    match = next(filter(None, (pattern.search(text) for pattern in AMOUNTS)), None)
+    return re.sub(r"[^\d.,]", "", match[1]) if match else ""
+
+
+def _readings(amount: str) -> dict[str, float]:
+    """The amount's value under each decimal mark that fits it."""
+    return {
+        mark: float(amount.replace("," if mark == "." else ".", "").replace(",", "."))
+        for mark, notation in NOTATIONS.items()
+        if amount and notation.fullmatch(amount)
+    }
+
+
+def read_place(latitude: str, longitude: str) -> Place | None:
+    north, east = _degrees(latitude, "latitude", "NS"), _degrees(longitude, "longitude", "EW")
+    if not north and not east:  # Exports write 0, 0 for an unknown place.
+        return None
+    if north is None or east is None:
+        raise UserError("latitude and longitude go together; give both or neither")
+    if abs(north) > 90 or abs(east) > 180:
+        swapped = abs(east) <= 90 and abs(north) <= 180
+        fix = "they look swapped" if swapped else "their limits are ±90 and ±180"
+        raise UserError(f"latitude {latitude} and longitude {longitude} are out of range; {fix}")
+    return north, east
+
+
+def _degrees(text: str, what: str, sides: str) -> float | None:
+    """No coordinate reaches a thousand, so a comma in one is a decimal comma."""
+    plain = "".join(text.upper().split()).replace(",", ".").replace("−", "-").lstrip("'")
+    if plain in ("", "-", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE"):
+        return None
+    match = DEGREES.fullmatch(plain) if len(plain) < 50 else None
+    if not match or (side := match[1] + match[3]) not in ("", *sides):
+        raise UserError(f"{text[:50]!r} is not a {what}; write decimal degrees, such as -33.87")
+    return -abs(float(match[2])) if side == sides[1] else float(match[2])

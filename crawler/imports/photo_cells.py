@@ -1,0 +1,47 @@
+"""What a table's photo cell points at."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
+
+from crawler.errors import UserError
+from crawler.imports.linked_photos import without_login
+from crawler.imports.s3 import SCHEME, Location, S3Path
+
+
+@dataclass(frozen=True)
+class PhotoCell:
+    target: Location | str  # A file, or a URL.
+    source: str  # What a release may show: never an absolute path or a bucket.
+
+
+def read_photo_cell(text: str, folder: Location) -> PhotoCell:
+    """`folder` holds the table."""
+    if text.lower().startswith("file://"):
+        text = unquote(urlsplit(text).path)
+    in_bucket = text.lower().startswith(SCHEME)
+    if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", text) and not in_bucket:
+        return PhotoCell(text, without_login(text))
+    if "\0" in text or len(text) > 1024:
+        raise UserError(f"the photo {text[:50]!r} is neither a URL nor a path")
+    written = posixpath.normpath(text[len(SCHEME) :] if in_bucket else text.replace("\\", "/"))
+    absolute = bool(PureWindowsPath(written).anchor) or written.startswith("~/")
+    path: Location
+    if isinstance(folder, S3Path):
+        if absolute and not in_bucket:
+            raise UserError(f"a table on S3 cannot name the local file {text}")
+        path = S3Path(folder.filesystem, written) if in_bucket else folder / written
+        if path.bucket != folder.bucket:
+            raise UserError(f"the photo {text} is outside {SCHEME}{folder.bucket}, the bucket that you named")
+    elif in_bucket:
+        raise UserError(
+            f"the photo {text} is in a bucket that you did not name; put the table in that bucket"
+        )
+    else:
+        path = folder / (Path(written).expanduser() if written.startswith("~/") else written)
+    if not absolute and not in_bucket:
+        return PhotoCell(path, written)
+    inside = str(path).removeprefix(f"{folder}/")
+    return PhotoCell(path, path.name if inside == str(path) or PureWindowsPath(inside).anchor else inside)

@@ -1,0 +1,194 @@
+"""`crawl table`: a row for each dish or photo. All of it is checked before the crawl is touched."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from crawler.console import progress, say
+from crawler.errors import UserError
+from crawler.fetching.options import FetchOptions
+from crawler.fetching.spider import photo_task
+from crawler.imports.branches import branches
+from crawler.imports.importer import import_photo, supersede
+from crawler.imports.linked_photos import fetch_linked
+from crawler.imports.numbers import Place, decimal_mark, read_place, read_price
+from crawler.imports.photo_cells import PhotoCell, read_photo_cell
+from crawler.imports.s3 import Location, read_start
+from crawler.records import Dish, Photo, Record, Restaurant
+from crawler.sheet_formats import MAX_BYTES
+from crawler.sheets import MissingColumnError, Row, parse_sheet
+from crawler.store import CrawlWriter
+from crawler.tasks import Task
+
+COLUMNS = {
+    "restaurant": ["restaurant_name"],
+    "dish": ["dish_name", "item_name", "menu_item", "item"],
+    "photo": ["photo_url", "photo_path", "image", "image_url", "image_path"],
+    "menu": ["menu_name"],
+    "section": [],
+    "description": [],
+    "price": [],
+    "currency": [],
+    "latitude": ["lat"],
+    "longitude": ["lon", "lng", "long"],
+    "license": ["licence"],
+    "attribution": [],
+    "restaurant_id": [],
+    "dish_id": [],
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: Row
+    restaurant: Restaurant
+    dish: Dish
+    photo: PhotoCell | None
+
+
+def read_table(path: Location, mappings: list[str]) -> list[Entry]:
+    rows = _whole_rows(path, _chosen_titles(mappings))
+    mark = decimal_mark(row.cells["price"] for row in rows)
+    folder = path.parent.resolve()
+    entries = []
+    for row, restaurant in zip(rows, _restaurants(rows, path), strict=True):
+        cells = row.cells
+        with _at(path, row):
+            price, currency = read_price(cells["price"], mark)
+            photo = read_photo_cell(cells["photo"], folder) if cells["photo"] else None
+        menu, section, description, own_id = (
+            cells[column] or None for column in ("menu", "section", "description", "dish_id")
+        )
+        currency = cells["currency"] or currency
+        dish = Dish(restaurant.key, cells["dish"], menu, section, description, price, currency, own_id)
+        entries.append(Entry(row, restaurant, dish, photo))
+    _require_files(entries, path)
+    return entries
+
+
+def import_table(crawl: CrawlWriter, path: Location, entries: list[Entry], options: FetchOptions) -> None:
+    photos = list(_photos(crawl, entries))
+    restaurants = dict.fromkeys(entry.restaurant for entry in entries)
+    supersede(crawl, path, [*restaurants, *_dishes(entries), *photos])
+    if urls := [task.url for task in photos if isinstance(task, Task)]:
+        fetch_linked(crawl, options, urls)
+
+
+def _chosen_titles(mappings: list[str]) -> dict[str, str]:
+    chosen = {}
+    for mapping in mappings:
+        column, _, title = (part.strip() for part in mapping.partition("="))
+        if column.lower() not in COLUMNS or not title:
+            raise UserError(f"--column {mapping} must be COLUMN=TITLE, for one of: {', '.join(COLUMNS)}")
+        chosen[column.lower()] = title
+    return chosen
+
+
+def _whole_rows(path: Location, chosen: dict[str, str]) -> list[Row]:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file")
+    try:
+        rows = parse_sheet(
+            read_start(path, MAX_BYTES + 1), str(path), COLUMNS, ("restaurant", "dish"), chosen
+        )
+    except MissingColumnError as error:
+        raise UserError(f"{error}. Name a column's title as in --column dish=TITLE") from error
+    whole, partial = [], []
+    for row in rows:
+        named = row.cells["dish"] and (row.cells["restaurant"] or row.cells["restaurant_id"])
+        (whole if named else partial).append(row)
+    if not whole:
+        raise UserError(f"{path} has no row with a restaurant and a dish")
+    if partial:
+        say(
+            f"Left out {len(partial):,} rows without a restaurant or a dish, first on line {partial[0].line}."
+        )
+    return whole
+
+
+@contextmanager
+def _at(path: Location, row: Row) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}, line {row.line}: {error}") from error
+
+
+def _restaurants(rows: list[Row], path: Location) -> Iterator[Restaurant]:
+    """Each row's restaurant."""
+    located = []
+    places: dict[str, list[Place]] = defaultdict(list)
+    for row in rows:
+        name, own_id = row.cells["restaurant"], row.cells["restaurant_id"]
+        restaurant = (
+            Restaurant(f"own:{own_id}", name or None, own_id=own_id) if own_id else Restaurant.named(name)
+        )
+        with _at(path, row):
+            place = read_place(row.cells["latitude"], row.cells["longitude"])
+        located.append((row, restaurant, place))
+        if place and not own_id:
+            places[restaurant.key].append(place)
+    branch_of = {key: branches(found) for key, found in places.items()}
+    chains = {key for key, found in branch_of.items() if len(set(found.values())) > 1}
+    for row, restaurant, place in located:
+        key = restaurant.key
+        if place and key in branch_of:
+            place = branch_of[key][place]
+        if key in chains:
+            if not place:
+                raise UserError(
+                    f"{path}, line {row.line}: {restaurant.name} is at several places; "
+                    "give this row coordinates or a restaurant_id"
+                )
+            key += f"@{place[0]:.3f},{place[1]:.3f}"
+        yield replace(restaurant, key=key, latitude=place[0], longitude=place[1]) if place else restaurant
+
+
+def _require_files(entries: list[Entry], path: Location) -> None:
+    """A table that was moved away from its photos must not replace a good import."""
+    files = [(e.row, e.photo.target) for e in entries if e.photo and not isinstance(e.photo.target, str)]
+    missing = []
+    with progress("Finding photos", len(files)) as advance:
+        for row, file in files:
+            if not file.exists():
+                missing.append(row)
+            advance()
+    if 2 * len(missing) > len(files):
+        raise UserError(
+            f"{path}: {len(missing):,} of {len(files):,} photo files are missing, first "
+            f"{missing[0].cells['photo']!r} on line {missing[0].line}. "
+            "A path starts at the table's folder, and a URL with http:// or https://"
+        )
+
+
+def _dishes(entries: list[Entry]) -> Iterator[Dish]:
+    """A dish with a row for each photo keeps the extra cells that those rows share."""
+    dishes: dict[tuple[object, ...], Dish] = {}
+    for entry in entries:
+        extra = entry.row.extra
+        key = (repr(entry.dish), None if entry.photo else repr(extra))
+        if key in dishes:
+            extra = {title: text for title, text in dishes[key].extra.items() if extra.get(title) == text}
+        dishes[key] = replace(entry.dish, extra=extra)
+    return iter(dishes.values())
+
+
+def _photos(crawl: CrawlWriter, entries: list[Entry]) -> Iterator[Record | Task]:
+    with progress(crawl.name, len(entries)) as advance:
+        for entry in entries:
+            if photo := entry.photo:
+                if isinstance(photo.target, str):
+                    yield (task := photo_task(photo.target))
+                else:
+                    task = import_photo(crawl, photo.target, photo.source)
+                yield Photo(
+                    entry.restaurant.key,
+                    entry.dish.name,
+                    task.key,
+                    photo.source,
+                    license=entry.row.cells["license"] or None,
+                    attribution=entry.row.cells["attribution"] or None,
+                    extra=entry.row.extra,
+                )
+            advance()
