@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from crawler.errors import UserError
 from crawler.markup import parse_price
 from crawler.sheet_formats import Number
 
-DIGITS = r"(\d{1,3}(?:[ '’\xa0\u202f]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
+DIGITS = r"(\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
 SYMBOL = "[$€£¥₹₩]"
 # The likeliest first.
 AMOUNTS = [
@@ -15,6 +16,7 @@ AMOUNTS = [
     for pattern in (SYMBOL + DIGITS, rf"{DIGITS}\s?{SYMBOL}", rf"{SYMBOL}\s{DIGITS}", DIGITS)
 ]
 AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]?\d\d?")
 NOTATIONS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
@@ -32,8 +34,8 @@ def decimal_mark(prices: Iterable[str]) -> str | None:
 
 def read_price(text: str, mark: str | None) -> tuple[float | None, str | None]:
     """The amount and currency. Of several prices the first counts, and words alone are no price."""
-    if isinstance(text, Number):
-        return (float(text) if text[-1].isdigit() else None), None
+    if isinstance(text, Number) or EXPONENT.fullmatch(text):
+        return (float(text.replace(",", ".")) if text[-1].isdigit() else None), None
     amount = _amount(text)
     if not (readings := _readings(amount)):
         return None, None
@@ -50,7 +52,9 @@ def read_price(text: str, mark: str | None) -> tuple[float | None, str | None]:
 
 def _amount(text: str) -> str:
     """In "12oz $5", the number beside the currency's symbol."""
-    text = re.sub(r"(?<=[^\W\d])\.", " ", text[:200])  # The point of "Rs.50" is no decimal point.
+    if text == "#DIV/0!":  # The one spreadsheet error with a digit.
+        return ""
+    text = re.sub(r"(?<=[^\W\d])\.", " ", normalize("NFKC", text[:200]))  # "Rs.50" is fifty.
     match = next(filter(None, (pattern.search(text) for pattern in AMOUNTS)), None)
     return re.sub(r"[^\d.,]", "", match[1]) if match else ""
 
@@ -79,7 +83,7 @@ def read_place(latitude: str, longitude: str) -> Place | None:
 
 def _degrees(text: str, what: str, sides: str) -> float | None:
     """No coordinate reaches a thousand, so a comma in one is a decimal comma."""
-    plain = "".join(text.upper().split()).replace(",", ".").replace("−", "-").lstrip("'")
+    plain = "".join(normalize("NFKC", text).upper().split()).replace(",", ".").replace("−", "-").lstrip("'")
     if plain in ("", "-", "NA", "N/A", "#N/A", "NAN", "NULL", "NONE"):
         return None
     match = DEGREES.fullmatch(plain) if len(plain) < 50 else None

@@ -94,7 +94,8 @@ def _whole_rows(path: Location, chosen: dict[str, str]) -> list[Row]:
         )
     except MissingColumnError as error:
         raise UserError(f"{error}. Name a column's title as in --column dish=TITLE") from error
-    whole, partial = [], []
+    whole: list[Row] = []
+    partial: list[Row] = []
     for row in rows:
         named = row.cells["dish"] and (row.cells["restaurant"] or row.cells["restaurant_id"])
         (whole if named else partial).append(row)
