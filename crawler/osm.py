@@ -9,15 +9,15 @@ from urllib.parse import urlencode
 
 from scrapy.http import Response
 
-from crawler.fetching.addresses import host_of
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results
 from crawler.geo import Box, distance_m
 from crawler.records import Restaurant
 from crawler.regions import Region
-from crawler.sites.spider import SiteSpider, with_scheme
+from crawler.sites.spider import SiteSpider
 from crawler.store import CrawlWriter
 from crawler.tasks import Reason, Task, TaskError, task_key
+from crawler.urls import host_of, with_scheme
 
 OVERPASS_URL = "https://overpass-api.de"
 API_PATH = "api/interpreter"

@@ -11,7 +11,6 @@ from scrapy.http import Response
 
 from crawler.console import say
 from crawler.errors import UserError
-from crawler.fetching.addresses import host_of
 from crawler.fetching.fetcher import USER_AGENT
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results, SourceSpider, photo_task
@@ -19,6 +18,7 @@ from crawler.names import name_key
 from crawler.records import Photo
 from crawler.store import CrawlWriter
 from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
+from crawler.urls import host_of
 from crawler.web_photos import commons, openverse
 
 COMMONS, OPENVERSE = "commons", "openverse"
@@ -62,6 +62,7 @@ class WebPhotoSpider(SourceSpider):
         super().__init__(crawl, options)
         self.services, self.per_name = services, per_name
         self.names = {name_key(name): name for name in [n for n in names if search_words(n)][: options.limit]}
+        self.ranks = {key: rank for rank, key in enumerate(self.names)}
         self.hosts = {kind: host_of(services.endpoint(kind)) for kind in APIS}
         self.named_hosts |= set(self.hosts.values())
         self.is_out_of_quota = False
@@ -80,6 +81,11 @@ class WebPhotoSpider(SourceSpider):
         parameters = APIS[kind].query(search_words(name)) | (paging or {})
         url = f"{self.services.endpoint(kind)}?{urlencode(parameters)}"
         return Task(kind, url, {"name": name, "page": page, "paging": paging}, search_key(kind, name, page))
+
+    def _queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
+        # The quota goes to the commonest names, whichever run or page a search comes from.
+        rank = -1 if kind == PHOTO else self.ranks.get(name_key(self.crawl.task(task_id).context["name"]), 0)
+        self.frontier.put(host_of(url), task_id, rank)
 
     def obeys_robots(self, task: Task) -> bool:
         return task.kind == PHOTO
