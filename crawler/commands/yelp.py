@@ -1,25 +1,78 @@
 """`crawl yelp`."""
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from crawler.commands.common import BaseUrl, Concurrency, Delay, Name, crawling
-from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, FetchOptions
+from crawler.commands.common import (
+    AllowHost,
+    BaseUrl,
+    Concurrency,
+    Delay,
+    Limit,
+    Name,
+    Refresh,
+    Timeout,
+    crawling,
+)
+from crawler.console import say
+from crawler.errors import UserError
+from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
 
 
 def yelp(
-    region: Annotated[str, Option(help="Where to look for restaurants.")],
+    region: Annotated[str | None, Option(help="A state, a city, or SOUTH,WEST,NORTH,EAST.")] = None,
+    dataset: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="The Open Dataset: a zip, a tar or a folder. Repeatable."),
+    ] = None,
+    ignore_robots: Annotated[
+        bool, Option("--ignore-robots", help="State that Yelp permits you to crawl its site. It is recorded.")
+    ] = False,
     name: Name = None,
     base_url: BaseUrl = None,
     delay: Delay = DEFAULT_DELAY,
     concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    timeout: Timeout = DEFAULT_TIMEOUT,
+    refresh: Refresh = False,
+    limit: Limit = None,
+    allow_host: AllowHost = None,
 ) -> None:
-    """Crawl Yelp's restaurants, menus and photos, as far as its robots.txt allows.
+    """Collect from Yelp's site, its Places API or its Open Dataset.
 
-    Example: crawl yelp --region california
+    The route is the dataset with --dataset, else the site with --ignore-robots, else the API if
+    YELP_API_KEY is set, else the site as far as its robots.txt allows.
+
+    Example: crawl yelp --region california --limit 20
     """
-    from crawler.yelp.spider import SITE, YelpSpider
+    from crawler.regions import resolve_region
 
-    with crawling("yelp", name, region) as crawl:
-        YelpSpider(crawl, FetchOptions(delay, concurrency), base_url or SITE, [region]).run()
+    options = FetchOptions(delay, concurrency, timeout, refresh, limit, allow_host)
+    area = resolve_region(region) if region is not None else None
+    key = os.environ.get("YELP_API_KEY", "").strip()
+    if area:
+        say(f"Region: {area.description}")
+    if dataset:
+        from crawler.yelp.dataset import OpenDataset
+
+        say("Route: the Yelp Open Dataset" + ("" if area else ", all of it"))
+        tables = OpenDataset(dataset, area)
+        with crawling("yelp-dataset", name, area.slug if area else "") as crawl:
+            tables.import_into(crawl, limit)
+    elif area is None:
+        raise UserError("say where to look with --region, such as --region california")
+    elif key and not ignore_robots:
+        from crawler.yelp.api import API, YelpApiSpider
+
+        say("Route: the Places API, then each restaurant's own menu page")
+        with crawling("yelp-api", name, area.slug) as crawl:
+            YelpApiSpider(crawl, options, base_url or API, area, key).run()
+    else:
+        from crawler.yelp.spider import SITE, YelpSpider
+
+        rule = "with the permission that you stated" if ignore_robots else "as far as robots.txt allows"
+        say(f"Route: Yelp's site, {rule}. Places to search: {len(area.places):,}, for up to 240 results each")
+        with crawling("yelp", name, area.slug) as crawl:
+            YelpSpider(crawl, options, base_url or SITE, area.places, ignore_robots).run()

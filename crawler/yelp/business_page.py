@@ -21,6 +21,7 @@ from crawler.yelp.common import (
     yelp_soup,
 )
 
+MENU_ITEM_LINK = re.compile(r"/menu/[^/?#]+/(?:item/)?([^/?#]+)")
 MAP_CENTER = re.compile(r"[?&;]center=(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)")
 
 
@@ -96,6 +97,15 @@ def parse_business(content: bytes) -> BusinessPage:
     )
 
 
+def popular_dish_slugs(content: bytes) -> dict[str, str]:
+    """For each popular dish that the page links to a menu item, that item's name in URLs."""
+    soup = yelp_soup(content)
+    links = (MENU_ITEM_LINK.search(str(link["href"])) for link in soup.select("a[href*='/menu/']"))
+    linked = {unquote(link[1]) for link in links if link}
+    slugs = {name: trimmed(entity.get("identifier")) for name, entity in _popular_entities(ApolloCache(soup))}
+    return {name: slug for name, slug in slugs.items() if slug and slug in linked}
+
+
 def _nested(value: Any) -> Iterator[Any]:
     """The value and everything inside it, in order, without following references."""
     pending = [value]
@@ -118,15 +128,20 @@ def _photo_url(cache: ApolloCache, photo: Any) -> str | None:
     return next(filter(None, map(original_photo_url, _nested(sizes))), None)
 
 
-def _popular_dishes(cache: ApolloCache) -> list[MenuItem]:
-    dishes: dict[str, MenuItem] = {}
+def _popular_entities(cache: ApolloCache) -> Iterator[tuple[str, dict[str, Any]]]:
     for value in _nested(cache.get(cache.entities, "ROOT_QUERY", "popularX")):
         entity = cache.resolve(value)
         if name := trimmed(dig(entity, "displayName")):
-            price, currency = parse_price(trimmed(entity.get("priceString")))
-            url = _photo_url(cache, cache.get(entity, "primaryPhoto"))
-            dish = MenuItem(name, price=price, currency=currency, photo_urls=(url,) if url else ())
-            dishes.setdefault(trimmed(entity.get("identifier")) or name, dish)
+            yield name, entity
+
+
+def _popular_dishes(cache: ApolloCache) -> list[MenuItem]:
+    dishes: dict[str, MenuItem] = {}
+    for name, entity in _popular_entities(cache):
+        price, currency = parse_price(trimmed(entity.get("priceString")))
+        url = _photo_url(cache, cache.get(entity, "primaryPhoto"))
+        dish = MenuItem(name, price=price, currency=currency, photo_urls=(url,) if url else ())
+        dishes.setdefault(trimmed(entity.get("identifier")) or name, dish)
     return list(dishes.values())
 
 

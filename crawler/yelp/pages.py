@@ -4,7 +4,7 @@ URLs are returned as they stand in the page, except that photos are given at the
 A page of another kind than the one asked for raises `PageChangedError`.
 """
 
-from crawler.yelp.business_page import BusinessPage, is_business_page, parse_business
+from crawler.yelp.business_page import BusinessPage, is_business_page, parse_business, popular_dish_slugs
 from crawler.yelp.common import GalleryPhoto, PageChangedError, is_block_page, photo_id_of
 from crawler.yelp.gallery_page import GalleryPage, parse_gallery
 from crawler.yelp.menu_page import MenuPage, parse_menu
@@ -24,4 +24,5 @@ __all__ = [
     "parse_menu",
     "parse_search",
     "photo_id_of",
+    "popular_dish_slugs",
 ]

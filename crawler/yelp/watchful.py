@@ -1,0 +1,68 @@
+"""Stopping early. Yelp is one service, so what fails for its first pages will fail for thousands more."""
+
+from collections import Counter
+from functools import cached_property
+
+from crawler.errors import UserError
+from crawler.fetching.spider import SourceSpider
+from crawler.status import conclude
+from crawler.tasks import Reason, Task
+
+MAX_FAILURES_IN_A_ROW = 10
+# These say nothing about the service as a whole.
+HARMLESS = {Reason.POSTPONED, Reason.NO_MENU, Reason.NOT_FOUND, Reason.OPTED_OUT}
+REFUSED = (
+    "Yelp's robots.txt does not allow this crawler. There are three routes to Yelp's data: "
+    "--ignore-robots, if Yelp has given you permission; its Places API, with a key in YELP_API_KEY; "
+    "and --dataset PATH, for the Yelp Open Dataset. Without Yelp, `crawl osm --region NAME` needs no key, "
+    "and `crawl folder` imports the first paper's own dataset "
+    "(github.com/marcvaldivia/TFG-FoodMenuRecognition)"
+)
+
+
+class WatchfulSpider(SourceSpider):
+    listing_kinds = ("search",)
+    watched_kinds: tuple[str, ...] = ("search",)
+    _has_answered = False
+
+    @cached_property
+    def _failures_in_a_row(self) -> Counter[str]:
+        return Counter()
+
+    async def _do(self, task_id: int) -> None:
+        task = self.crawl.task(task_id)
+        watched = task.kind in self.watched_kinds and not self.postpones(task)
+        await super()._do(task_id)
+        if watched:
+            query = "SELECT reason, attempts FROM tasks WHERE id = ?"
+            reason, attempts = self.crawl.db.execute(query, (task_id,)).fetchone()
+            self.ended(task, Reason(reason) if reason else None, is_first_try=attempts == 1)
+
+    def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+        if reason is None:
+            self._has_answered = True
+            self._failures_in_a_row[task.kind] = 0
+        elif task.kind == "search" and reason == Reason.ROBOTS_DISALLOWED:
+            raise UserError(REFUSED)
+        elif task.kind == "search" and not self._has_answered and reason != Reason.UNPARSABLE:
+            if reason != Reason.POSTPONED:
+                self._give_up(task, reason)
+        # Pages that failed in earlier runs come last, all together, and are no sign of a change.
+        elif reason not in HARMLESS and (is_first_try or not self._has_answered):
+            self._failures_in_a_row[task.kind] += 1
+            if self._failures_in_a_row[task.kind] >= MAX_FAILURES_IN_A_ROW:
+                self._give_up(task, reason)
+
+    def _give_up(self, task: Task, reason: Reason) -> None:
+        if reason == Reason.ROBOTS_DISALLOWED:
+            raise UserError(REFUSED)
+        if reason == Reason.UNPARSABLE:
+            conclude(self.crawl)  # It lets a change pass that came late in a long crawl.
+            saved = self.crawl.folder / f"unparsable-{task.kind}.html"
+            raise UserError(f"the latest {task.kind} pages no longer parse; one is saved as {saved}")
+        self.crawl.reopen(reason)
+        host = self.base_url.host if self.base_url else "Yelp"
+        raise UserError(
+            f"cannot read {task.kind} pages from {host}: {reason}. "
+            "Everything so far is kept, and the same command tries again"
+        )
