@@ -1,6 +1,7 @@
 """Helpers shared by everything that reads a page."""
 
 import re
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from price_parser import Price
@@ -28,12 +29,24 @@ CURRENCY_CODES = {
     "HK$": "HKD",
     "R$": "BRL",
 }
+MAX_DEPTH = 512
 # After another non-ASCII character, U+0085 and U+00A0 may be a byte of mojibake that curation can mend.
 WHITE_SPACE = re.compile(r"(?:[^\S\x85\xa0]|(?<![^\x00-\x7f])\s)\s*")
 
 
+class ShallowSoup(BeautifulSoup):
+    """Caps nesting as browsers do, since building each node takes time in proportion to its depth."""
+
+    def handle_starttag(self, *args: Any, **kwargs: Any) -> Tag | None:
+        if len(self.tagStack) > MAX_DEPTH:
+            self.endData()
+            for _ in range(MAX_DEPTH // 2):
+                self.popTag()
+        return super().handle_starttag(*args, **kwargs)
+
+
 def soup_of(content: bytes, encoding: str | None = None) -> BeautifulSoup:
-    return BeautifulSoup(content, "lxml", from_encoding=encoding)
+    return ShallowSoup(content, "lxml", from_encoding=encoding)
 
 
 def collapse_spaces(text: str) -> str | None:

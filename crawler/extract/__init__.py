@@ -8,11 +8,11 @@ from bs4 import BeautifulSoup
 from crawler.extract.builders import builder_items
 from crawler.extract.general import general_items
 from crawler.extract.layout import Layout
-from crawler.extract.links import find_menus
+from crawler.extract.links import MENU, find_menus
 from crawler.extract.restaurant import read_restaurant
 from crawler.extract.schema_org import declared_items, declared_things
 from crawler.extract.urls import absolute
-from crawler.markup import soup_of
+from crawler.markup import soup_of, text_of
 from crawler.records import MenuItem, Restaurant
 
 MENU_WIDGET = re.compile(
@@ -37,7 +37,7 @@ def read_page(content: bytes, url: str, encoding: str | None = None, builders: b
     base = (absolute(soup.base.get("href"), url) if soup.base else None) or url
     things = declared_things(soup)
     layout = Layout(soup)
-    shown = general_items(layout, base)
+    shown = general_items(layout, base, any(MENU.search(text_of(tag) or "") for tag in (soup.title, soup.h1)))
     marked = builder_items(soup, base) if builders else []
     items = _fullest(declared_items(things, base), marked, shown)
     links, pdfs = find_menus(soup, things, url, base)

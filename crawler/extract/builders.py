@@ -29,6 +29,13 @@ BUILDERS = {
         "menu-item-price-bottom",
         "menu-section-title",
     ),
+    "BentoBox": Builder(
+        "menu-item",
+        "menu-item__heading--name",
+        "menu-item__details--description",
+        "menu-item__details--price",
+        "menu-section__header",
+    ),
     "Wix": Builder(
         "item.container", "item.name", "item.description", "item.price", "section.name", "menu.name"
     ),
@@ -47,8 +54,9 @@ BUILDERS = {
 def builder_items(soup: BeautifulSoup, base: str) -> list[MenuItem]:
     marked = [(tag, marks) for tag in soup.find_all(True) if (marks := _marks(tag))]
     present = {mark for _, marks in marked for mark in marks}
-    # Navigation borrows these class names, but has neither descriptions nor prices.
-    used = (b for b in BUILDERS.values() if {b.item, b.name, b.description, b.price} <= present)
+    used = (
+        b for b in BUILDERS.values() if {b.item, b.name} <= present and {b.description, b.price} & present
+    )
     return max((_read(marked, builder, base) for builder in used), key=len, default=[])
 
 
@@ -67,10 +75,11 @@ def _read(marked: list[tuple[Tag, set[str]]], builder: Builder, base: str) -> li
         if builder.menu in marks:
             menu, section = text_of(tag), None
         elif builder.section in marks:
-            section = text_of(tag)
+            section = text_of(tag.find(["h2", "h3"]) or tag)
         else:
             parts = {mark: part for part in reversed(inside) for mark in _marks(part)}
-            if name := text_of(parts.get(builder.name)):
+            is_navigation = tag.a and parts.keys().isdisjoint((builder.description, builder.price))
+            if (name := text_of(parts.get(builder.name))) and not is_navigation:
                 description, price = (
                     text_of(parts.get(mark)) for mark in (builder.description, builder.price)
                 )

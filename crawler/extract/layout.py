@@ -56,6 +56,7 @@ class Layout:
         self._parts: list[str] = []
         self._lead: Box | None = None
         self._has_word = False
+        self._closed = ""
         root = Box(None, "", 0, 0, 0)
         pending: list[tuple[PageElement | None, Box, Box]] = [(soup, root, root)]
         while pending:
@@ -88,7 +89,8 @@ class Layout:
         style = str(tag.get("style", ""))
         # Later classes, and those with numbers, tend to tell one dish from the next.
         look = f"{tag.name}.{re.sub(r'[0-9].*', '', classes[0]) if classes else ''}"
-        is_inline = bool(INLINE_TAG.fullmatch(tag.name))
+        is_card = tag.name == "a" and sum(isinstance(child, Tag) for child in tag.contents) > 1
+        is_inline = bool(INLINE_TAG.fullmatch(tag.name)) and not is_card
         emphasis = parent.emphasis if is_inline or parent.look[:2] in ("h2", "h3", "h4") else 0
         if re.fullmatch(r"h[1-6]|dt", tag.name) or NAME_CLASS.search(" ".join(classes)):
             emphasis = HEADING
@@ -98,7 +100,7 @@ class Layout:
             self._end_line(block)
         elif tag.name in ("em", "i", "small", "span", "b", "strong"):
             self._seam(opening=look + style)
-        if tag.name == "td" and parent.start <= len(self.lines):
+        if tag.name == "td":
             look += str(len(self.lines) - parent.start)  # Columns look alike, but are not.
         box = Box(parent, look + style[:40] * is_inline, emphasis, len(self.lines), len(self.pictures))
         if picture := picture_of(tag):
@@ -111,8 +113,6 @@ class Layout:
             self._parts.pop()
         else:
             self._parts.append(SEAM)
-
-    _closed = ""
 
     def _close(self, box: Box, block: Box) -> None:
         if box is block:

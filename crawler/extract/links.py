@@ -24,7 +24,8 @@ MENU = re.compile(
 )
 COURSE = re.compile(
     _words(
-        "food eats? dishes breakfast brunch lunch dinner supper drinks cocktails desserts? appetizers starters"
+        "food eats? dishes breakfast brunch lunch dinner supper drinks"
+        " cocktails desserts? appetizers starters"
         " mains entr[eé]es sides salads? soups sandwiches burgers? pizz[ae][sn]? pasta sushi tacos tapas"
         " specials catering take-?away take-?out speisen vorspeisen essen getr(ä|ae)nke mittagstisch"
         " fr(ü|ue)hst(ü|ue)ck salate plats boissons comidas? platos bebidas postres piatti antipasti dolci"
@@ -41,8 +42,10 @@ NEVER = re.compile(
     re.I,
 )
 NEVER_HOST = re.compile(
-    r"(^|\.)(facebook|instagram|twitter|tiktok|youtube|pinterest|linkedin|yelp|tripadvisor|foursquare|whatsapp"
-    r"|google|googletagmanager|apple|vimeo)(\.[a-z]{2,3}){1,2}$|^(x\.com|t\.me|wa\.me|youtu\.be|fb\.me)$"
+    r"(^|\.)(facebook|instagram|twitter|tiktok|youtube|pinterest|linkedin|yelp"
+    r"|tripadvisor|foursquare|whatsapp"
+    r"|openstreetmap|waze|google|googletagmanager|apple|vimeo)(\.[a-z]{2,3}){1,2}$"
+    r"|^(x\.com|t\.me|wa\.me|youtu\.be|fb\.me)$"
 )
 NOT_A_PAGE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|zip|docx?|xlsx?|mp[34]|css|js|ics)$", re.I)
 DECLARED, NAMED, IN_PATH, CATEGORY, ORDERING = range(5)
@@ -58,9 +61,10 @@ def find_menus(soup: BeautifulSoup, things: list[Any], url: str, base: str) -> t
         if re.fullmatch(r"\S*[/.]\S*", str(url_of(value))) and (link := absolute(url_of(value), base))
     ]
     ranked += _ranked_links(soup, url, base)
-    links = {_page_key(link): link for _, link in reversed(sorted(ranked, key=lambda pair: pair[0]))}
-    order = dict.fromkeys(_page_key(link) for _, link in sorted(ranked, key=lambda pair: pair[0]))
-    usable = [links[key] for key in order if key != _page_key(url) and _may_be_menu(links[key])]
+    links: dict[tuple[str, str, str], str] = {}
+    for _, link in sorted(ranked, key=lambda pair: pair[0]):
+        links.setdefault(_page_key(link), link)
+    usable = [link for key, link in links.items() if key != _page_key(url) and _may_be_menu(link)]
     return [link for link in usable if not _is_pdf(link)], [link for link in usable if _is_pdf(link)]
 
 
@@ -81,9 +85,11 @@ def _ranked_links(soup: BeautifulSoup, url: str, base: str) -> Iterator[tuple[in
             yield NAMED, link
         elif MENU.search(target) and (is_own or is_embedded or ORDER.search(label)):
             yield IN_PATH, link
-        elif is_own and (COURSE.search(label) or COURSE.fullmatch(path.rpartition("/")[2].partition(".")[0])):
-            yield CATEGORY, link
-        elif is_own and (tag.name == "frame" or (is_menu_page and (is_embedded or _is_pdf(link)))):
+        elif (
+            (is_own and (COURSE.search(label) or COURSE.fullmatch(path.rpartition("/")[2].partition(".")[0])))
+            or (is_own and (tag.name == "frame" or (is_menu_page and (is_embedded or _is_pdf(link)))))
+            or (is_own and is_menu_page and path.startswith(f"{own_path}/"))
+        ):
             yield CATEGORY, link
         elif is_own and ORDER.search(label):
             yield ORDERING, link

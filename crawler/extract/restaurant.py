@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
+from crawler.extract.links import COURSE
 from crawler.extract.schema_org import Thing, each, kinds, text, walk
 from crawler.markup import text_of
 from crawler.records import Restaurant
@@ -39,15 +40,22 @@ def read_restaurant(soup: BeautifulSoup, things: list[Any]) -> Restaurant | None
         for tag in soup.find_all("meta")
     }
     names = [*(text(place.get("name")) for place in places), meta.get("og:site_name"), _title(soup)]
+    names.sort(key=lambda name: bool(re.search(r", [A-Z]{2}$", name or "")))  # A branch, named by its town.
     addresses = [*map(_address, places), meta.get("og:street-address")]
-    point = next(filter(None, (_point(*pair) for pair in _coordinates(soup, places, meta))), (None, None))
-    found = Restaurant("", next(filter(None, names), None), *point, next(filter(None, addresses), None))
+    latitude, longitude = next(
+        filter(None, (_point(*pair) for pair in _coordinates(soup, places, meta))), (None, None)
+    )
+    found = Restaurant(
+        "", next(filter(None, names), None), latitude, longitude, next(filter(None, addresses), None)
+    )
     return None if found == Restaurant("") else found
 
 
 def _title(soup: BeautifulSoup) -> str | None:
     parts = (part.strip() for part in TITLE_BREAK.split(text_of(soup.title) or ""))
-    name = next((part for part in parts if part and not PAGE_NAME.fullmatch(part)), "")
+    name = next(
+        (part for part in parts if part and not (PAGE_NAME.fullmatch(part) or COURSE.fullmatch(part))), ""
+    )
     return name.removeprefix("Welcome to ") or None
 
 

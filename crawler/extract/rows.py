@@ -1,6 +1,6 @@
 """A page's lines with their wording, once it is known which plain numbers are prices."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,6 +8,7 @@ from itertools import pairwise
 from crawler.extract.layout import Box, Layout, Line
 from crawler.extract.wording import (
     CONTROL,
+    NOT_A_DISH,
     WHEN_OR_WHERE,
     Wording,
     has_words,
@@ -18,6 +19,7 @@ from crawler.extract.wording import (
 )
 
 MIN_BARE_PRICES = 4
+MIN_DISHES_WITH_A_VARIANT = 4
 
 
 @dataclass(eq=False)
@@ -45,8 +47,7 @@ class Row:
     @cached_property
     def look(self) -> str:
         boxes = (self.box, *self.source.block.outward(2))
-        opens_block = self.source.block.start == self.line
-        kind = (self.box.emphasis, bool(self.words.price), opens_block and not self.words.price)
+        kind = (self.box.emphasis, bool(self.words.price))
         return f"{[box.look for box in boxes]} {kind}"
 
     @cached_property
@@ -55,7 +56,9 @@ class Row:
 
     @cached_property
     def score(self) -> float:
-        return self.box.emphasis + name_likeness(self.words.name)
+        block = self.source.block
+        leads_lines = block.start == self.line and block.end > self.line + 1
+        return self.box.emphasis + name_likeness(self.words.name) + 0.75 * leads_lines
 
 
 def read_rows(layout: Layout) -> list[Row]:
@@ -70,19 +73,41 @@ def read_rows(layout: Layout) -> list[Row]:
             has_words(row.words.name) or row.words.price
         ):
             row.words.name = ""
+    for row in _variants(rows):
+        row.words.name = ""
     return rows
+
+
+def _variants(rows: list[Row]) -> list[Row]:
+    """Labels of prices, such as "Tofu", that come back under many dishes and so act as sizes do."""
+    labels, under = [], defaultdict(set)
+    heading = ""
+    for row, following in zip(rows, [*rows[1:], None], strict=False):
+        is_short = row.words.name and not row.words.rest and len(row.words.name.split()) <= 2
+        if row.box.emphasis and not row.words.price:
+            heading = row.words.name
+        elif is_short and (row.words.price or (following and following.is_only_price)):
+            labels.append(row)
+            under[row.words.name].add(heading)
+    return [row for row in labels if len(under[row.words.name]) >= MIN_DISHES_WITH_A_VARIANT]
 
 
 def _other_numbers(rows: list[Row]) -> list[Row]:
     """The rows whose plain number is a dish's number, a count, a date or a house number."""
-    bare = [row for row in rows if row.words.is_bare]
+    worded = Counter(row.price_look for row in rows if row.words.name)
+    priced = Counter(row.price_look for row in rows if row.words.name and row.words.price)
+    bare: list[Row] = []
+    others: list[Row] = []
+    for row in rows:
+        if row.words.is_bare:
+            is_part_of_name = row.words.name and 4 * priced[row.price_look] < worded[row.price_look]
+            is_other = WHEN_OR_WHERE.fullmatch(row.words.name) or NOT_A_DISH.match(row.words.name)
+            (others if is_part_of_name or is_other else bare).append(row)
     certain = {row.index for row in rows if row.words.price and not row.words.is_bare}
-    likely = sum(not WHEN_OR_WHERE.fullmatch(row.words.name) for row in bare)
-    is_the_custom = likely >= MIN_BARE_PRICES and likely > 2 * len(certain)
+    is_the_custom = len(bare) >= MIN_BARE_PRICES and len(bare) > 2 * len(certain)
     alike = defaultdict(list)
     for row in bare:
         alike[row.price_look, row.box.look].append(row)
-    others = []
     for group in alike.values():
         amounts = [row.words.price[0] or 0 for row in group if row.words.price]
         counts_up = sum(b - a == 1 for a, b in pairwise(amounts)) >= max(2, 0.7 * (len(group) - 1))

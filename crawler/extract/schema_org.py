@@ -14,7 +14,7 @@ from crawler.records import MenuItem
 
 Thing = dict[str, Any]
 
-JSON_START = re.compile(r'(\[\s*)?\{\s*"')
+JSON_START = re.compile(r'((?<!CDATA)\[\s*)?\{\s*"')
 TRAILING_COMMA = re.compile(r",(?=\s*[\]}])")
 HTML_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 MAX_NESTED_PROPERTIES = 8
