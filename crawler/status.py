@@ -5,13 +5,14 @@ from collections import Counter
 from crawler.console import say
 from crawler.errors import UserError
 from crawler.store import Crawl
-from crawler.tasks import Reason, Status
+from crawler.tasks import IMPORT, Reason, Status
 
 # Above this share of one kind of page, the site has changed. Below it, some pages are just odd.
 CHANGED_LAYOUT_SHARE = 0.1
 HOLDINGS = {
-    "restaurants": "SELECT count(DISTINCT json_extract(data, '$.key')) FROM records"
-    " WHERE kind = 'Restaurant'",
+    "restaurants": "SELECT count(*) FROM (SELECT json_extract(data, '$.key') FROM records"
+    " WHERE kind = 'Restaurant' EXCEPT SELECT json_extract(data, '$.site') FROM records"
+    " WHERE kind = 'Restaurant')",
     "dishes": "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records"
     " WHERE kind = 'Dish'",
     "photos": "SELECT count(DISTINCT photo_id) FROM records JOIN tasks"
@@ -41,7 +42,7 @@ def conclude(crawl: Crawl) -> None:
     unparsable: Counter[str] = Counter()
     failures: Counter[str | None] = Counter()
     for kind, status, reason, count in crawl.outcomes():
-        kinds[kind] += count * (status != Status.PENDING)
+        kinds[kind] += count * (status != Status.PENDING and kind != IMPORT)
         unparsable[kind] += count * (reason == Reason.UNPARSABLE)
         failures[reason] += count * (status in (Status.RETRY, Status.FAILED))
     for kind, count in unparsable.items():

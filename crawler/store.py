@@ -150,6 +150,9 @@ class CrawlWriter(Crawl):
                 (PHOTO,),
             )
 
+    def attempts(self, task: Task) -> int:
+        return self.value("SELECT attempts FROM tasks WHERE key = ?", task.key)
+
     def has_photo_for(self, task: Task) -> bool:
         return self.value("SELECT photo_id FROM tasks WHERE key = ?", task.key) is not None
 
@@ -195,7 +198,7 @@ class CrawlWriter(Crawl):
             "INSERT INTO tasks (key, kind, url, context, status, reason, detail, photo_id, attempts)"
             " VALUES (?, ?, ?, '{}', ?, ?, ?, ?, 1) ON CONFLICT (key) DO UPDATE"
             " SET status = excluded.status, reason = excluded.reason, detail = excluded.detail,"
-            " photo_id = excluded.photo_id, attempts = attempts + 1",
+            " photo_id = excluded.photo_id, attempts = attempts + (excluded.status != 'pending')",
             (task.key, task.kind, encodable(task.url), *outcome, photo_id),
         )
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 PHOTO = "photo"
+IMPORT = "import"
 
 
 @dataclass(frozen=True)

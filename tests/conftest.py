@@ -19,7 +19,7 @@ os.environ.update(
     DVC_NO_ANALYTICS="1",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
-for variable in ("YELP_API_KEY", "MENUSET_CACHE", "PYTHONDONTWRITEBYTECODE"):
+for variable in ("YELP_API_KEY", "MENUSET_CACHE", "MENUSET_CONTACT", "PYTHONDONTWRITEBYTECODE"):
     os.environ.pop(variable, None)
 
 settings.register_profile(

@@ -7,12 +7,12 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from random import Random
-from typing import Protocol
 
 from crawler.demo.drawing import draw_dish, resized_copy
 from crawler.errors import UserError
+from crawler.imports.layout import Entry
+from crawler.imports.s3 import Location
 
 MAX_DRAWN_PHOTOS = 600_000
 PHOTOS_PER_RESTAURANT = 165  # The first paper has about 11 dishes a restaurant and 15 photos a dish.
@@ -59,17 +59,6 @@ class Catalog:
     photo: Callable[[str], bytes | None]
 
 
-class FolderEntry(Protocol):
-    @property
-    def restaurant(self) -> str: ...
-    @property
-    def menu(self) -> str | None: ...
-    @property
-    def dish(self) -> str: ...
-    @property
-    def path(self) -> Path: ...
-
-
 def slug_of(name: str) -> str:
     """Safe in a URL, and distinct for distinct names in any script."""
     return "-".join([*re.findall("[a-z0-9]+", name.lower()[:60]), _digest(name)[:8]])
@@ -97,9 +86,9 @@ def drawn_catalog(photos: int | None = None) -> Catalog:
     )
 
 
-def folder_catalog(entries: Iterable[FolderEntry]) -> Catalog:
+def folder_catalog(entries: Iterable[Entry]) -> Catalog:
     """Serves the files' bytes unchanged."""
-    paths: dict[str, Path] = {}
+    paths: dict[str, Location] = {}
     found: dict[str, dict[str, list[tuple[str, str | None]]]] = {}
     for entry in entries:
         photo_id = _digest(str(entry.path))[:22]

@@ -12,7 +12,6 @@ from scrapy.http import Request, Response
 from yarl import URL
 
 from crawler.tasks import Reason, TaskError
-from crawler.urls import host_of, web_url  # noqa: F401
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 

@@ -90,7 +90,9 @@ class Fetcher:
             "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
         }
         try:
-            return Request(str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=limits)
+            return Request(
+                str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=limits
+            )
         except ValueError as error:
             raise TaskError(Reason.BAD_URL) from error
 

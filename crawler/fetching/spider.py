@@ -66,6 +66,9 @@ class SourceSpider(Spider):
     def inspect(self, response: Response, task: Task) -> None:
         """Sees every response first. A `UserError` from here stops the crawl, with everything kept."""
 
+    def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+        """Hears how each page ended, once that is stored. A `UserError` from here stops the crawl."""
+
     def postpones(self, task: Task) -> bool:
         """Whether to leave this task to a later run, without a request."""
         return task.kind in self.listing_kinds and self._is_full()
@@ -119,12 +122,12 @@ class SourceSpider(Spider):
             self.crawl.reopen_pages()
         self.crawl.reopen(Reason.PRIVATE_ADDRESS)  # Its host may be named this time.
         for task_id, kind, url, attempts in self.crawl.unfinished():
-            self._queue(task_id, kind, url, attempts)
+            self.queue(task_id, kind, url, attempts)
         with progress(self.crawl.name, self.frontier.size) as self._advance:
             await self.frontier.run()
         self.crawl.forget_unused_photo_tasks()
 
-    def _queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
+    def queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
         # What failed before goes last. Depth goes first, so that a stopped crawl holds whole restaurants.
         rank = 3 * attempts + (kind != PHOTO) + (kind in self.listing_kinds)
         self.frontier.put(host_of(url, self.base_url), task_id, rank)
@@ -140,22 +143,23 @@ class SourceSpider(Spider):
             if task.kind == PHOTO:
                 self._keep_photo(response, task)
                 return
-            self._run_parser(response, task, results)
+            self.run_parser(response, task, results)
         except TaskError as error:
             failure = error
         finally:
             self._advance(total=self.frontier.size)
         for new_id, new_task in self.crawl.finish(task, results, failure):
-            self._queue(new_id, new_task.kind, new_task.url)
+            self.queue(new_id, new_task.kind, new_task.url)
         if self.options.limit and task.kind in self.listing_kinds:
             self.crawl.set_info("admitted", sorted(self._admitted))
+        self.ended(task, failure.reason if failure else None, self.crawl.attempts(task) == 1)
 
     def _keep_photo(self, response: Response, task: Task) -> None:
         if binary_is_text(response.body[:2048]):
             raise TaskError(Reason.NOT_AN_IMAGE)
         self.crawl.finish_photo(task, response.body)
 
-    def _run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
+    def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         try:
             results.extend(getattr(self, f"parse_{task.kind}")(response, **task.context))
         except (TaskError, UserError):

@@ -9,9 +9,7 @@ from crawler.imports.s3 import Location, S3Path
 from crawler.packs import MAX_PHOTO_BYTES
 from crawler.records import Record
 from crawler.store import CrawlWriter
-from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
-
-IMPORT = "import"
+from crawler.tasks import IMPORT, PHOTO, Reason, Task, TaskError, task_key
 
 
 def identity(path: Location) -> str:

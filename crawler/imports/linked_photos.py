@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from crawler.fetching.addresses import host_of
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import SourceSpider
 from crawler.store import CrawlWriter
+from crawler.urls import host_of
 
 
 class LinkedPhotoSpider(SourceSpider):

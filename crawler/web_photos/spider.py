@@ -82,7 +82,7 @@ class WebPhotoSpider(SourceSpider):
         url = f"{self.services.endpoint(kind)}?{urlencode(parameters)}"
         return Task(kind, url, {"name": name, "page": page, "paging": paging}, search_key(kind, name, page))
 
-    def _queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
+    def queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
         # The quota goes to the commonest names, whichever run or page a search comes from.
         rank = -1 if kind == PHOTO else self.ranks.get(name_key(self.crawl.task(task_id).context["name"]), 0)
         self.frontier.put(host_of(url), task_id, rank)

@@ -87,11 +87,11 @@ class YelpApiSpider(WatchfulSpider, SiteSpider):
             if status == 429:
                 raise TaskError(Reason.POSTPONED, "the day's quota is used up")
 
-    def _run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
+    def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         """Error bodies echo the key, and a page that does not parse is saved."""
         if task.kind == "search":
             response = response.replace(body=response.body.replace(self._key.encode(), b"YELP_API_KEY"))
-        super()._run_parser(response, task, results)
+        super().run_parser(response, task, results)
 
     def parse_search(self, response: Response, edges: list[float], offset: int) -> Results:
         tile, answer = Box(*edges), json.loads(response.body)

@@ -71,7 +71,7 @@ class YelpSpider(WatchfulSpider):
         if task.kind == "menu" and reason == Reason.NOT_FOUND and task.context["is_first"]:
             results = list(self._without_menu(**task.context))
             for task_id, new_task in self.crawl.finish(task, results, TaskError(Reason.NO_MENU)):
-                self._queue(task_id, new_task.kind, new_task.url)
+                self.queue(task_id, new_task.kind, new_task.url)
         super().ended(task, reason, is_first_try)
 
     def parse_search(self, response: Response, place: str) -> Results:

@@ -29,16 +29,9 @@ class WatchfulSpider(SourceSpider):
     def _failures_in_a_row(self) -> Counter[str]:
         return Counter()
 
-    async def _do(self, task_id: int) -> None:
-        task = self.crawl.task(task_id)
-        watched = task.kind in self.watched_kinds and not self.postpones(task)
-        await super()._do(task_id)
-        if watched:
-            query = "SELECT reason, attempts FROM tasks WHERE id = ?"
-            reason, attempts = self.crawl.db.execute(query, (task_id,)).fetchone()
-            self.ended(task, Reason(reason) if reason else None, is_first_try=attempts == 1)
-
     def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+        if task.kind not in self.watched_kinds:
+            return
         if reason is None:
             self._has_answered = True
             self._failures_in_a_row[task.kind] = 0

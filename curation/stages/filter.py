@@ -30,7 +30,7 @@ def _name_pools(frame: pd.DataFrame) -> pd.Series:
 
 
 def _reject_copies_in_pools(batch: Batch) -> None:
-    """A picture that several pooled dishes have counts once. A restaurant's own copy goes before the web's."""
+    """A picture that several pooled dishes have counts once. A restaurant's copy beats the web's."""
     photos = batch.photos[batch.photos.duplicated(["pool_id", "picture_group"], keep=False)]
     photos = photos.sort_values(["dish_id", "photo_id"]).fillna({"dish_id": ""})
     first = photos.groupby(["pool_id", "picture_group"])[["dish_id", "photo_id"]].transform("first")

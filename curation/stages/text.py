@@ -61,7 +61,7 @@ def _merge_spellings(batch: Batch) -> None:
 
 
 def _final_ids(dishes: pd.DataFrame) -> pd.Series:
-    """The user's own id, or one from the name's key, which a new spelling in a later crawl does not change."""
+    """The user's own id, or one from the name's key, which a new spelling does not change."""
     pairs = zip(dishes["restaurant_id"], dishes["name_key"], strict=True)
     made = pd.Series([make_id("dish", *pair) for pair in pairs], dishes.index, dtype="str")
     own = dishes["own_id"].groupby(made).transform("min")

@@ -26,7 +26,15 @@ class Crawling:
     def __init__(self, serve):
         self.routes = restaurant_site("Olive", {f"dish {n}": 10 for n in range(12)})
         self.site = serve({"*": self.answer})
-        self.command = ["crawl", "site", self.site.url, "--name=site", "--delay=0", "--concurrency", str(CONCURRENCY)]
+        self.command = [
+            "crawl",
+            "site",
+            self.site.url,
+            "--name=site",
+            "--delay=0",
+            "--concurrency",
+            str(CONCURRENCY),
+        ]
         self.reached, self.countdown = threading.Event(), 0
 
     def answer(self, request):
