@@ -12,8 +12,8 @@ class UnreadablePhotoError(Exception):
     pass
 
 
-def decode(content: bytes) -> Image.Image:
-    """The photo, upright and in RGB."""
+def decode(content: bytes, at_least: int | None = None) -> Image.Image:
+    """The photo, upright and in RGB. With `at_least`, its shorter side may be cut towards that, for speed."""
     try:
         return ImageOps.exif_transpose(Image.open(io.BytesIO(content))).convert("RGB")
     # Pillow's decoders raise nearly every kind of exception on damaged files.

@@ -17,6 +17,10 @@ class Reason(StrEnum):
     BROKEN_NAME = "broken_name", "The name has lost characters that cannot be recovered."
     MERGED = "merged", "Another spelling of a dish in the same restaurant, which got its photos.", False
     UNDECODABLE = "undecodable", "The file is not an image that can be read.", False
+    TRUNCATED = "truncated", "The file ends before the picture does.", False
+    TOO_LARGE = "too_large", "The picture has more pixels than the limit.", False
+    TOO_SMALL = "too_small", "The picture is too small to show a dish."
+    BLANK = "blank", "The picture is one flat colour."
     EXACT_DUPLICATE = "exact_duplicate", "The same file is under this dish already.", False
     DUPLICATE = "duplicate", "A copy of a better photo of this dish."
     VARIANT = "variant", "A variant of another dish's name that shares its pictures, and was merged into it."

@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from crawler import tables
-from crawler.tables import COUNT, TEXT
+from crawler.tables import COUNT, NUMBER, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
@@ -25,6 +25,8 @@ STAGE_SCHEMAS = {
         width=COUNT,
         height=COUNT,
         file_size=COUNT,
+        sharpness=NUMBER,
+        brightness=NUMBER,
         picture_group=TEXT,
         pool_id=TEXT,
         split=TEXT,
@@ -64,5 +66,7 @@ RELEASE_PHOTOS = pa.schema(
         "caption": TEXT,
         "width": COUNT,
         "height": COUNT,
+        "sharpness": NUMBER,
+        "brightness": NUMBER,
     }
 )
