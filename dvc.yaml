@@ -20,6 +20,7 @@ stages:
     cmd: curate text
     deps:
       - datasets/fingerprints/text
+      - overrides.csv
       - datasets/snapshot
     outs:
       - datasets/stages/text
@@ -28,6 +29,7 @@ stages:
     cmd: curate images
     deps:
       - datasets/fingerprints/images
+      - overrides.csv
       - datasets/stages/text
     outs:
       - datasets/stages/images
@@ -36,6 +38,7 @@ stages:
     cmd: curate dedupe
     deps:
       - datasets/fingerprints/dedupe
+      - overrides.csv
       - datasets/stages/images
     outs:
       - datasets/stages/dedupe
@@ -44,9 +47,12 @@ stages:
     cmd: curate filter
     deps:
       - datasets/fingerprints/filter
+      - overrides.csv
       - datasets/stages/dedupe
     params:
       - filter.min_photos
+      - filter.pool_by_name
+      - split.by
     outs:
       - datasets/stages/filter
 
@@ -54,6 +60,8 @@ stages:
     cmd: curate split
     deps:
       - datasets/fingerprints/split
+      - overrides.csv
+      - splits.csv
       - datasets/stages/filter
     params:
       - filter.min_photos
@@ -69,11 +77,22 @@ stages:
       - datasets/snapshot
       - datasets/stages
     params:
-      - filter.min_photos
-      - split.by
+      - filter
+      - split
     outs:
       - datasets/release
       - datasets/reports/rejects.parquet
+
+  report:
+    cmd: curate report
+    deps:
+      - datasets/fingerprints/report
+      - datasets/snapshot
+      - datasets/stages
+      - datasets/release
+      - datasets/reports/rejects.parquet
+    outs:
+      - datasets/reports/index.html
 
   embed:
     cmd: recognize embed

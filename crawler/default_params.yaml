@@ -11,9 +11,11 @@ collect:
 filter:
   # A dish needs this many photos, after bad and duplicate ones are gone, to be in a split.
   min_photos: 6
+  # Count and split equal names in different restaurants as one dish.
+  pool_by_name: false
 
 split:
-  # What is kept apart between train, validation and test.
+  # dish, restaurant, photo, or origin (train on web photos, test on the restaurants' own).
   by: dish
   seed: 0
 

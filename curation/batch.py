@@ -73,6 +73,15 @@ class Batch:
             frame["dish_id"] = _mapped(frame["dish_id"], into)
         own = self.photos["dish_id"].notna()
         self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
+        if "known_as" in self.dishes:
+            # A pin under a merged dish's id still holds.
+            former = (
+                pd.Series(list(into), list(into.values()), dtype="str")
+                .sort_values()
+                .groupby(level=0)
+                .agg(" ".join)
+            )
+            self.dishes["known_as"] = self.dishes["dish_id"].map(former).astype("str")
         merged = self.dishes["dish_id"][self.dishes["dish_id"].isin(list(into))]
         self.reject(
             "dishes", {i: Rejection(reason, names.at[into[dish], "name"]) for i, dish in merged.items()}
@@ -92,7 +101,7 @@ class Batch:
         recorded = []
         for index, record_id, source in rows.itertuples():
             reason = Reason(rejections[index].reason)
-            if reason.overridable and record_id in self.keep:
+            if reason.overridable and (record_id in self.keep or (table == "photos" and source in self.keep)):
                 continue
             recorded.append(index)
             self._rejected[table][index] = reason

@@ -20,6 +20,7 @@ STAGE_HELP = {
 }
 RESULTS = {
     paths.RELEASE: "the Parquet release",
+    paths.REPORTS / "index.html": "what curation did, with pictures",
     paths.REPORTS / "rejects.parquet": "what was dropped, and why",
     paths.MODEL: "the model: recognize predict PHOTO --menu FILE",
     paths.REPORTS / "metrics.json": "its scores: dvc metrics show, dvc plots show",
@@ -60,6 +61,17 @@ def release() -> None:
     from curation.release.build import build_release
 
     build_release()
+
+
+@app.command()
+def report() -> None:
+    """Write datasets/reports/index.html, which shows what curation did.
+
+    Example: curate report
+    """
+    from curation.report.build import build_report
+
+    build_report()
 
 
 @app.command()

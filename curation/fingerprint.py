@@ -16,6 +16,7 @@ PACKAGES = ("crawler", "curation", "recognition")
 ENTRY_POINTS = {
     **{stage: ["curation/runner.py", f"curation/stages/{stage}.py"] for stage in STAGES},
     "release": ["curation/release/*.*"],
+    "report": ["curation/report/*.*", "curation/report/templates/*"],
     "embed": ["recognition/embeddings.py", "recognition/encoder/*.py"],
     "train": ["recognition/training.py", "recognition/models/**/*.py"],
     "evaluate": ["recognition/evaluation.py", "recognition/models/**/*.py"],

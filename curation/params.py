@@ -9,8 +9,9 @@ from crawler.params import Section
 
 class FilterParams(Section):
     min_photos: int = Field(ge=1)
+    pool_by_name: bool
 
 
 class SplitParams(Section):
-    by: Literal["dish"]
+    by: Literal["dish", "restaurant", "photo", "origin"]
     seed: int

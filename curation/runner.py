@@ -1,6 +1,7 @@
 """Runs a stage: reads the tables before it, checks its account, and writes its tables and rejects."""
 
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,22 @@ from crawler.console import say
 from crawler.errors import UserError
 from crawler.tables import Tables, read_tables, write_table, write_tables
 from curation.batch import Batch
+from curation.overrides import Overrides
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGES
 
 
 def run_stage(stage: str) -> None:
     position = STAGES.index(stage)
-    batch = Batch(stage, stage_tables(STAGES[position - 1] if position else None))
+    overrides = Overrides.read()
+    keep = {re.sub("^dish:", "", record_id) for record_id in overrides.ids("keep")}
+    batch = Batch(stage, stage_tables(STAGES[position - 1] if position else None), keep)
+    if position == 0:
+        overrides.remove_from(batch)
     import_module(f"curation.stages.{stage}").run(batch)
+    if position == 0:
+        overrides.remove_from(batch)  # The first stage gives dishes their final ids.
+        overrides.mention_unknown()
     counts = batch.account()
     with atomic_folder(paths.STAGES / stage) as folder:
         write_tables(batch.tables, STAGE_SCHEMAS, folder)

@@ -7,6 +7,14 @@ from crawler.tables import COUNT, NUMBER, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
+SEVERAL_SPLITS = "several"  # A dish's split when its photos are divided.
+# What stays whole under each value of `split.by`.
+SPLIT_UNITS = {
+    "dish": "pool_id",
+    "restaurant": "restaurant_id",
+    "photo": "picture_group",
+    "origin": "picture_group",
+}
 
 
 def extended(schema: pa.Schema, **columns: pa.DataType) -> pa.Schema:
@@ -17,7 +25,7 @@ def extended(schema: pa.Schema, **columns: pa.DataType) -> pa.Schema:
 STAGE_SCHEMAS = {
     "restaurants": tables.RESTAURANTS,
     "menus": tables.MENUS,
-    "dishes": extended(tables.DISHES, name=TEXT, name_key=TEXT, pool_id=TEXT, split=TEXT),
+    "dishes": extended(tables.DISHES, name=TEXT, name_key=TEXT, known_as=TEXT, pool_id=TEXT, split=TEXT),
     "photos": extended(
         tables.PHOTOS,
         dish_name=TEXT,

@@ -18,7 +18,7 @@ class TrainParams(Section):
 
 def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
     name, chosen = params.model, model_class(params.model)
-    if dataset.empty_splits:
+    if dataset.rows("train").empty:
         say(f"There is nothing to train on, so predictions use the encoder untrained. {dataset.empty_splits}")
         name, chosen = "zero-shot", model_class("zero-shot")
     model = chosen.train(dataset, params.seed)

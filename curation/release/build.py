@@ -7,10 +7,12 @@ from crawler import paths
 from crawler.atomic import atomic_file, atomic_folder
 from crawler.collect import read_manifest
 from crawler.console import say
+from crawler.errors import UserError
 from crawler.params import load_params
 from crawler.tables import write_table, write_tables
 from curation.params import FilterParams, SplitParams
 from curation.release.extras import with_extra_columns
+from curation.release.leaks import find_leaks
 from curation.release.shards import write_photos
 from curation.release.shortfall import explain_empty_splits
 from curation.release_reader import FORMAT_VERSION, MANIFEST
@@ -23,15 +25,19 @@ def build_release() -> None:
     names = tables["restaurants"].set_index("restaurant_id")["name"]
     photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
-    min_photos = load_params("filter", FilterParams).min_photos
+    params, split = load_params("filter", FilterParams), load_params("split", SplitParams)
+    for leak in find_leaks(photos, split.by):
+        raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
     manifest = {
         "format_version": FORMAT_VERSION,
         "demo": read_manifest()["demo"],
-        "split_by": load_params("split", SplitParams).by,
-        "min_photos": min_photos,
+        "split_by": split.by,
+        "split_seed": split.seed,
+        "min_photos": params.min_photos,
+        "pool_by_name": params.pool_by_name,
         "photos": counts,
-        "empty_splits": explain_empty_splits(photos, min_photos),
+        "empty_splits": explain_empty_splits(photos, params, split.by),
         "funnel": funnel(),
     }
     dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])

@@ -2,20 +2,28 @@
 
 import pandas as pd
 
+from crawler.errors import UserError
 from crawler.params import load_params
 from crawler.tables import make_id
 from curation.batch import Batch
-from curation.params import FilterParams
+from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE
 
 
 def run(batch: Batch) -> None:
     params = load_params("filter", FilterParams)
+    split_by = load_params("split", SplitParams).by
+    if params.pool_by_name and split_by == "restaurant":
+        raise UserError(
+            "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"
+        )
     dishes, photos = batch.dishes, batch.photos
     is_web = photos["origin"] == "web"
     own_photos = dishes["dish_id"].map(photos["dish_id"].value_counts()).fillna(0)
-    pooled = dishes["name_key"].isin(photos["name_key"][is_web]) & (own_photos < params.min_photos)
+    needs_web = (own_photos < params.min_photos) | (split_by == "origin")
+    relies_on_web = dishes["name_key"].isin(photos["name_key"][is_web]) & needs_web
+    pooled = (relies_on_web | params.pool_by_name) & (split_by != "restaurant")
     dishes["pool_id"] = dishes["dish_id"].mask(pooled, _name_pools(dishes))
     pool_of_dish = dishes.set_index("dish_id")["pool_id"]
     photos["pool_id"] = photos["dish_id"].map(pool_of_dish).astype("str").mask(is_web, _name_pools(photos))
