@@ -1,44 +1,95 @@
 """The file that a release holds for a photo: one that plain Pillow opens, without location or device."""
 
 import io
-import re
+import struct
 
 from PIL import ExifTags, Image
 
-from curation.decoding import decode
+from curation.decoding import (
+    JPEG_END,
+    JPEG_START,
+    decode,
+    open_photo,
+    orientation,
+    picture_segments,
+    srgb_transform,
+)
 
-JPEG_START, START_OF_SCAN, COMMENT = b"\xff\xd8", 0xDA, 0xFE
-# The application segments that change how a JPEG looks.
-VISIBLE = (b"ICC_PROFILE\0", b"Adobe")
-MARKER = re.compile(rb"\xff+([^\x00\xd0-\xd7\xff])")
+JPEG_QUALITY, JPEG_LONGEST_SIDE = 90, 65_500
+PROFILE_CHUNK, MOST_PROFILE_CHUNKS = 65_519, 255
+# The ICC tags that hold numbers for converting colours. Others hold text, or whatever a maker likes.
+COLOUR_TAGS = (
+    b"wtpt bkpt chad cicp rXYZ gXYZ bXYZ rTRC gTRC bTRC kTRC A2B0 A2B1 A2B2 B2A0 B2A1 B2A2 gamt".split()
+)
+DESCRIPTION_V2 = struct.pack(">4s4xI6s78x", b"desc", 6, b"Photo")
+DESCRIPTION_V4 = struct.pack(">4s4xII4sII", b"mluc", 1, 12, b"enUS", 10, 28) + "Photo".encode("utf-16-be")
 
 
 def sanitize(content: bytes) -> tuple[bytes, str]:
     """The file and its suffix. A JPEG keeps its compressed pixels."""
+    source = open_photo(content)
     if content.startswith(JPEG_START):
-        return _strip_jpeg(content), "jpg"
-    image = decode(content)
-    image.info.clear()
-    buffer = io.BytesIO()
+        return _strip_jpeg(content, source), "jpg"
+    image, buffer = decode(content), io.BytesIO()
+    if _is_lossy(content, source) and max(image.size) <= JPEG_LONGEST_SIDE:
+        image.save(buffer, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4")
+        return buffer.getvalue(), "jpg"
     image.save(buffer, "PNG")
     return buffer.getvalue(), "png"
 
 
-def _strip_jpeg(content: bytes) -> bytes:
-    parts = [JPEG_START]
-    orientation = Image.open(io.BytesIO(content)).getexif().get(ExifTags.Base.Orientation, 1)
-    if orientation in range(2, 9):
+def _is_lossy(content: bytes, source: Image.Image) -> bool:
+    if source.format == "WEBP":
+        return b"VP8 " in content
+    return source.format in ("HEIF", "AVIF") or source.info.get("compression") in ("jpeg", "tiff_jpeg")
+
+
+def _strip_jpeg(content: bytes, source: Image.Image) -> bytes:
+    added = []
+    if (turn := orientation(source)) != 1:
         exif = Image.Exif()
-        exif[ExifTags.Base.Orientation] = orientation
-        parts.append(b"\xff\xe1" + (len(exif.tobytes()) + 2).to_bytes(2) + exif.tobytes())
-    position = 2
-    while (marker := MARKER.search(content, position)) and (kind := marker[1][0]) != 0xD9:
-        start = marker.end()
-        position = start + int.from_bytes(content[start : start + 2])
-        if kind == START_OF_SCAN:
-            following = MARKER.search(content, position)
-            position = following.start() if following else len(content)
-        is_metadata = 0xE0 <= kind <= 0xEF or kind == COMMENT
-        if not is_metadata or content.startswith(VISIBLE, start + 2):
-            parts.append(content[start - 2 : position])
-    return b"".join(parts) + b"\xff\xd9"
+        exif[ExifTags.Base.Orientation] = turn
+        added.append(_segment(0xE1, exif.tobytes()))
+    if srgb_transform(source.info.get("icc_profile"), source.mode):
+        added += _profile_segments(_anonymous_profile(source.info["icc_profile"]))
+    parts = [part for part in picture_segments(content) if part != JPEG_END]
+    after_jfif = int(parts[0].startswith(b"\xff\xe0"))
+    return b"".join([JPEG_START, *parts[:after_jfif], *added, *parts[after_jfif:], JPEG_END])
+
+
+def _segment(kind: int, payload: bytes) -> bytes:
+    return struct.pack(">BBH", 0xFF, kind, len(payload) + 2) + payload
+
+
+def _profile_segments(profile: bytes) -> list[bytes]:
+    chunks = [profile[start : start + PROFILE_CHUNK] for start in range(0, len(profile), PROFILE_CHUNK)]
+    if len(chunks) > MOST_PROFILE_CHUNKS:
+        return []
+    return [
+        _segment(0xE2, b"ICC_PROFILE\0" + bytes([number, len(chunks)]) + chunk)
+        for number, chunk in enumerate(chunks, 1)
+    ]
+
+
+def _anonymous_profile(profile: bytes) -> bytes:
+    """An ICC profile with the same colours, without its own name, maker, model, platform or date."""
+    entries = profile[132 : 132 + 12 * int.from_bytes(profile[128:132])]
+    places = {tag: (start, start + size) for tag, start, size in struct.iter_unpack(">4sII", entries)}
+    tags = {tag: profile[slice(*places[tag])] for tag in COLOUR_TAGS if tag in places}
+    # The standard requires a description, in a type that depends on the version.
+    tags[b"desc"] = DESCRIPTION_V4 if profile[8] >= 4 else DESCRIPTION_V2
+    table, body = len(tags).to_bytes(4), b""
+    body_start = 132 + 12 * len(tags)
+    offsets: dict[bytes, int] = {}
+    for tag, value in tags.items():
+        if value not in offsets:
+            offsets[value] = body_start + len(body)
+            body += value + bytes(-len(value) % 4)
+        table += struct.pack(">4sII", tag, offsets[value], len(value))
+    version_and_spaces, intent_and_light = profile[8:24], profile[64:80]
+    size = body_start + len(body)
+    return (
+        struct.pack(">I4x16s12x4s24x16s48x", size, version_and_spaces, b"acsp", intent_and_light)
+        + table
+        + body
+    )

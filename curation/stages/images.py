@@ -12,7 +12,7 @@ def judge_photo(photo: Any) -> Rejection | None:
 
 
 def run(batch: Batch) -> None:
-    columns = ["reason", "detail", "width", "height", "file_size"]
+    columns = ["reason", "detail", "width", "height", "file_size", "sharpness", "brightness"]
     found = inspections(batch.photos["photo_id"]).select(["photo_id", *columns]).to_pandas()
     batch.photos = batch.photos.drop(columns=columns, errors="ignore").join(
         found.set_index("photo_id"), "photo_id"
