@@ -4,7 +4,6 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-import imagehash
 import numpy as np
 import pyarrow as pa
 from PIL import Image
@@ -28,7 +27,6 @@ def inspect_photo(content: bytes) -> dict[str, Any]:
     except UnreadablePhotoError as error:
         return {"reason": error.reason.value, "detail": str(error), "file_size": len(content)}
     row: dict[str, Any] = {"width": width, "height": height, "file_size": len(content), **_measures(image)}
-    row["phash"] = np.packbits(imagehash.phash(image).hash).tobytes()
     if min(width, height) < SHORTEST_SIDE:
         return {**row, "reason": Reason.TOO_SMALL.value, "detail": f"{width} × {height} pixels"}
     # A flat picture has no edges, so most photos are spared the closer look.
@@ -67,7 +65,6 @@ INSPECTION = PhotoWork(
             "file_size": pa.int64(),
             "sharpness": pa.float64(),
             "brightness": pa.float64(),
-            "phash": pa.binary(),
         }
     ),
     inspect_photos,
