@@ -47,7 +47,7 @@ def checkpoint_file(filename: str) -> Path:
 
 def pixels(content: bytes) -> np.ndarray:
     """A photo as the encoder was trained to see it: squeezed square, channels first, from -1 to 1."""
-    square = decode(content).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+    square = decode(content, at_least=2 * SIDE).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
     return np.asarray(square, np.float32).transpose(2, 0, 1) / 127.5 - 1
 
 
