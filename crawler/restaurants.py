@@ -1,6 +1,5 @@
 """Which sources' restaurants are the same one. Two branches of a chain stay two."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ import numpy as np
 
 from crawler.errors import UserError
 from crawler.geo import distance_m
-from crawler.names import name_key
+from crawler.names import name_key, name_words
 from crawler.records import Restaurant
 from crawler.sites.keys import site_key
 from crawler.tables import make_id
@@ -57,8 +56,7 @@ class Place:
 
     @property
     def words(self) -> list[str]:
-        name = name_key(self.value("name") or "").replace("'", "")
-        return [word for word in re.findall(r"\w+", name) if word not in FILLER]
+        return [word for word in name_words(self.value("name") or "") if word not in FILLER]
 
     @property
     def site(self) -> str | None:

@@ -1,6 +1,5 @@
 """Reading a folder of photos as restaurants, menus and dishes."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import filetype
 from crawler.console import say
 from crawler.errors import UserError
 from crawler.imports.s3 import Location, read_start
+from crawler.names import is_damaged_word_in
 
 LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
 MAX_DEPTH = 3
@@ -20,12 +20,6 @@ PHOTO_SUFFIXES = {
     *(".tif", ".tiff", ".heic", ".heif", ".avif", ".avifs"),
 }
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
-# An underscore in a folder's name is a space, except in these words, where it stands for a lost letter.
-LOST_LETTER = re.compile(
-    r"(?<![a-z])(jalape_os?|pi_as?|cr_mes?|cr_pes?|br_l[_e]e|entr_es?|pur_ed?|saut_ed|ni_oise|gruy_re"
-    r"|caf_(?![a-z])|lim_n|jam_n|camar_n|chicharr_n|tampique_a|b_arnaise|b_chamel|b_nh|ph_(?![a-z]))(?![a-z])",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -97,4 +91,5 @@ def _entry(own_name: str, folders: tuple[str, ...], path: Location) -> Entry:
 
 
 def spaced(name: str) -> str:
-    return name if LOST_LETTER.search(name) else " ".join(name.replace("_", " ").split())
+    """An underscore in a folder's name is a space, unless it stands for a lost letter."""
+    return name if is_damaged_word_in(name) else " ".join(name.replace("_", " ").split())
