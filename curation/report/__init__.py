@@ -1,0 +1,1 @@
+"""The curation report. `page`, `charts`, `thumbnails` and the base template serve other reports too."""

@@ -1,0 +1,59 @@
+"""The `report` stage."""
+
+import pandas as pd
+
+from crawler import paths
+from crawler.console import say
+from crawler.locator import crawl_shards
+from curation.reasons import Reason
+from curation.release_reader import Release
+from curation.report.charts import histogram, place_plot
+from curation.report.examples import NOUNS, Examples, sample
+from curation.report.figures import census, mended_names, split_sizes
+from curation.report.page import write_page
+from curation.report.thumbnails import thumbnails
+from curation.runner import all_rejects, stage_tables
+from curation.schemas import REFERENCE
+
+REPORT = paths.REPORTS / "index.html"
+MENDED_NAMES = 30
+COMMON_WORDS = 10
+
+
+def build_report() -> None:
+    release = Release(paths.RELEASE)
+    snapshot, before, after, final = (
+        stage_tables(stage)["photos"] for stage in (None, "images", "dedupe", "split")
+    )
+    text = stage_tables("text")
+    examples = Examples(all_rejects(), pd.concat([before, text["photos"], snapshot], ignore_index=True))
+    kept, rejected = examples.kept(final), examples.rejected()
+    shown = [*kept, *(example for group in rejected for example in group.examples)]
+    shown += [example.kept for example in shown if example.kept]
+    compared = {"Before dedupe": census(before), "After dedupe": census(after)}
+    mended = mended_names(text)
+    restaurants = release.restaurants
+    write_page(
+        REPORT,
+        "curation.report",
+        "curation.html",
+        manifest=release.manifest,
+        nouns=NOUNS,
+        meanings={reason.value: reason.meaning for reason in Reason},
+        kept=kept,
+        rejected=rejected,
+        pictures=thumbnails(crawl_shards(sorted({example.id for example in shown if example.has_picture}))),
+        censuses=compared | {"In the splits": census(final[final["split"] != REFERENCE])},
+        splits=split_sizes(final),
+        dishes_a_restaurant=histogram({when: found.dishes_a_restaurant for when, found in compared.items()}),
+        photos_a_dish=histogram({when: found.photos_a_dish for when, found in compared.items()}),
+        dishes_a_word=histogram({when: found.dishes_a_word for when, found in compared.items()}),
+        common_words=compared["After dedupe"].dishes_a_word.head(COMMON_WORDS).to_dict(),
+        mended_count=len(mended),
+        mended=sample(mended, "raw_name", MENDED_NAMES).to_numpy().tolist(),
+        restaurant_count=len(restaurants),
+        plot=place_plot(
+            restaurants.assign(has_photos=restaurants["restaurant_id"].isin(final["restaurant_id"].unique()))
+        ),
+    )
+    say(f"report: {REPORT}")
