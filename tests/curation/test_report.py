@@ -83,7 +83,7 @@ def test_figures_and_pairs(curated, open_page):
     assert "demo" not in page.inner_text("#summary")
     assert cells(page, "#size")[0] == ["Photos", "12", "9", "6"]
     assert "A copy of a better photo" in page.inner_text("#funnel-photos")
-    for reason in set(rejects()["reason"]):
+    for reason in {*rejects("photo")["reason"], *rejects("dish")["reason"]}:
         assert page.locator(f"section#{reason} article").count()
     pair = [image.get_attribute("src") for image in page.locator("#duplicate img").all()]
     assert pair == [thumbnail(picture("soup")).uri, thumbnail(COPY).uri]
