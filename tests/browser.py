@@ -1,4 +1,4 @@
-"""A real browser for the pages that menuset writes. Import `chromium` and `open_page` into a test module."""
+"""A real browser for the pages that menuset writes."""
 
 import os
 import shutil

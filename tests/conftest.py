@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.servers import Site
 
+pytest_plugins = ["tests.browser", "tests.s3"]
+
 ROOT = Path(__file__).parent.parent
 OFFLINE = ROOT / "tests" / "offline"
 

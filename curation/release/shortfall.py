@@ -36,7 +36,7 @@ def _cause(photos: pd.DataFrame, empty: list[str], min_photos: int, split_by: st
     units = in_splits[SPLIT_UNITS[split_by]].nunique()
     if units >= len(SPLITS):
         return f"{lead}: pins in splits.csv, or shared pictures, put everything in the other splits."
-    return f"{lead}: a split by {split_by} needs three with enough photos, and there are {units}."
+    return f"{lead}: a split by {split_by} needs three with enough photos, and finds {units}."
 
 
 def _remedies(photos: pd.DataFrame, params: FilterParams, split_by: str) -> Iterator[str]:
@@ -59,4 +59,5 @@ def _remedies(photos: pd.DataFrame, params: FilterParams, split_by: str) -> Iter
 
 
 def _size(counts: pd.Series, minimum: int) -> str:
-    return f"{(counts >= minimum).sum():,} dishes with {counts[counts >= minimum].sum():,} photos"
+    dishes = (counts >= minimum).sum()
+    return f"{dishes:,} {'dish' if dishes == 1 else 'dishes'} with {counts[counts >= minimum].sum():,} photos"

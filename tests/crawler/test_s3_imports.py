@@ -1,4 +1,3 @@
-# ruff: noqa: F811
 import sys
 
 import pytest
@@ -7,7 +6,6 @@ from crawler.commands.imports import folder, table
 from crawler.errors import UserError
 from crawler.packs import photo_id_of
 from tests.helpers import crawled, outcomes, picture, write
-from tests.s3 import s3, s3_endpoint  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("workspace")
 

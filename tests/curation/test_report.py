@@ -20,11 +20,10 @@ from curation.report.charts import histogram, place_plot
 from curation.report.figures import census
 from curation.report.thumbnails import thumbnail
 from curation.schemas import REJECTS
-from tests.browser import PHONE, chromium, open_page  # noqa: F401
+from tests.browser import PHONE
 from tests.curation.batches import tables_of
 from tests.helpers import curate, picture, rejects, run, write
 
-# ruff: noqa: F811
 SCRIPT = "<script>"
 MARKUP = '"><img src=x onerror=alert(1)></title>soup'
 COPY = resized_copy(picture("soup"))
