@@ -13,7 +13,7 @@ LETTER = re.compile(r"[^\W\d_]")
 CODE = r"(?:[A-Z]{1,2}-?)?\d{1,3}[A-Za-z]?"
 MENU_NUMBER = re.compile(
     rf"(?:(?:#|№|(?i:no|nr)\.|(?i:no) |[Nn][°º]) ?({CODE})(?:[.:)](?!\d)| [-–—:](?= )|(?= ))"
-    rf"|({CODE})(?:\.\)|\.-|[.):](?!\d)|[、．）](?!\d)| [-–—](?= ))"
+    rf"|({CODE})(?:\.\)|\.-|[.):](?!\d)|[、．）](?!\d)| [-–—~](?= ))"
     r"|[(\[]([A-Z#]{1,2}\d{1,3})[)\]]) ?+"
     # Before these, the number is an amount or stands for the dish.
     r"(?![&+/]|(?i:oz|lbs?|pcs?|pieces?|inch|ct|and|or|with|w)\b)"
@@ -26,6 +26,7 @@ MONEY = (
 )
 PRICE = re.compile(
     rf"[(\[] ?(?:\+ ?|(?i:add) )?{MONEY}(?: (?i:extra|each|upcharge|supplement|per \w+))* ?[)\]]"
+    rf"|(?<= )\+{MONEY}(?![\d.,]\d|\d| ?/| (?i:each|per)\b)"
     rf"|(?<!(?i:for) )(?<!(?i:under) ){MONEY}"
     rf"(?: ?[/|–-] ?(?:{MONEY}|{AMOUNT}))*(?:\+| ?/? ?(?i:each|ea\.?))?(?=$| \()"
     r"|(?<![\d.,/:#])(?<!\d[-–])(?<!(?i:no\.) )[1-9]\d{0,2}[.,]\d\d(?: ?/ ?\d{1,3}[.,]\d\d)*$"

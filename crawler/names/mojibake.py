@@ -23,7 +23,7 @@ TWO_CASED = frozenset("ŠšŒœŽž")
 
 RUN = re.compile(r"[^\x00-\x7f]+")
 SEQUENCE = re.compile(f"[Â-ô][{TRAIL}]{{1,3}}")
-LATIN = re.compile(r"[\x80-ķĹ-ňŊ-žƒƠơƯưǍ-ǜȘ-țəʻʼˆˇ˘-˝\u0300-\u0323Ḁ-ỹ\u2000-\u2bff\ufb00-\ufb04\ufe0f\ufeff]")
+LATIN = re.compile(r"[\x80-ķĹ-ňŊ-žƒƠơƯưǍ-ǜȘ-țəʹ-ˋ˘-˝\u0300-\u0323Ḁ-ỹ\u2000-\u2bff\ufb00-\ufb04\ufe0f\ufeff]")
 NO_SCRIPT = re.compile(r"[ĸŉſ-\u036f\u0700-\u08ff\u1680-\u16ff]")
 # Sound text that happens to have mojibake's shape: JOSÉ’S, café…”, guláš, l’été.
 SOUND = re.compile(
@@ -37,6 +37,7 @@ LOST_SPACE_IF_DAMAGED = re.compile(r"(?<!Ç)Ã(?: |$)")
 RARE_SIGN = re.compile(
     r"[a-z][ĂĹ]|[A-Za-z][ГЕДВ][^\x00-\x7f]|[ГЕД][^\x00-\x7fА-я][A-Za-z]|[ĂГ][©¨±Ľ¤¶‰§®Ђ€]|вЂ|├"
     r"|Ă[^\x00-\x7fŞŢȘȚ”’»…]|Ĺ[^\x00-\x7fŽŠČŇ]|[A-Za-z] Г\xa0|Ă[Ş…][a-z]|Ă…[A-Z]|Г[ЃЎ]|в„|[\w ]В[ў®°]"
+    r"|[A-Za-z][В-Я][^\x00-\x7fА-я]|(?<![Ѐ-ӿ])[В-Л][ЂЅЈЉЊ](?![Ѐ-ӿ])"
 )
 LEFTOVER = re.compile(
     r"[\ufffd\x80-\x9f\u2500-\u257f]|[√¬≈ƒ∆][^\x00-\x7f]|‚[Ää]|[a-z][ÃÂ]|Ã[^\w\s,.)/'\"-]|[A-Za-z]√|[ÄÅ]\"[A-Za-z]"
@@ -91,8 +92,7 @@ def _read(run: re.Match[str], codec: str) -> str | None:
     in_latin_word = before.isalpha() or after.isalpha()
     with suppress(KeyError, UnicodeDecodeError):
         reading = bytes(BYTES[codec][character] for character in run[0]).decode()
-        is_stray = len(run[0]) == 2 and in_latin_word and not LATIN.match(reading)
-        if _is_plausible(reading) and not is_stray:
+        if _is_plausible(reading):
             return reading
     if codec != WESTERN or SEQUENCE.sub("", run[0]):
         return None
