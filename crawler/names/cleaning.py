@@ -14,7 +14,7 @@ CODE = r"(?:[A-Z]{1,2}-?)?\d{1,3}[A-Za-z]?"
 MENU_NUMBER = re.compile(
     rf"(?:(?:#|№|(?i:no|nr)\.|(?i:no) |[Nn][°º]) ?({CODE})(?:[.:)](?!\d)| [-–—:](?= )|(?= ))"
     rf"|({CODE})(?:\.\)|\.-|[.):](?!\d)|[、．）](?!\d)| [-–—~](?= ))"
-    r"|[(\[]([A-Z#]{1,2}\d{1,3})[)\]]) ?+"
+    r"|(\d{3,4})(?=[A-Z][a-z]{3})|[(\[]([A-Z#]{1,2}\d{1,3})[)\]]) ?+"
     # Before these, the number is an amount or stands for the dish.
     r"(?![&+/]|(?i:oz|lbs?|pcs?|pieces?|inch|ct|and|or|with|w)\b)"
 )
@@ -31,6 +31,7 @@ PRICE = re.compile(
     rf"(?: ?[/|–-] ?(?:{MONEY}|{AMOUNT}))*(?:\+| ?/? ?(?i:each|ea\.?))?(?=$| \()"
     r"|(?<![\d.,/:#])(?<!\d[-–])(?<!(?i:no\.) )[1-9]\d{0,2}[.,]\d\d(?: ?/ ?\d{1,3}[.,]\d\d)*$"
     rf"|(?<=\.\.){AMOUNT}$|(?<=\.\. ){AMOUNT}$|(?<=…){AMOUNT}$|(?<=[A-Za-z]\.)\d{{1,2}}\.\d\d$"
+    r"|(?<=[^\W\d] )[1-9]\d?,\d$"  # A spreadsheet drops the last zero of 6,60.
     r"|^[$€£]\d+[.,]\d\d(?= )|\((?i:market price|mp)\)$|(?<=[-–—] )(?i:market price|mp)$"
 )
 FOOTNOTE = re.compile(
