@@ -1,13 +1,17 @@
 """The graph of matches."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
 
 class Pictures:
-    def __init__(self, matches: Iterable[tuple[str, str]]) -> None:
+    def __init__(
+        self, matches: Iterable[tuple[str, str]], quality: Mapping[str, float] | None = None
+    ) -> None:
+        # Of the photos that have a match. The highest is the best copy.
+        self.quality = quality or {}
         self._neighbours: defaultdict[str, set[str]] = defaultdict(set)
         components = DisjointSet()
         for pair in matches:

@@ -9,9 +9,10 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from crawler.names import are_variants
 from curation.batch import Batch
-from curation.duplicates.matching import find_matches
+from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
+from curation.takedowns import taken_down_photos
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5
@@ -29,7 +30,12 @@ class Label(NamedTuple):
 
 
 def run(batch: Batch) -> None:
-    resolve(batch, Pictures(find_matches(batch.photos["photo_id"])))
+    taken = taken_down_photos()
+    unfiled = pd.DataFrame({"photo_id": sorted(taken), "name_key": ""}, dtype="str")
+    pictures = find_pictures(pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled]))
+    groups = [pictures.group(photo) for photo in taken]
+    batch.reject_where("photos", batch.photos["photo_id"].map(pictures.group).isin(groups), Reason.TAKEDOWN)
+    resolve(batch, pictures)
 
 
 def resolve(batch: Batch, pictures: Pictures) -> None:
@@ -64,6 +70,8 @@ def _reject_placeholders(batch: Batch, pictures: Pictures) -> None:
     names = {
         photo: len({label.name_key for label in found if label.dish_id}) for photo, found in labels.items()
     }
+    # Not every two copies of a much-repeated picture are compared, but each is compared with the best.
+    names = {photo: max(names.get(copy, 0) for copy in pictures.copies(photo)) for photo in names}
     rejections = {
         index: Rejection(Reason.PLACEHOLDER, f"under {names[photo]} names")
         for index, photo in photos["photo_id"].items()
@@ -122,10 +130,9 @@ def _judge_labels(label: Label, labels: set[Label]) -> Rejection | None:
 
 def _keep_best_copies(batch: Batch, pictures: Pictures) -> None:
     photos = _repeated(batch.photos)
-    photos = photos.assign(pixels=photos["width"] * photos["height"]).sort_values(
-        ["pixels", "file_size", "photo_id", "license", "source", "crawl"],
-        ascending=[False, False, *[True] * 4],
-    )
+    photos = photos.assign(
+        quality=[pictures.quality.get(photo, 0) for photo in photos["photo_id"]]
+    ).sort_values(["quality", "photo_id", "license", "source", "crawl"], ascending=[False, *[True] * 4])
     seen: defaultdict[Label, set[str]] = defaultdict(set)
     kept: defaultdict[Label, dict[str, int]] = defaultdict(dict)
     rejections = {}

@@ -6,7 +6,8 @@ from tests.curation.batches import photos, tables_of, through
 
 
 def dedupe(dishes, matches=(), keep=()):
-    return through(tables_of(dishes), partial(resolve, pictures=Pictures(matches)), keep=keep)
+    quality = {photo: len(photo) for pair in matches for photo in pair}
+    return through(tables_of(dishes), partial(resolve, pictures=Pictures(matches, quality)), keep=keep)
 
 
 def test_the_best_copy_stays():

@@ -1,0 +1,73 @@
+"""How many edited copies `dedupe` finds and at what cost, and how its search for candidates grows.
+
+Usage: python benchmarks/duplicates.py copies COPIES_PY SEED FOLDER...
+       python benchmarks/duplicates.py search PHOTOS...
+
+COPIES_PY makes and scores the edited copies, and each FOLDER holds <dish>/<photo>.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from curation.duplicates.candidates import candidate_pairs
+from curation.duplicates.features import KEYPOINTS
+
+
+def cpu_seconds(*command: str | Path) -> float:
+    before = os.times()
+    subprocess.run(command, check=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system
+
+
+def copies(tool: Path, seed: str, folders: list[Path]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        cpu_seconds(sys.executable, tool, "make", "made", *folders, "--seed", seed)
+        cpu_seconds("crawl", "folder", "made/images")
+        cpu_seconds("crawl", "collect")
+        costs = {stage: cpu_seconds("curate", stage) for stage in ("text", "images", "dedupe")}
+        kept = pd.read_parquet("datasets/stages/dedupe/photos.parquet")["source"]
+        Path("kept.txt").write_text("\n".join(kept))
+        cpu_seconds(sys.executable, tool, "score", "made", "kept.txt")
+        truth = pd.read_csv("made/truth.csv")
+        truth["kept"] = truth["file"].isin([Path(source).name for source in kept])
+        print("the original was the one kept:")
+        print((1 - truth[truth["edit"] != "original"].groupby("edit")["kept"].mean()).round(2).to_string())
+        print("lost:", *(group for group, left in truth.groupby("group")["kept"].any().items() if not left))
+        print({stage: f"{1000 * cost / len(truth):.1f} CPU ms a photo" for stage, cost in costs.items()})
+
+
+def search(count: int) -> None:
+    """Random codes, 15 photos a name. One in 20 has a copy under another name, with a third of its codes."""
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 2**64, (count, KEYPOINTS), np.uint64)
+    originals = np.arange(0, count // 2, 10)
+    noise = np.packbits(random.random((len(originals), KEYPOINTS // 3, 64), np.float32) < 0.1, axis=2)
+    codes[originals + count // 2, : KEYPOINTS // 3] = (
+        codes[originals, : KEYPOINTS // 3] ^ noise.view("u8")[..., 0]
+    )
+    start = time.process_time()
+    pairs = candidate_pairs(random.integers(0, 2**64, count, np.uint64), list(codes), np.arange(count) // 15)
+    found = np.mean(np.isin(originals, pairs[pairs[:, 1] - pairs[:, 0] == count // 2, 0]))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{count:,} photos: {time.process_time() - start:.1f} CPU s, {peak:.2f} GB, {found:.1%} found")
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["copies", tool, seed, *folders]:
+            copies(Path(tool).resolve(), seed, [Path(folder).resolve() for folder in folders])
+        case ["search", *counts]:
+            for count in counts:
+                search(int(count))
+        case _:
+            sys.exit(__doc__)

@@ -1,0 +1,149 @@
+"""What is kept of a photo to find its copies: a perceptual hash, and keypoints with a small hash each."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import cv2
+import imagehash
+import numpy as np
+import pyarrow as pa
+from PIL import Image
+from threadpoolctl import threadpool_limits
+
+from crawler.locator import crawl_shards
+from curation.decoding import decode
+from curation.photo_work import PhotoWork, cached_results
+
+SIDE = 208
+KEYPOINTS = 160
+# Keypoints are spread over a grid, so that a caption's or a logo's sharp corners do not take them all.
+CELL = 32
+LEVELS, LEVEL_STEP = 6, 1.2
+PATCH, PATCH_STEP = 12, 2.4
+# Positions are in quarters of a pixel.
+KEYPOINT = np.dtype([("code", "<u8"), ("x", "<u2"), ("y", "<u2"), ("flipped", "u1")])
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The pool has a worker on every core. Threads within each would make the work several times dearer."""
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        yield
+
+
+def without_border(pixels: np.ndarray) -> np.ndarray:
+    """The part of a photo inside any plain margins."""
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > 24) for axis in (1, 0))
+    if min(len(rows), len(columns)) < min(grey.shape) / 4:
+        return pixels
+    return pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+
+
+def working_pixels(content: bytes) -> np.ndarray:
+    """The photo without its border, at an area of `SIDE` squared. Keypoints' positions refer to this."""
+    pixels = without_border(np.asarray(decode(content, at_least=SIDE)))
+    height, width = pixels.shape[:2]
+    scale = min(SIDE / (width * height) ** 0.5, 4 * SIDE / max(width, height))
+    size = (max(round(width * scale), SIDE // 4), max(round(height * scale), SIDE // 4))
+    # Halving, then one linear step, is several times quicker than averaging areas of any other size.
+    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
+        pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
+    return cv2.resize(pixels, size)
+
+
+def keypoints(grey: np.ndarray) -> np.ndarray:
+    detector = cv2.ORB.create(
+        2 * KEYPOINTS,
+        LEVEL_STEP,
+        LEVELS,
+        edgeThreshold=14,
+        patchSize=27,
+        scoreType=cv2.ORB_FAST_SCORE,
+        fastThreshold=14,
+    )
+    corners = [(*k.pt, k.angle, k.octave, k.response) for k in detector.detect(grey)]
+    if not corners:
+        return np.empty(0, KEYPOINT)
+    x, y, angle, level, _ = _spread(np.array(corners, np.float32)).T
+    terms = _patches(grey, x, y, np.radians(angle), level) @ _WAVES
+    # Mirroring a patch negates its odd terms. All are turned one way, so a mirrored copy has equal codes.
+    flipped = terms[:, _ODD][:, :2].sum(axis=1) < 0
+    signs = (terms > 0) ^ (flipped[:, None] & _ODD)
+    found = np.empty(len(x), KEYPOINT)
+    found["code"] = np.ascontiguousarray(np.packbits(signs, axis=1, bitorder="little")).view("<u8")[:, 0]
+    found["x"], found["y"], found["flipped"] = np.rint(4 * x), np.rint(4 * y), flipped
+    return found
+
+
+def _spread(corners: np.ndarray) -> np.ndarray:
+    """The strongest corner of each cell and level, then the second strongest, and so on."""
+    x, y, _, level, strength = corners.T
+    size = CELL * LEVEL_STEP**level
+    cell = (level * 64 + x // size) * 64 + y // size
+    order = np.lexsort((-strength, cell))
+    rank = np.arange(len(order)) - np.searchsorted(cell[order], cell[order])
+    return corners[order[np.lexsort((-strength[order], rank))[:KEYPOINTS]]]
+
+
+def _patches(
+    grey: np.ndarray, x: np.ndarray, y: np.ndarray, angle: np.ndarray, level: np.ndarray
+) -> np.ndarray:
+    """The pixels around each corner, turned to its direction and scaled to its size."""
+    cos, sin = LEVEL_STEP**level * np.cos(angle), LEVEL_STEP**level * np.sin(angle)
+    columns, rows = np.stack([x, cos, -sin], axis=1) @ _GRID, np.stack([y, sin, cos], axis=1) @ _GRID
+    patches = np.empty_like(columns)
+    smooth = cv2.GaussianBlur(grey, (3, 3), 0)
+    for step in range(LEVELS // 2):
+        # Larger corners are read from a softer picture.
+        for _ in range(step + 1):
+            smooth = cv2.GaussianBlur(smooth, (5, 5), 0)
+        if (chosen := level // 2 == step).any():
+            patches[chosen] = cv2.remap(
+                smooth, columns[chosen], rows[chosen], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
+    return patches - patches.mean(axis=1, keepdims=True)
+
+
+def _waves() -> tuple[np.ndarray, np.ndarray]:
+    """The 64 slowest cosine waves over a patch, and which of them a mirror negates."""
+    orders = sorted(np.ndindex(PATCH, PATCH), key=lambda order: np.hypot(*order))
+    # The mean says nothing, and the slope along a corner's direction is always upwards.
+    orders = [order for order in orders if order not in ((0, 0), (0, 1))][:64]
+    places = (np.arange(PATCH) + 0.5) * np.pi / PATCH
+    cosines = np.cos(np.arange(PATCH)[:, None] * places) * np.sin(places) ** 0.5
+    waves = [np.outer(cosines[across], cosines[along]).ravel() for across, along in orders]
+    return np.array(waves, np.float32).T, np.array([across % 2 == 1 for across, _ in orders])
+
+
+_WAVES, _ODD = _waves()
+_OFFSETS = (np.arange(PATCH) - (PATCH - 1) / 2) * PATCH_STEP
+_GRID = np.array([np.ones(PATCH**2), np.tile(_OFFSETS, PATCH), _OFFSETS.repeat(PATCH)], np.float32)
+
+
+@one_thread()
+def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
+    rows = []
+    for content in contents:
+        grey = cv2.cvtColor(working_pixels(content), cv2.COLOR_RGB2GRAY)
+        small = Image.fromarray(cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA))
+        phash = int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
+        rows.append({"phash": phash, "keypoints": keypoints(grey).tobytes()})
+    return rows
+
+
+FEATURES = PhotoWork(
+    "features", "1", pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}), describe_photos
+)
+
+
+class Features:
+    """Of many photos, in the order of their ids."""
+
+    def __init__(self, photo_ids: Collection[str]) -> None:
+        table = cached_results(FEATURES, photo_ids, crawl_shards)
+        self.ids: list[str] = table["photo_id"].to_pylist()
+        self.hashes: np.ndarray = table["phash"].to_numpy()
+        self.keypoints = [np.frombuffer(found.as_buffer(), KEYPOINT) for found in table["keypoints"]]

@@ -1,0 +1,96 @@
+"""Whether a pair of photos is one picture. Pairs are judged in the pool, and each only once."""
+
+import pickle
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from crawler.locator import PhotoLocator
+from crawler.packs import Place, read_photo
+from curation.duplicates.agreement import Agreement, compare
+from curation.duplicates.alignment import align
+from curation.duplicates.candidates import MAX_HASH_DISTANCE
+from curation.duplicates.features import FEATURES, Features, one_thread, working_pixels
+from curation.photo_work import PhotoWork, cached_results
+
+Pair = tuple[str, str]
+SHARD_PAIRS = 200
+SHARD_BYTES = 64 << 20
+
+
+class Photo(NamedTuple):
+    content: bytes
+    phash: int
+    keypoints: np.ndarray
+
+
+def same_picture(first: Photo, second: Photo) -> Agreement | None:
+    transform = align(first.keypoints, second.keypoints)
+    hashes_agree = (first.phash ^ second.phash).bit_count() <= MAX_HASH_DISTANCE
+    if transform is None and not hashes_agree:
+        return None
+    one, other = working_pixels(first.content), working_pixels(second.content)
+    if transform is not None and (found := compare(one, other, transform)).is_copy():
+        return found
+    # Corner to corner: a soft photo has too few keypoints, and a stretched one's do not line up.
+    stretch = np.eye(2, 3) * (other.shape[1] / one.shape[1], other.shape[0] / one.shape[0], 0)
+    return found if hashes_agree and (found := compare(one, other, stretch)).is_copy() else None
+
+
+@one_thread()
+def judge_pairs(pairs: list[bytes]) -> list[dict[str, Any]]:
+    verdicts = (same_picture(*pickle.loads(pair)) for pair in pairs)
+    return [{"same": True, "lettered": found.lettered} if found else {"same": False} for found in verdicts]
+
+
+VERDICTS = PhotoWork(
+    "pairs", f"{FEATURES.version}.1", pa.schema({"same": pa.bool_(), "lettered": pa.int8()}), judge_pairs
+)
+
+
+@dataclass(frozen=True)
+class PairShard:
+    """Reads as one item for each pair, under the key "first second"."""
+
+    photo_ids: list[str]
+    photos: dict[str, tuple[tuple[Path, Place], int, np.ndarray]]
+
+    def read(self) -> list[bytes]:
+        photos = {
+            key: Photo(read_photo(key, *at), phash, keypoints)
+            for key, (at, phash, keypoints) in self.photos.items()
+        }
+        return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
+
+
+def confirmed(pairs: Collection[Pair], features: Features) -> dict[Pair, int | None]:
+    """The pairs that are one picture, and which of the two has lettering over it."""
+    if not pairs:
+        return {}
+    table = cached_results(VERDICTS, [" ".join(pair) for pair in pairs], partial(_shards, features))
+    return {
+        tuple(row["photo_id"].split()): row["lettered"] for row in table.filter(table["same"]).to_pylist()
+    }
+
+
+def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:
+    places = PhotoLocator(set(chain.from_iterable(map(str.split, pairs)))).places
+    positions = {key: position for position, key in enumerate(features.ids)}
+    shard, size = PairShard([], {}), 0
+    for pair in pairs:
+        shard.photo_ids.append(pair)
+        for key in pair.split():
+            at = positions[key]
+            shard.photos[key] = (places[key], int(features.hashes[at]), features.keypoints[at])
+            size += places[key][1].size
+        if len(shard.photo_ids) == SHARD_PAIRS or size >= SHARD_BYTES:
+            yield shard
+            shard, size = PairShard([], {}), 0
+    if shard.photo_ids:
+        yield shard
