@@ -12,41 +12,69 @@ SPARE_BITS = 4
 MAX_CODE_DISTANCE = 9
 MAX_HASH_DISTANCE = 8
 MIN_VOTES = 4
+MIN_WEIGHT = 2
 CANDIDATES_PER_PHOTO = 4
 BLOCK = 1 << 22
+# A table gives at most this many meetings, and one more for every 48 codes, which bounds the memory.
+MEETINGS = 500_000
 
 
 def candidate_pairs(hashes: np.ndarray, codes: list[np.ndarray], names: np.ndarray) -> np.ndarray:
     """Rows of two photos' positions, the smaller first. `names` numbers each photo's dish name."""
     photos = np.arange(len(hashes), dtype=np.int32)
     counts = np.array([len(found) for found in codes])
-    found = [_strongest(_votes(hashes, photos, MAX_HASH_DISTANCE), 1)]
-    found.append(
-        _strongest(_votes(np.concatenate(codes), photos.repeat(counts), MAX_CODE_DISTANCE), MIN_VOTES)
-    )
+    pairs, _, weights = _votes(hashes, photos, MAX_HASH_DISTANCE)
+    found = [_strongest(pairs, weights)]
+    found.append(_by_keypoints(np.concatenate(codes), photos.repeat(counts)))
     # Most copies share a name. Among so few photos keys are short, and a hard edit is found at any scale.
     order = np.argsort(names, kind="stable").astype(np.int32)
     for group in np.split(order, np.flatnonzero(np.diff(names[order])) + 1):
         if 1 < len(group) < len(photos):
             own = np.concatenate([codes[photo] for photo in group])
-            found.append(_strongest(_votes(own, group.repeat(counts[group]), MAX_CODE_DISTANCE), MIN_VOTES))
+            found.append(_by_keypoints(own, group.repeat(counts[group])))
     return _halves(np.unique(np.concatenate(found)))
 
 
-def _votes(codes: np.ndarray, owners: np.ndarray, max_distance: int) -> np.ndarray:
-    """A pair of photos for each pair of their codes that is close."""
+def _by_keypoints(codes: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    pairs, votes, weights = _votes(codes, owners, MAX_CODE_DISTANCE)
+    enough = (votes >= MIN_VOTES) & (weights >= MIN_WEIGHT)
+    return _strongest(pairs[enough], weights[enough])
+
+
+def _votes(codes: np.ndarray, owners: np.ndarray, max_distance: int) -> tuple[np.ndarray, ...]:
+    """Pairs of photos, how many close codes each has, and what those weigh."""
     size = len(codes).bit_length()
     bits = min(size + SPARE_BITS, 64 - size)
     met = np.empty(0, np.int64)
     for table in range(TABLES):
-        close = [met]
-        for first, second in _meetings(codes, _key_mask(table, bits)):
-            near = np.bitwise_count(codes[first] ^ codes[second]) <= max_distance
-            near &= owners[first] != owners[second]
-            close.append(_joined(first[near], second[near]))
-        met = np.sort(np.concatenate(close))
+        close = _close_meetings(codes, owners, _key_mask(table, bits), max_distance)
+        met = np.sort(np.concatenate([met, close]))
         met = met[np.diff(met, prepend=-1) != 0]
-    return _joined(owners[met >> 32], owners[met & 0xFFFFFFFF])
+    ends = _halves(met)
+    # A code shares its weight among all that it meets, so a logo's many cannot outvote a copy's few.
+    weights = 1 / _crowding(ends)
+    pairs, pair_of, votes = np.unique(_joined(*owners[ends].T), return_inverse=True, return_counts=True)
+    return pairs, votes, np.bincount(pair_of, weights)
+
+
+def _close_meetings(codes: np.ndarray, owners: np.ndarray, mask: np.uint64, max_distance: int) -> np.ndarray:
+    found = [np.empty(0, np.int64)]
+    for first, second in _meetings(codes, mask):
+        near = np.bitwise_count(codes[first] ^ codes[second]) <= max_distance
+        near &= owners[first] != owners[second]
+        found.append(_joined(first[near], second[near]))
+    close, most = np.concatenate(found), MEETINGS + len(codes) // 48
+    if len(close) <= most:
+        return close
+    # Common shapes, such as a plate's rim, meet most often and say least.
+    ends = _halves(close)
+    distances = np.bitwise_count(codes[ends[:, 0]] ^ codes[ends[:, 1]])
+    return close[np.lexsort((distances, _crowding(ends)))[:most]]
+
+
+def _crowding(ends: np.ndarray) -> np.ndarray:
+    """For each meeting, how many the busier of its two codes has."""
+    return np.bincount(ends.ravel())[ends].max(axis=1)
 
 
 def _key_mask(table: int, bits: int) -> np.uint64:
@@ -74,12 +102,10 @@ def _meetings(codes: np.ndarray, mask: np.uint64) -> Iterator[tuple[np.ndarray, 
             yield (block[at] & low).astype(np.int64), (block[at + gap] & low).astype(np.int64)
 
 
-def _strongest(votes: np.ndarray, at_least: int) -> np.ndarray:
-    """The pairs that are among the best voted for either of their photos."""
-    pairs, counts = np.unique(votes, return_counts=True)
-    pairs, counts = pairs[counts >= at_least], counts[counts >= at_least]
+def _strongest(pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The pairs that are among the heaviest for either of their photos."""
     photos = _halves(pairs).ravel()
-    order = np.lexsort((-counts.repeat(2), photos))
+    order = np.lexsort((-weights.repeat(2), photos))
     rank = np.arange(len(order)) - np.searchsorted(photos[order], photos[order])
     return pairs[order[rank < CANDIDATES_PER_PHOTO] // 2]
 

@@ -116,11 +116,11 @@ def test_the_original_is_the_best_copy(edit):
         assert quality(jpeg(image)) > quality(copy)
 
 
-def test_a_shared_logo_gives_a_bounded_number_of_candidates():
+def test_a_shared_logo_gives_few_candidates_and_hides_no_copy():
     codes = np.random.default_rng(0).integers(0, 2**64, (2000, 40), np.uint64)
-    codes[:, :20] = codes[0, :20]
+    codes[:, :30] = codes[0, :30]
     codes[1500] = codes[7]
-    pairs = candidate_pairs(codes[:, -1], list(codes), np.arange(2000) % 3)
+    pairs = candidate_pairs(codes[:, -1].cumsum(), list(codes), np.arange(2000) % 3)
     assert [7, 1500] in pairs.tolist()
     assert len(pairs) <= 3 * CANDIDATES_PER_PHOTO * 2000
 
