@@ -79,6 +79,7 @@ stages:
     params:
       - filter
       - split
+      - release.version
     outs:
       - datasets/release
       - datasets/reports/rejects.parquet

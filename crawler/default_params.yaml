@@ -19,6 +19,10 @@ split:
   by: dish
   seed: 0
 
+release:
+  # Raise it before publishing other content to the same place.
+  version: 1.0.0
+
 train:
   # default or zero-shot.
   model: default

@@ -63,12 +63,17 @@ class Release:
 
     @cached_property
     def photos(self) -> pd.DataFrame:
-        """Every photo's row without its bytes. `split` is one of the three, or `reference`."""
-        empty = RELEASE_PHOTOS.empty_table().drop_columns("image").to_pandas().assign(split="")
-        frames = [
-            pd.read_parquet(path, columns=list(empty.columns.drop("split"))).assign(split=split)
-            for split, path in self.photo_files()
-        ]
+        """Every photo's row without its bytes.
+
+        `split` is one of the three, or `reference`. `is_link` marks a row that has a URL and no image.
+        """
+        columns = [name for name in RELEASE_PHOTOS.names if name != "image"]
+        frames = []
+        for split, path in self.photo_files():
+            table = pq.ParquetFile(path).read([*columns, "image.path"])
+            is_link = table["image"].is_null().to_numpy()
+            frames.append(table.select(columns).to_pandas().assign(split=split, is_link=is_link))
+        empty = RELEASE_PHOTOS.empty_table().select(columns).to_pandas().assign(split="", is_link=False)
         return pd.concat(frames or [empty], ignore_index=True)
 
     def photo_files(self) -> Iterator[tuple[str, Path]]:
