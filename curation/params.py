@@ -1,10 +1,15 @@
 """Curation's sections of params.yaml."""
 
+import re
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from crawler.params import Section
+
+_NUMBER = "(0|[1-9][0-9]*)"
+_LABEL = r"[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*"
+SEMANTIC_VERSION = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(-{_LABEL})?(\+{_LABEL})?")
 
 
 class FilterParams(Section):
@@ -15,3 +20,15 @@ class FilterParams(Section):
 class SplitParams(Section):
     by: Literal["dish", "restaurant", "photo", "origin"]
     seed: int
+
+
+class ReleaseParams(Section):
+    version: str
+
+    @field_validator("version", mode="before")
+    @classmethod
+    def _is_semantic(cls, version: object) -> object:
+        # A number is not padded to three parts, since YAML reads 1.10 as 1.1.
+        if not SEMANTIC_VERSION.fullmatch(str(version)):
+            raise ValueError("write a semantic version of three numbers, such as 1.1.0")
+        return version

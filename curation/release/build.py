@@ -1,7 +1,8 @@
 """The `release` stage."""
 
-import json
-from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from crawler import paths
 from crawler.atomic import atomic_file, atomic_folder
@@ -10,18 +11,21 @@ from crawler.console import say
 from crawler.errors import UserError
 from crawler.params import load_params
 from crawler.tables import write_table, write_tables
-from curation.params import FilterParams, SplitParams
+from curation.overrides import Overrides
+from curation.params import FilterParams, ReleaseParams, SplitParams
 from curation.release.extras import with_extra_columns
 from curation.release.leaks import find_leaks
+from curation.release.sealing import seal
 from curation.release.shards import write_photos
 from curation.release.shortfall import explain_empty_splits
-from curation.release_reader import FORMAT_VERSION, MANIFEST
+from curation.release_reader import FORMAT_VERSION
 from curation.runner import all_rejects, funnel, stage_tables
 from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
 
 def build_release() -> None:
-    tables = stage_tables("split")
+    version = load_params("release", ReleaseParams).version
+    tables, snapshot = stage_tables("split"), read_manifest()
     names = tables["restaurants"].set_index("restaurant_id")["name"]
     photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
@@ -31,10 +35,14 @@ def build_release() -> None:
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
     manifest = {
         "format_version": FORMAT_VERSION,
-        "demo": read_manifest()["demo"],
+        "version": version,
+        "rights": "unchecked",
+        "demo": snapshot["demo"],
+        "sources": _sources(snapshot["crawls"]),
         "split_by": split.by,
         "split_seed": split.seed,
         "min_photos": params.min_photos,
+        "kept_below_minimum": _kept_below_minimum(tables["dishes"], photos, params.min_photos),
         "pool_by_name": params.pool_by_name,
         "photos": counts,
         "empty_splits": explain_empty_splits(photos, params, split.by),
@@ -48,8 +56,7 @@ def build_release() -> None:
     with atomic_folder(paths.RELEASE) as folder:
         write_tables(tables | {"dishes": dishes}, RELEASE_TABLES | {"dishes": dish_schema}, folder)
         write_photos(photos, photo_schema, folder)
-        _write_card(folder, [split for split in SPLITS if counts[split]])
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+        seal(folder, manifest)
     with atomic_file(paths.REPORTS / "rejects.parquet") as scratch:
         write_table(all_rejects(), REJECTS, scratch)
     say(f"release: {', '.join(f'{n:,} {split}' for split, n in counts.items())} photos in {paths.RELEASE}")
@@ -57,6 +64,21 @@ def build_release() -> None:
         say(manifest["empty_splits"])
 
 
-def _write_card(folder: Path, splits: list[str]) -> None:
-    files = "".join(f"  - split: {split}\n    path: data/{split}-*.parquet\n" for split in splits)
-    (folder / "README.md").write_text(f"---\nconfigs:\n- config_name: default\n  data_files:\n{files}---\n")
+def _sources(crawls: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A crawl's name is left out, since it can be a local folder's."""
+    sources = [
+        {
+            "source": crawl["source"],
+            "dates": crawl["dates"],
+            "ignore_robots": bool(crawl.get("ignore_robots")),
+        }
+        for crawl in crawls
+    ]
+    return sorted(sources, key=str)
+
+
+def _kept_below_minimum(dishes: pd.DataFrame, photos: pd.DataFrame, min_photos: int) -> list[str]:
+    """The pools that are in a split only because overrides.csv keeps one of their dishes."""
+    kept = [record_id.removeprefix("dish:") for record_id in Overrides.read().ids("keep")]
+    sizes = photos["pool_id"][photos["split"] != REFERENCE].value_counts()
+    return sorted(set(dishes["pool_id"][dishes["dish_id"].isin(kept)]) & set(sizes.index[sizes < min_photos]))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -16,11 +17,20 @@ from curation.sanitizing import sanitize
 from curation.schemas import IMAGE
 
 SHARD_BYTES = 500 << 20
+GROUP_ROWS, GROUP_BYTES = 100, 64 << 20
 METADATA = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": "Image"}}}})}
 
 
+def photo_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(path, schema.with_metadata(METADATA), write_page_index=True)
+
+
+def image_cell(photo_id: str, original_bytes: bytes) -> dict[str, Any]:
+    content, suffix = sanitize(original_bytes)
+    return {"bytes": content, "path": f"{photo_id}.{suffix}"}
+
+
 def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
-    schema = schema.with_metadata(METADATA)
     locator = PhotoLocator(photos["photo_id"])
     with progress("release", len(photos)) as advance:
         for split, rows in photos.sort_values(["pool_id", "photo_id", "dish_id"]).groupby("split"):
@@ -28,18 +38,24 @@ def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
             (folder / photo_folder(split)).mkdir(exist_ok=True)
             for number, shard in enumerate(shards):
                 path = folder / photo_folder(split) / f"{split}-{number:05}-of-{len(shards):05}.parquet"
-                with pq.ParquetWriter(path, schema, write_page_index=True) as writer:
-                    for row_group in _row_groups(shard, schema, locator):
-                        writer.write_table(row_group)
-                        advance(len(row_group))
+                table, start = to_arrow(shard, schema), 0
+                with photo_writer(path, schema) as writer:
+                    for images in _image_groups(list(shard["photo_id"]), locator):
+                        group = table.slice(start, len(images))
+                        writer.write_table(group.set_column(0, "image", pa.array(images, IMAGE)))
+                        start += len(images)
+                        advance(len(images))
 
 
-def _row_groups(rows: pd.DataFrame, schema: pa.Schema, locator: PhotoLocator) -> Iterator[pa.Table]:
-    table, start = to_arrow(rows, schema), 0
-    for shard in locator.shards(list(rows["photo_id"])):
-        images = [
-            {"bytes": content, "path": f"{photo_id}.{suffix}"}
-            for photo_id, (content, suffix) in zip(shard.photo_ids, map(sanitize, shard.read()), strict=True)
-        ]
-        yield table.slice(start, len(images)).set_column(0, "image", pa.array(images, IMAGE))
-        start += len(images)
+def _image_groups(photo_ids: list[str], locator: PhotoLocator) -> Iterator[list[dict[str, Any]]]:
+    """Row groups are cut by the bytes written, since a converted photo can be far larger than its original."""
+    group: list[dict[str, Any]] = []
+    size = 0
+    for shard in locator.shards(photo_ids):
+        for image in map(image_cell, shard.photo_ids, shard.read()):
+            if group and (len(group) == GROUP_ROWS or size + len(image["bytes"]) > GROUP_BYTES):
+                yield group
+                group, size = [], 0
+            group.append(image)
+            size += len(image["bytes"])
+    yield group

@@ -1,0 +1,101 @@
+"""The dataset card: a header for Hugging Face's loader, and a page for people."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import StrictUndefined, Template
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from crawler.tables import COUNT, NUMBER, TEXT
+from curation.release.configs import Configs
+from curation.release_reader import Release
+from curation.schemas import IMAGE, REFERENCE, SPLITS
+
+TITLE = "Restaurant dishes"
+SUMMARY = "Photos of dishes, with the restaurants and menus that they belong to, built with menuset."
+DTYPES = {TEXT: "string", NUMBER: "float64", COUNT: "int64", IMAGE: "image"}
+MOST_LICENCES, LONGEST_TEXT = 20, 200
+TEMPLATE = Path(__file__).with_name("card.md.jinja")
+
+
+def dataset_card(release: Release, configs: Configs) -> str:
+    manifest, photos, restaurants = release.manifest, release.photos, release.restaurants
+    sources = {source["source"] for source in manifest["sources"]}
+    page = Template(TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True).render(
+        manifest=manifest,
+        title=TITLE,
+        summary=SUMMARY,
+        configs=configs,
+        splits={
+            split: rows for split in (*SPLITS, REFERENCE) if len(rows := photos[photos["split"] == split])
+        },
+        links=int(photos["is_link"].sum()),
+        web_photos=int((photos["origin"] == "web").sum()),
+        licences=_licences(photos),
+        has_osm=restaurants["osm_id"].notna().any() or any("osm" in source for source in sources),
+        has_yelp=restaurants["yelp_id"].notna().any() or any("yelp" in source for source in sources),
+        citation=citation(manifest),
+        number="{:,}".format,
+    )
+    return f"---\n{_header(configs)}---\n\n{page}\n"
+
+
+def crawl_dates(manifest: dict[str, Any]) -> list[str]:
+    return sorted(date for source in manifest["sources"] for date in source["dates"] or ())
+
+
+def citation(manifest: dict[str, Any]) -> str:
+    fields = {"title": TITLE, "version": manifest["version"], "note": "Built with menuset"}
+    if dates := crawl_dates(manifest):
+        fields["year"] = dates[-1][:4]
+    lines = ",\n".join(f"  {key} = {{{value}}}" for key, value in fields.items())
+    return f"@misc{{restaurant_dishes,\n{lines}\n}}"
+
+
+def _header(configs: Configs) -> str:
+    header = {
+        "pretty_name": TITLE,
+        "license": "other",
+        "task_categories": ["image-classification"],
+        "tags": ["food", "menuset"],
+        "configs": [
+            {"config_name": name, "data_files": [{"split": p.split, "path": p.pattern} for p in parts]}
+            for name, parts in configs.items()
+        ],
+        "dataset_info": [
+            {
+                "config_name": name,
+                # Unquoted, a user's column `no` or `on` is a boolean to the Hub's YAML 1.1.
+                "features": [
+                    {"name": DoubleQuotedScalarString(column.name), "dtype": DTYPES[column.type]}
+                    for column in parts[0].schema
+                ],
+                "splits": [{"name": part.split, "num_examples": part.rows} for part in parts],
+            }
+            for name, parts in configs.items()
+        ],
+    }
+    text = io.StringIO()
+    YAML().dump(header, text)
+    return text.getvalue()
+
+
+def _licences(photos: pd.DataFrame) -> list[tuple[str, int]]:
+    """The commonest, as Markdown, with their counts."""
+    counts = photos.groupby(photos["license"].fillna("").str.strip()).size()
+    counts = counts.sort_values(ascending=False, kind="stable")
+    rows = [(_literal(str(name)) or "None stated", count) for name, count in counts[:MOST_LICENCES].items()]
+    if len(rest := counts[MOST_LICENCES:]):
+        rows.append((f"{len(rest):,} others", rest.sum()))
+    return rows
+
+
+def _literal(text: str) -> str:
+    """Scraped text for a table's cell. Only in a code span does a bare URL not become a link."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[:LONGEST_TEXT]).split())
+    line = re.sub(r"\\*\|", r"\\|", line.replace("`", "'"))
+    return line and f"`{line}`"

@@ -1,0 +1,37 @@
+"""A release's tables as loaders see them."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curation.release_reader import Release, photo_folder
+from curation.schemas import REFERENCE, RELEASE_TABLES, SPLITS
+
+
+@dataclass(frozen=True)
+class Part:
+    """One split of a table."""
+
+    split: str
+    pattern: str
+    rows: int
+    schema: pa.Schema
+
+
+Configs = dict[str, list[Part]]
+
+
+def read_configs(release: Release) -> Configs:
+    """What is empty is left out, since `datasets` fails on it."""
+    places = [
+        (REFERENCE if split == REFERENCE else "default", split, f"{photo_folder(split)}/{split}-*.parquet")
+        for split in (*SPLITS, REFERENCE)
+    ]
+    places += [(table, "train", f"{table}.parquet") for table in RELEASE_TABLES]
+    configs: Configs = {}
+    for name, split, pattern in places:
+        files = sorted(release.folder.glob(pattern))
+        if rows := sum(pq.read_metadata(file).num_rows for file in files):
+            configs.setdefault(name, []).append(Part(split, pattern, rows, pq.read_schema(files[0])))
+    return configs
