@@ -1,15 +1,17 @@
 """The `collect` stage: run the listed sources, then merge every crawl into the snapshot."""
 
 import json
+import os
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from crawler import paths
 from crawler.atomic import atomic_folder, restore_folder
 from crawler.console import say
 from crawler.errors import UserError
-from crawler.params import Section, load_params
+from crawler.params import Section, load_params, read_yaml
 from crawler.snapshot import merge
 from crawler.store import Crawl, all_crawls
 from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
@@ -17,6 +19,7 @@ from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
 FORMAT_VERSION = 1
 MANIFEST = "snapshot.json"
 DEMO = "demo"
+LOCK = Path("dvc.lock")
 RECORDED = ("source", "dates", "ignore_robots")
 
 
@@ -28,6 +31,10 @@ def collect(run_command: Callable[[list[str]], object]) -> None:
     commands = [_arguments(source) for source in load_params("sources", list[str])]
     excluded = set(load_params("collect", CollectParams).exclude)
     restore_folder(paths.SNAPSHOT)
+    if _borrow_crawls():
+        say("This experiment reads the crawls of the workspace that started it, and runs no source.")
+        commands = []
+    _require_pulled()
     previous = read_manifest() if (paths.SNAPSHOT / MANIFEST).exists() else {"crawls": [], "excluded": []}
     if _keep_snapshot(previous, excluded, bool(commands)):
         say(f"There are no crawls under {paths.CRAWLS}, so the snapshot stays as it is.")
@@ -77,8 +84,31 @@ def _arguments(source: str) -> list[str]:
     return words
 
 
+def _borrow_crawls() -> bool:
+    """`dvc exp run --temp` and `--queue` work in a copy that lacks whatever DVC and git do not track."""
+    if "DVC_EXP_BASELINE_REV" not in os.environ or paths.CRAWLS.exists():
+        return False
+    for folder in (paths.CRAWLS, paths.CACHE):
+        original = Path(os.environ.get("DVC_ROOT", "."), folder)
+        if original.is_dir() and not folder.exists():
+            folder.parent.mkdir(exist_ok=True)
+            folder.symlink_to(original)
+    return paths.CRAWLS.exists()
+
+
+def _require_pulled() -> None:
+    """A clone has nothing before `dvc pull`. Crawling then would replace the data that dvc.lock records."""
+    if (paths.SNAPSHOT / MANIFEST).exists() or not all(crawl.is_empty() for crawl in all_crawls()):
+        return
+    if LOCK.exists() and "collect" in read_yaml(LOCK).get("stages", {}):
+        raise UserError(
+            f"{LOCK} records a snapshot that is not here. "
+            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {LOCK} to start anew"
+        )
+
+
 def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bool) -> bool:
-    """After `dvc pull`, or in a DVC experiment, the snapshot is here and its crawls are not."""
+    """After `dvc pull`, the snapshot is here and its crawls are not."""
     present = {crawl.name for crawl in all_crawls() if not crawl.is_empty()}
     listed = {crawl["name"] for crawl in previous["crawls"]}
     real = {crawl["name"] for crawl in previous["crawls"] if crawl["source"] != DEMO}

@@ -1,5 +1,6 @@
 """The `embed` stage: a vector for each photo and each dish name of a release."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
 PHOTOS = "photos.parquet"
 # Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
 NAMES = "_names.parquet"
-MANIFEST = "_encoder.json"
+MANIFEST = "_manifest.json"
 NAMES_PER_SHARD = 256
 ROWS_PER_GROUP = 16_384
 
@@ -40,6 +41,8 @@ class NameShard:
 
 def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
     spellings = name_spellings(release)
+    if note := links_note(release):
+        say(note)
     with atomic_folder(folder) as scratch:
         photos, computed = photo_embeddings(release, encoder)
         say(f"Photos: {computed:,} embedded, {len(photos) - computed:,} from the cache.")
@@ -48,8 +51,33 @@ def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
         names, computed = name_embeddings(spellings.tolist(), encoder)
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
-        manifest = {"encoder": IDENTITY, "precision": encoder.precision}
+        manifest = {"encoder": IDENTITY, "precision": encoder.precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def release_id(release: Release) -> str:
+    """A hash of the photos, names and splits. A published copy has the same, with links or without."""
+    digest = hashlib.sha256()
+    for table in (
+        release.photos[["photo_id", "name_key", "dish_name", "split"]],
+        release.dishes[["name_key", "name"]],
+    ):
+        digest.update(np.sort(pd.util.hash_pandas_object(table, index=False)).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def held_photos(release: Release) -> pd.DataFrame:
+    return release.photos[~release.photos["is_link"]]
+
+
+def links_note(release: Release) -> str | None:
+    if not (links := release.photos["is_link"].sum()):
+        return None
+    share = "All" if links == len(release.photos) else f"{links:,} of"
+    return (
+        f"{share} {len(release.photos):,} photos are links, and are left out. "
+        f"Run `curate rebuild {release.folder}` to fetch them."
+    )
 
 
 def name_spellings(release: Release) -> pd.Series:
@@ -70,7 +98,7 @@ def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]
         return _as_rows(encoder.embed_photos(contents))
 
     work = PhotoWork("embed-photos", _version(encoder), SCHEMA, compute, single_process=True)
-    return cached_results(work, release.photos["photo_id"].tolist(), release.shards), computed
+    return cached_results(work, held_photos(release)["photo_id"].tolist(), release.shards), computed
 
 
 def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:

@@ -79,6 +79,8 @@ def _with_progress(menus: Iterable[Menu], description: str, total: int) -> Itera
 def _notes(dataset: Dataset, rows: pd.DataFrame, ranks: dict[str, Ranks]) -> Iterator[str]:
     if dataset.release.is_demo:
         yield "These scores mean nothing: the demo's pictures are drawings made by code."
+    if links := (dataset.release.photos["is_link"] & (dataset.release.photos["split"] == "test")).sum():
+        yield f"Test photos that are links, and so not scored: {links:,}."
     if rows.empty:
         yield f"There is nothing to score. {dataset.empty_splits or 'The test split is empty.'}"
     elif (rows["origin"] == "web").all():

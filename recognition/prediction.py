@@ -24,7 +24,7 @@ from recognition.encoder.base import Encoder
 from recognition.encoder.cpu import CpuEncoder
 from recognition.menu_file import read_menu
 from recognition.models.base import Model
-from recognition.models.storage import load_model
+from recognition.models.storage import load_model, trained_on
 from recognition.models.zero_shot import ZeroShot
 from recognition.ranking import NAME_CHUNK
 
@@ -53,13 +53,17 @@ class Candidates:
         return cls(dishes, Names(pd.Series(menu), _embed_menu(spellings, encoder)))
 
     @classmethod
-    def of_dataset(cls, dataset: Dataset) -> Self:
+    def of_dataset(cls, dataset: Dataset, encoder: Encoder) -> Self:
         dishes, restaurants = dataset.release.dishes, dataset.release.restaurants.set_index("restaurant_id")
         if dishes.empty:
             raise UserError("the release has no dishes; give a list of dish names with --menu")
-        return cls(
-            dishes.assign(restaurant=dishes["restaurant_id"].map(restaurants["name"])), dataset.names()
-        )
+        if dataset.is_embedded:
+            names = dataset.names()
+        else:
+            names = Names(dataset.spellings, _embed_menu(dataset.spellings.tolist(), encoder))
+        # A published release may withhold a restaurant's name.
+        places = dishes["restaurant_id"].map(restaurants["name"]).fillna(dishes["restaurant_id"])
+        return cls(dishes.assign(restaurant=places), names)
 
 
 @dataclass(frozen=True)
@@ -95,23 +99,23 @@ class Predictor:
         ]
 
 
-def predict_photos(photos: Sequence[Path], menu: Path | None, top: int | None, as_json: bool) -> bool:
+def predict_photos(
+    photos: Sequence[Path], menu: Path | None, release: Path | None, top: int | None, as_json: bool
+) -> bool:
     """Print an answer for each photo, and return whether all could be read."""
     # Even beside a GPU: loading PyTorch takes longer than a few photos do.
     encoder = CpuEncoder()
+    if not release and not menu and (paths.RELEASE / MANIFEST).exists():
+        release = paths.RELEASE
+    dataset = Dataset(Release(release), paths.EMBEDDINGS) if release else None
     if menu:
         candidates = Candidates.of_menu(read_menu(menu), encoder)
-    elif (paths.RELEASE / MANIFEST).exists():
-        candidates = Candidates.of_dataset(Dataset(Release(paths.RELEASE), paths.EMBEDDINGS))
+    elif dataset:
+        candidates = Candidates.of_dataset(dataset, encoder)
         top = top or TOP_WITHOUT_MENU
     else:
-        raise UserError("there is no release here to take dishes from; give a list of dish names with --menu")
-    if paths.MODEL.exists():
-        model = load_model(paths.MODEL)
-    else:
-        say(f"There is no model in {paths.MODEL}, so this uses the encoder untrained.")
-        model = ZeroShot()
-    predictor = Predictor(model, encoder, candidates)
+        raise UserError("there is no release here to take dishes from; give --menu FILE or --release PATH")
+    predictor = Predictor(_model(dataset), encoder, candidates)
     # Loaded here, so that threads do not each load it, and a failure is not blamed on a photo.
     _ = encoder.photo_tower
     all_read = True
@@ -124,6 +128,16 @@ def predict_photos(photos: Sequence[Path], menu: Path | None, top: int | None, a
         else:
             print(_as_text(photo, outcome), flush=True)
     return all_read
+
+
+def _model(dataset: Dataset | None) -> Model:
+    if not paths.MODEL.exists():
+        say(f"There is no model in {paths.MODEL}, so this uses the encoder untrained.")
+        return ZeroShot()
+    model = load_model(paths.MODEL)
+    if dataset and trained_on(paths.MODEL) != dataset.release_id:
+        say(f"{paths.MODEL} was trained on another release; {dataset.command('train')} fits it to this one.")
+    return model
 
 
 def _rank_files(

@@ -18,9 +18,11 @@ class TrainParams(Section):
 
 def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
     name, chosen = params.model, model_class(params.model)
+    dataset.require_photos()
     if dataset.rows("train").empty:
-        say(f"There is nothing to train on, so predictions use the encoder untrained. {dataset.empty_splits}")
+        reason = dataset.empty_splits or "The train split holds no photo."
+        say(f"There is nothing to train on, so predictions use the encoder untrained. {reason}")
         name, chosen = "zero-shot", model_class("zero-shot")
     model = chosen.train(dataset, params.seed)
-    save_model(name, model, folder)
+    save_model(name, model, dataset.release_id, folder)
     say(f"Wrote the {name} model to {folder}. {model.details['summary']}")

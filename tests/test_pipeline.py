@@ -8,8 +8,9 @@ import pytest
 
 from crawler import paths
 from crawler.params import read_yaml
+from curation.release_reader import Release
 from curation.workspace import PIPELINE
-from tests.helpers import files_of, run, write, write_photos
+from tests.helpers import files_of, refusal, run, write, write_photos
 
 
 def repro(*options):
@@ -21,16 +22,21 @@ def set_param(old, new):
     paths.PARAMS.write_text(paths.PARAMS.read_text().replace(old, new, 1))
 
 
-def test_from_a_folder_to_answers(workspace):
+def commit():
+    run("git", "add", ".")
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "Results")
+
+
+def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeypatch):
+    run("git", "init")
     run("curate", "init", ".")
-    run("crawl", "folder", write_photos("photos", {f"cafe/dish {n}": 1 for n in range(8)}))
-    crawls = files_of(paths.CRAWLS)
-    predict = ["recognize", "predict", "photos/cafe/dish 0/0.jpg", "--json"]
+    photos = write_photos(tmp_path / "photos", {f"cafe/dish {n}": 1 for n in range(8)})
+    set_param("sources: []", f"sources: [folder {photos}]")
+    predict = ["recognize", "predict", photos / "cafe/dish 0/0.jpg", "--json"]
 
     assert "The splits are empty" in repro()[1]
     answer = json.loads(run(*predict, "--menu", write("menu.txt", "pie\nsoup\n")).stdout)
     assert {item["dish"] for item in answer["ranking"]} == {"pie", "soup"}
-    assert repro()[0] == {"fingerprint", "collect"}
 
     set_param("min_photos: 6", "min_photos: 1")
     set_param("seed: 0", "seed: 1")
@@ -41,8 +47,28 @@ def test_from_a_folder_to_answers(workspace):
     assert "top1" in run("dvc", "metrics", "show").stdout
     assert "index.html" in run("dvc", "plots", "show").stdout
 
-    repro("--force", "text")
+    commit()
+    crawls = files_of(paths.CRAWLS)
+    output = run("dvc", "exp", "run", "--temp", "-S", "split.seed=2", "embed").output
+    assert "runs no source" in output and "Photos: 0 embedded, 8 from the cache" in output
     assert files_of(paths.CRAWLS) == crawls
+
+    # As after `curate publish`, whose pins leave the split stage stale.
+    pins = Release(paths.RELEASE).photos[["dish_id", "split"]]
+    pins.to_csv(paths.PINNED_SPLITS, mode="a", header=False, index=False)
+    run("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
+    run("dvc", "push")
+    commit()
+    results = [files_of(folder) for folder in (paths.SNAPSHOT, paths.RELEASE, paths.MODEL)]
+    run("git", "clone", ".", tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    assert "dvc pull" in refusal("dvc", "repro")
+    run("dvc", "pull")
+    assert repro()[0] == {"fingerprint", "collect", "split"}
+    assert [files_of(folder) for folder in (paths.SNAPSHOT, paths.RELEASE, paths.MODEL)] == results
+    assert not paths.CRAWLS.exists()
+    prediction = run(*predict)
+    assert len(json.loads(prediction.stdout)["ranking"]) == 8 and not prediction.stderr
 
 
 def test_no_output_is_in_or_around_the_crawls():

@@ -90,7 +90,9 @@ def locate(text: str) -> Location:
     try:
         from s3fs import S3FileSystem
     except ImportError as error:
-        raise UserError("s3:// needs the s3 extra: pip install 'menuset[s3]'") from error
+        raise UserError(
+            "s3:// needs the s3 extra: run `pip install '.[s3]'` in menuset's source folder"
+        ) from error
     if not (path := text[len(SCHEME) :].strip("/")):
         raise UserError(f"{text} names no bucket")
     return S3Path(S3FileSystem(skip_instance_cache=True), path)

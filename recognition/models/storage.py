@@ -17,11 +17,12 @@ MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 
 
-def save_model(name: str, model: Model, folder: Path) -> None:
+def save_model(name: str, model: Model, release_id: str, folder: Path) -> None:
     manifest = {
         "format_version": FORMAT_VERSION,
         "model": name,
         "encoder": IDENTITY,
+        "release": release_id,
         "details": model.details,
     }
     with atomic_folder(folder) as scratch:
@@ -29,9 +30,14 @@ def save_model(name: str, model: Model, folder: Path) -> None:
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 
+def trained_on(folder: Path) -> str | None:
+    """The id of the release behind a model that `load_model` accepts."""
+    return json.loads((folder / MANIFEST).read_bytes()).get("release")
+
+
 def load_model(folder: Path) -> Model:
     if not (folder / MANIFEST).is_file():
-        raise UserError(f"{folder} holds no model; `dvc repro train` builds one")
+        raise UserError(f"{folder} holds no model; `recognize train` builds one")
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:

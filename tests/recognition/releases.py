@@ -26,7 +26,7 @@ def circle(colour):
     return file.getvalue()
 
 
-def write_release(menus, photos, **manifest):
+def write_release(menus, photos, links=(), **manifest):
     """`menus` maps restaurants to names. A photo is (split, restaurant or None for the web, name, bytes)."""
     dishes = pd.DataFrame(
         {"dish_id": f"{place}/{name}", "restaurant_id": place, "name": name, "name_key": name.lower()}
@@ -41,7 +41,7 @@ def write_release(menus, photos, **manifest):
     for split in {photo[0] for photo in photos}:
         rows = pd.DataFrame(
             {
-                "image": {"bytes": content, "path": None},
+                "image": None if content in links else {"bytes": content, "path": None},
                 "photo_id": hashlib.sha256(content).hexdigest(),
                 "origin": "restaurant" if place else "web",
                 "restaurant_id": place,
@@ -75,4 +75,7 @@ def write_dataset(menus, name_vectors, photos, **manifest):
         table = pa.table({"embedding": list(matrix)}, embeddings.SCHEMA)
         table = table.add_column(0, column, pa.array(keys, pa.string()))
         pq.write_table(table, paths.EMBEDDINGS / filename, row_group_size=7)
+    (paths.EMBEDDINGS / embeddings.MANIFEST).write_text(
+        json.dumps({"release": embeddings.release_id(release)})
+    )
     return Dataset(release, paths.EMBEDDINGS)

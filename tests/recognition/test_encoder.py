@@ -105,5 +105,5 @@ def test_a_missing_extra_is_one_line():
     program = "import sys; sys.modules['torch'] = None; from recognition.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", program, "embed"], capture_output=True, text=True)
     [line] = result.stderr.splitlines()
-    assert "menuset[model]" in line
+    assert "model extra" in line
     assert result.returncode == 1

@@ -62,6 +62,6 @@ def test_empty_splits_give_an_untrained_model_and_null_scores(capsys):
     assert capsys.readouterr().err.count("Too few photos.") == 2
 
 
-def test_embeddings_of_another_release_are_refused():
-    with pytest.raises(UserError, match="another release"):
+def test_incomplete_embeddings_are_refused():
+    with pytest.raises(UserError, match="lacks part"):
         evaluate(write_dataset(MENUS, {"pie": PIE}, [("test", "a", "Pie", PIE)]))

@@ -60,7 +60,7 @@ def test_an_unknown_model_lists_the_known_ones():
     ("change", "message"), [({"format_version": 2}, "newer menuset"), ({"encoder": {}}, "another encoder")]
 )
 def test_a_model_that_does_not_fit_is_refused(change, message):
-    save_model("zero-shot", ZeroShot(), paths.MODEL)
+    save_model("zero-shot", ZeroShot(), "", paths.MODEL)
     manifest = paths.MODEL / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(UserError, match=message):
