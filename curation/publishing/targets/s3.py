@@ -5,10 +5,10 @@ lists the files of its release, so that a later publisher knows which leftovers 
 """
 
 import hashlib
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import sleep
 from typing import cast
 from uuid import uuid4
 
@@ -53,6 +53,14 @@ class S3Target:
                 except (FileNotFoundError, FileExistsError) as error:
                     if not self.is_published(folder, version):
                         raise self._busy() from error
+                finally:
+                    self._tidy()
+            else:
+                self._tidy()
+
+    def _tidy(self) -> None:
+        """Once any release is complete, nothing that is staged can be placed."""
+        if MANIFEST in self._list(MANIFEST):
             self._remove(self._list(STAGING))
 
     def _stage(self, folder: Path, sums: bytes) -> None:
@@ -69,11 +77,9 @@ class S3Target:
         if claims and claims[-1] == sums:
             return newest
         if claims:
-            say(
-                f"{self} holds an unfinished release; waiting {SILENCE_SECONDS:.0f} s to see if it is abandoned"
-            )
+            say(f"{self} holds an unfinished release; waiting {SILENCE_SECONDS:.0f} s for its publisher")
             before = self._read(newest)
-            time.sleep(SILENCE_SECONDS)
+            sleep(SILENCE_SECONDS)
             if self._read(newest) != before:
                 raise self._busy()
         claim = f"{CLAIM}{len(claims) + 1:06}"
@@ -154,7 +160,7 @@ class S3Target:
 
 
 def _staged_names(sums: bytes) -> dict[str, str]:
-    """Where each file waits: under a name that follows from its content, and that no loader's glob matches."""
+    """Where each file waits: under a name made from its content, which no loader's glob matches."""
     return {
         name: STAGING + hashlib.sha256(f"{digest} {name}".encode()).hexdigest()
         for name, digest in files_in(sums).items()
