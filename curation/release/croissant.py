@@ -16,7 +16,7 @@ TERMS = (
     "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format includes "
     "isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated replace "
     "samplingRate separator source subField transform"
-).split()
+)
 CONTEXT = {
     "@language": "en",
     "@vocab": "https://schema.org/",
@@ -28,7 +28,7 @@ CONTEXT = {
     "data": {"@id": "cr:data", "@type": "@json"},
     "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
     "examples": {"@id": "cr:examples", "@type": "@json"},
-    **{term: f"cr:{term}" for term in TERMS},
+    **{term: f"cr:{term}" for term in TERMS.split()},
 }
 
 

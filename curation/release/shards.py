@@ -48,7 +48,7 @@ def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
 
 
 def _image_groups(photo_ids: list[str], locator: PhotoLocator) -> Iterator[list[dict[str, Any]]]:
-    """Row groups are cut by the bytes written, since a converted photo can be far larger than its original."""
+    """Cut by the bytes written, since a converted photo can be far larger than its original."""
     group: list[dict[str, Any]] = []
     size = 0
     for shard in locator.shards(photo_ids):

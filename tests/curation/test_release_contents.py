@@ -65,7 +65,7 @@ def test_datasets_opens_every_config(folder, tmp_path, streaming):
 
 def test_pandas_duckdb_and_sha256sum_read_it(folder):
     query = f"select count(*) from '{folder}/data/*.parquet' join '{folder}/dishes.parquet' using (dish_id)"
-    assert duckdb.sql(query).fetchone()[0] == len(pd.read_parquet(folder / "data")) == 18
+    assert duckdb.sql(query).fetchall()[0][0] == len(pd.read_parquet(folder / "data")) == 18
     assert run("sha256sum", "-c", "SHA256SUMS", cwd=folder).stdout.count(": OK") == len(files_of(folder)) - 1
 
 
