@@ -70,6 +70,11 @@ def parse_sheet(
     return list(_rows(grid, header, columns, name))
 
 
+def inert(cell: str) -> str:
+    """A cell that a spreadsheet shows as text, and does not run as a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
 class MissingColumnError(UserError):
     pass
 

@@ -70,6 +70,9 @@ class Crawl:
     def places(self) -> Iterator[tuple[str, Place]]:
         return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
 
+    def reason(self, task: Task) -> str | None:
+        return self.value("SELECT reason FROM tasks WHERE key = ?", task.key)
+
     def outcomes(self) -> list[tuple[str, Status, str | None, int]]:
         """Counts of tasks by kind, status and reason."""
         rows = self.db.execute("SELECT kind, status, reason, count(*) FROM tasks GROUP BY 1, 2, 3")
@@ -140,6 +143,11 @@ class CrawlWriter(Crawl):
     def reopen(self, reason: Reason) -> None:
         with self.db:
             self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE reason = ?", (reason,))
+
+    def reopen_tasks(self, tasks: Iterable[Task]) -> None:
+        with self.db:
+            query = "UPDATE tasks SET status = 'pending', reason = NULL, photo_id = NULL WHERE key = ?"
+            self.db.executemany(query, ((task.key,) for task in tasks))
 
     def forget_unused_photo_tasks(self) -> None:
         """Stop counting and fetching photos that no record names. Stored photos stay."""
@@ -225,10 +233,10 @@ def crawl_name(*words: str) -> str:
 
 
 @contextmanager
-def open_crawl(name: str, source: str) -> Iterator[CrawlWriter]:
+def open_crawl(name: str, source: str, parent: Path = paths.CRAWLS) -> Iterator[CrawlWriter]:
     if not re.fullmatch(r"\w[\w.-]{0,79}", name):
         raise UserError(f"{name!r} cannot name a crawl; use up to 80 letters, digits, dots and dashes")
-    folder = paths.CRAWLS / name
+    folder = parent / name
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", blocking=False):

@@ -8,6 +8,7 @@ from typer import Argument
 
 from crawler import paths
 from crawler.console import make_app, run_app, say
+from curation.publishing import commands as sharing
 
 app = make_app("Turn the snapshot into a Parquet release.\n\nExample: curate init my-dataset")
 
@@ -72,6 +73,10 @@ def report() -> None:
     from curation.report.build import build_report
 
     build_report()
+
+
+for _command in (sharing.publish, sharing.rebuild, sharing.verify, sharing.diff):
+    app.command()(_command)
 
 
 @app.command()

@@ -18,8 +18,8 @@ HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
 
 
 def normal_id(text: str) -> str:
-    """Hashes are the same in any case. The user's own ids are left as they are."""
-    return text.lower() if HASH.fullmatch(text) else text
+    """Hashes are the same in any case. The user's own ids only lose the quote that made them inert."""
+    return text.lower() if HASH.fullmatch(text) else re.sub(r"^'(?=[=+@-])", "", text)
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Sharing a release, and rebuilding one that was shared as links."""
