@@ -74,7 +74,7 @@ def _header(configs: Configs) -> str:
                     {"name": DoubleQuotedScalarString(column.name), "dtype": DTYPES[column.type]}
                     for column in parts[0].schema
                 ],
-                "splits": [{"name": part.split, "num_examples": part.rows} for part in parts],
+                "splits": [{"name": p.split, "num_bytes": p.size, "num_examples": p.rows} for p in parts],
             }
             for name, parts in configs.items()
         ],

@@ -16,6 +16,7 @@ class Part:
     split: str
     pattern: str
     rows: int
+    size: int  # In bytes, uncompressed.
     schema: pa.Schema
 
 
@@ -32,6 +33,8 @@ def read_configs(release: Release) -> Configs:
     configs: Configs = {}
     for name, split, pattern in places:
         files = sorted(release.folder.glob(pattern))
-        if rows := sum(pq.read_metadata(file).num_rows for file in files):
-            configs.setdefault(name, []).append(Part(split, pattern, rows, pq.read_schema(files[0])))
+        groups = [m.row_group(n) for m in map(pq.read_metadata, files) for n in range(m.num_row_groups)]
+        if rows := sum(group.num_rows for group in groups):
+            size = sum(group.total_byte_size for group in groups)
+            configs.setdefault(name, []).append(Part(split, pattern, rows, size, pq.read_schema(files[0])))
     return configs

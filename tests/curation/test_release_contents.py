@@ -63,6 +63,13 @@ def test_datasets_opens_every_config(folder, tmp_path, streaming):
     assert found["test"][0]["image"].size == found["reference"][0]["image"].size == (320, 240)
 
 
+def test_datasets_holds_the_files_to_the_cards_counts(folder, tmp_path):
+    [path] = folder.glob("data/test-*")
+    pq.write_table(pq.read_table(path).slice(1), path)
+    with pytest.raises(datasets.exceptions.NonMatchingSplitsSizesError):
+        datasets.load_dataset(str(folder), cache_dir=tmp_path / "hub")
+
+
 def test_pandas_duckdb_and_sha256sum_read_it(folder):
     query = f"select count(*) from '{folder}/data/*.parquet' join '{folder}/dishes.parquet' using (dish_id)"
     assert duckdb.sql(query).fetchall()[0][0] == len(pd.read_parquet(folder / "data")) == 18
