@@ -7,7 +7,6 @@ import datasets
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from curation.verification import find_faults
 from PIL import ExifTags, Image
 
 from crawler import paths
@@ -23,6 +22,7 @@ from curation.publishing.publish import publish
 from curation.publishing.rebuild import rebuild
 from curation.publishing.rights import is_open
 from curation.release_reader import Release
+from curation.verification import find_faults
 from tests.helpers import curate, files_of, picture, refusal, run, write, write_photos
 from tests.servers import Reply
 from tests.stand_ins.hub import hub_for

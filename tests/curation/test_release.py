@@ -22,7 +22,7 @@ def test_five_photos_drop_six_stay_and_six_with_a_copy_drop(workspace):
     }
     assert dict(zip(rejects()["source"], rejects()["reason"], strict=True)) == {
         "cafe/copied/small.jpg": "duplicate",
-        "cafe/damaged/cut.jpg": "undecodable",
+        "cafe/damaged/cut.jpg": "truncated",
         **dict.fromkeys(["five", "copied", "damaged"], "too_few_photos"),
     }
     assert len(release.dishes) == 4 and release.dishes["split"].count() == 1
@@ -40,7 +40,7 @@ def test_each_stage_catches_the_demos_faults_and_datasets_opens_the_rest(workspa
     release = curate()
     assert set(zip(rejects()["stage"], rejects()["reason"], strict=True)) >= {
         ("text", "broken_name"),
-        ("images", "undecodable"),
+        ("images", "truncated"),
         ("dedupe", "exact_duplicate"),
         ("dedupe", "duplicate"),
         ("dedupe", "ambiguous"),
