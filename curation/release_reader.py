@@ -31,7 +31,7 @@ class RowGroupShard:
 
     def read(self) -> list[bytes]:
         rows = pq.ParquetFile(self.path).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
-        content = {row["photo_id"]: row["image"]["bytes"] for row in rows}
+        content = {row["photo_id"]: row["image"]["bytes"] for row in rows if row["image"]}
         return [content[photo_id] for photo_id in self.photo_ids]
 
 
