@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,10 @@ from curation.release_reader import Release
 from recognition import embeddings
 from recognition.encoder.base import DIMENSIONS
 
+AUDIT = paths.REPORTS / "audit.parquet"
+ITEM_COLUMNS = ["dish_id", "restaurant_id", "name", "name_key", "description", "section"]
+EXAMPLE_COLUMNS = ["photo_id", "dish_id", "name_key", "origin", "restaurant_id"]
+
 
 @dataclass(frozen=True)
 class Photos:
@@ -29,20 +34,54 @@ class Photos:
 
 
 @dataclass(frozen=True)
-class Names:
-    """Distinct dish names to choose from. `spellings` is indexed by `name_key`."""
+class Items:
+    """Candidates to rank: `rows` has `ITEM_COLUMNS`, and `embeddings` has each row's name.
 
-    spellings: pd.Series
+    `text_embeddings` has a row for each of `texts`, the distinct descriptions and sections.
+    """
+
+    rows: pd.DataFrame
     embeddings: np.ndarray
+    texts: pd.Index
+    text_embeddings: np.ndarray
+    examples: Photos
 
-    def positions(self, name_keys: pd.Series) -> np.ndarray:
-        return self.spellings.index.get_indexer(name_keys)
+    @classmethod
+    def of_texts(
+        cls,
+        rows: pd.DataFrame,
+        embed_texts: Callable[[list[str]], np.ndarray],
+        examples: Photos | None = None,
+    ) -> Self:
+        """Items that are in no embedded release. `rows` needs only `name` and `name_key`."""
+        rows = rows.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
+        texts = embeddings.menu_texts(rows)
+        vectors = np.asarray(embed_texts([*rows["name"], *texts]), np.float16)
+        examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [])
+        return cls(rows, vectors[: len(rows)], texts, vectors[len(rows) :], examples)
+
+    def example_pairs(self) -> pd.DataFrame:
+        """Which `example` shows which `item`, both as positions, and whether it `is_web`.
+
+        A dish has its own photos and its name's web photos. An item with no id has all of its name's.
+        """
+        items = self.rows[["dish_id", "name_key"]].astype("str").assign(item=np.arange(len(self.rows)))
+        shown = self.examples.rows.reindex(columns=["dish_id", "name_key", "origin"]).astype("str")
+        shown = shown.assign(example=np.arange(len(shown)), is_web=shown["origin"] == "web")
+        has_id = items["dish_id"].notna()
+        pairs = [
+            items[has_id].merge(shown[~shown["is_web"]], on="dish_id"),
+            items[has_id].merge(shown[shown["is_web"]], on="name_key"),
+            items[~has_id].merge(shown, on="name_key"),
+        ]
+        return pd.concat([each[["item", "example", "is_web"]] for each in pairs], ignore_index=True)
 
 
 class Dataset:
-    def __init__(self, release: Release, embeddings_folder: Path) -> None:
+    def __init__(self, release: Release, embeddings_folder: Path, audit: Path = AUDIT) -> None:
         self.release = release
         self.embeddings_folder = embeddings_folder
+        self.audit = audit
 
     @property
     def empty_splits(self) -> str | None:
@@ -94,15 +133,53 @@ class Dataset:
             rows, self._vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"]), self.release.shards
         )
 
-    def names(self, name_keys: pd.Series | None = None) -> Names:
-        """These names, or every name in the release."""
-        spellings = (
-            self.spellings if name_keys is None else self.spellings.loc[name_keys.unique()].sort_index()
+    def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
+        """The photos that a model may learn from, less the audit's finds. Only prediction goes beyond train."""
+        rows = self._unflagged
+        return rows if for_prediction else rows[rows["split"] == "train"]
+
+    @cached_property
+    def _unflagged(self) -> pd.DataFrame:
+        rows = embeddings.held_photos(self.release)[[*EXAMPLE_COLUMNS, "split"]]
+        if not self.audit.is_file():
+            return rows
+        # The split is part of the key, so that a flag from another division of the photos does not count.
+        key = ["photo_id", "dish_id", "split"]
+        ours, flagged = (
+            pd.MultiIndex.from_frame(table[key].astype("str").fillna(""))
+            for table in (rows, pd.read_parquet(self.audit))
         )
-        return Names(spellings, self._vectors(embeddings.NAMES, "name_key", spellings.index))
+        return rows[~ours.isin(flagged)]
+
+    def items(self, dishes: pd.DataFrame, for_prediction: bool = False) -> Items:
+        """Some rows of `release.dishes` or of `names`, in order, with their examples."""
+        rows = dishes.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
+        shown = self.example_rows(for_prediction)
+        bare = rows["dish_id"].isna()
+        shown = shown[
+            _among(shown["dish_id"], rows["dish_id"][~bare])
+            | _among(shown["name_key"], rows["name_key"][bare])
+            | (_among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
+        ]
+        texts = embeddings.menu_texts(rows)
+        return Items(
+            rows,
+            self._vectors(embeddings.NAMES, "name_key", rows["name_key"]),
+            texts,
+            self._vectors(embeddings.TEXTS, "text", texts),
+            self.photos(shown.reset_index(drop=True)),
+        )
+
+    def names(self) -> pd.DataFrame:
+        """A row for each distinct name, of no one restaurant, with the first description and section it has."""
+        dishes = self.release.dishes.sort_values("dish_id")
+        texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
+        return self.spellings.to_frame().join(texts).reset_index()
 
     def _vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
         """Reads a row group at a time, so that only the wanted rows are ever held."""
+        if not len(keys):
+            return np.empty((0, DIMENSIONS), np.float16)
         path = self.embeddings_folder / filename
         if not path.is_file():
             raise UserError(f"{path} is missing; run {self.command('embed')}")
@@ -118,3 +195,8 @@ class Dataset:
                 vectors[here] = rows[positions[here] - start]
             start = end
         return vectors
+
+
+def _among(values: pd.Series, wanted: pd.Series) -> np.ndarray:
+    """As `isin`, which is slow for a long list of Arrow strings."""
+    return pd.Index(wanted.unique()).get_indexer(values) >= 0

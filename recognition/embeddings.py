@@ -1,4 +1,4 @@
-"""The `embed` stage: a vector for each photo and each dish name of a release."""
+"""The `embed` stage: a vector for each photo, dish name, description and section of a release."""
 
 import hashlib
 import json
@@ -23,6 +23,8 @@ SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
 PHOTOS = "photos.parquet"
 # Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
 NAMES = "_names.parquet"
+TEXTS = "_texts.parquet"
+TEXT_COLUMNS = ["description", "section"]
 MANIFEST = "_manifest.json"
 NAMES_PER_SHARD = 256
 ROWS_PER_GROUP = 16_384
@@ -51,6 +53,14 @@ def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
         names, computed = name_embeddings(spellings.tolist(), encoder)
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
+        del names
+        texts = menu_texts(release.dishes)
+        vectors, computed = name_embeddings(texts.tolist(), encoder)
+        if len(texts):
+            say(
+                f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
+            )
+        _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
         manifest = {"encoder": IDENTITY, "precision": encoder.precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
@@ -86,6 +96,12 @@ def name_spellings(release: Release) -> pd.Series:
     names = pd.concat([release.dishes, photos.rename(columns={"dish_name": "name"})], join="inner")
     counts = names.groupby(["name_key", "name"]).size().sort_values(ascending=False, kind="stable")
     return counts.reset_index().drop_duplicates("name_key").set_index("name_key")["name"].sort_index()
+
+
+def menu_texts(dishes: pd.DataFrame) -> pd.Index:
+    """The distinct descriptions and sections."""
+    texts = pd.concat([dishes[column].dropna().astype("str") for column in TEXT_COLUMNS])
+    return pd.Index(texts[texts.str.strip() != ""].unique())
 
 
 def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]:

@@ -11,9 +11,9 @@ from pydantic import NonNegativeInt
 from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.params import Section
-from recognition.dataset import Dataset, Names
+from recognition.dataset import Dataset
 from recognition.models.base import Model
-from recognition.ranking import METRICS, PHOTO_CHUNK, Menu, Ranks, random_menus, rank_on_menus
+from recognition.ranking import METRICS, PHOTO_CHUNK, Menu, Ranks, own_menus, random_menus, rank_on_menus
 
 MENU_KINDS = ("random_menu", "own_menu", "all_dishes")
 MAX_K = 10
@@ -43,30 +43,38 @@ def evaluate_model(model: Model, dataset: Dataset, params: EvaluateParams, repor
 
 def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -> dict[str, Ranks]:
     if rows.empty:
-        return dict.fromkeys(MENU_KINDS, Ranks(np.zeros(0, int), np.zeros(0, int)))
+        return dict.fromkeys(MENU_KINDS, Ranks.empty(0))
+    photo_codes = model.encode_photos(dataset.photos(rows))
+
+    def rank(kind: str, item_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu]) -> Ranks:
+        menus = _with_progress(menus, kind, len(rows))
+        return rank_on_menus(model.score, photo_codes, item_codes, right, menus)
+
+    dishes, right, menus = own_menus(dataset.release.dishes, rows)
+    own = rank("own_menu", model.encode_items(dataset.items(dishes)), right, menus)
+    # Every name, right or wrong, pools the examples of all the restaurants that serve it.
     names = dataset.names()
-    photo_codes, name_codes = model.encode_photos(dataset.photos(rows)), model.encode_names(names)
-    right, everything = names.positions(rows["name_key"]), np.arange(len(name_codes))
+    codes = model.encode_items(dataset.items(names))
+    right, everything = pd.Index(names["name_key"]).get_indexer(rows["name_key"]), np.arange(len(names))
     batches = np.array_split(np.arange(len(rows)), -(-len(rows) // PHOTO_CHUNK))
-    menus = {
-        "random_menu": random_menus(right, len(everything), seed),
-        "own_menu": _own_menus(rows, dataset.release.dishes, names),
-        "all_dishes": ((batch, everything) for batch in batches),
-    }
     return {
-        kind: rank_on_menus(
-            model.score, photo_codes, name_codes, right, _with_progress(each, kind, len(rows))
-        )
-        for kind, each in menus.items()
+        "random_menu": rank("random_menu", codes, right, random_menus(right, len(names), seed)),
+        "own_menu": own,
+        "all_dishes": rank("all_dishes", codes, right, ((batch, everything) for batch in batches)),
     }
 
 
-def _own_menus(rows: pd.DataFrame, dishes: pd.DataFrame, names: Names) -> Iterator[Menu]:
-    """All that each restaurant serves, with photos or not. A web photo has no restaurant, and so no menu."""
-    dish_names, dishes_of = names.positions(dishes["name_key"]), dishes.groupby("restaurant_id").indices
-    right = names.positions(rows["name_key"])
-    for restaurant, photos in rows.groupby("restaurant_id").indices.items():
-        yield photos, np.union1d(dish_names[dishes_of[restaurant]], right[photos])
+def own_menu_scores(
+    model: Model, dataset: Dataset, rows: pd.DataFrame
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, np.ndarray]]:
+    """For each restaurant: its photos among `rows`, its dishes, and logits with a row for each photo."""
+    dishes, _, menus = own_menus(dataset.release.dishes, rows)
+    if not menus:
+        return
+    photo_codes = model.encode_photos(dataset.photos(rows))
+    item_codes = model.encode_items(dataset.items(dishes))
+    for photos, menu in menus:
+        yield rows.iloc[photos], dishes.iloc[menu], model.score(photo_codes[photos], item_codes[menu])
 
 
 def _with_progress(menus: Iterable[Menu], description: str, total: int) -> Iterator[Menu]:

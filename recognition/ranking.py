@@ -5,14 +5,17 @@ A name is its row in `name_codes`, and `right` holds each photo's right name.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+import pandas as pd
 
 Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # The rows of some photos, and the distinct names of the menu that they share, their right names among them.
 Menu = tuple[np.ndarray, np.ndarray]
 
-METRICS = ("ranking_loss", "top1_distance", "top1")
+METRICS = ("ranking_loss", "top1_distance", "top1", "calibration_error")
+CALIBRATION_BINS = 10
 RANDOM_MENU_SIZES = (10, 20)
 PHOTO_CHUNK, NAME_CHUNK = 1_024, 8_192
 # Equal logits can differ in their last bits when they come from different matrix products.
@@ -28,10 +31,24 @@ class Ranks:
 
     ahead: np.ndarray
     wrong: np.ndarray
+    # The probability that the model gave its first choice.
+    confidence: np.ndarray
+
+    @classmethod
+    def empty(cls, photos: int) -> Self:
+        return cls(np.zeros(photos, int), np.zeros(photos, int), np.zeros(photos))
 
     def metrics(self) -> dict[str, float | None]:
         loss = self.ahead / np.maximum(self.wrong, 1)
-        return dict(zip(METRICS, (self._mean(loss), self._mean(1 - loss), self.top(1)), strict=True))
+        values = self._mean(loss), self._mean(1 - loss), self.top(1), self.calibration_error()
+        return dict(zip(METRICS, values, strict=True))
+
+    def calibration_error(self) -> float | None:
+        """The gap between confidence and top-1 among photos of like confidence, averaged over photos."""
+        confidence = np.nan_to_num(self.confidence)
+        gaps = pd.Series(confidence - (self.ahead == 0)).where(self.wrong > 0)
+        bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+        return self._mean(gaps.groupby(bins).transform("mean").abs().to_numpy())
 
     def top(self, k: int) -> float | None:
         return self._mean(self.ahead < k)
@@ -44,22 +61,39 @@ class Ranks:
 def rank_on_menus(
     score: Score, photo_codes: np.ndarray, name_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu]
 ) -> Ranks:
-    ahead, wrong = np.zeros(len(right), int), np.zeros(len(right), int)
+    ranks = Ranks.empty(len(right))
     for photos, menu in menus:
-        wrong[photos] = len(menu) - 1
+        ranks.wrong[photos] = len(menu) - 1
         for chunk in _chunks(photos, PHOTO_CHUNK):
             codes, answers = photo_codes[chunk], right[chunk]
             bar = score(codes, name_codes[answers]).diagonal()[:, None] - TIE
+            best = total = np.full(len(chunk), -np.inf)
             for names in _chunks(menu, NAME_CHUNK):
+                logits = score(codes, name_codes[names])
                 # Asking which are not below, rather than which are above, counts NaN against the model too.
-                beaten = score(codes, name_codes[names]) < bar
-                ahead[chunk] += (~beaten & (names != answers[:, None])).sum(axis=1)
-    return Ranks(ahead, wrong)
+                ranks.ahead[chunk] += (~(logits < bar) & (names != answers[:, None])).sum(axis=1)
+                with np.errstate(invalid="ignore"):
+                    best = np.maximum(best, logits.max(axis=1))
+                    total = np.logaddexp(total, log_sum_exp(logits))
+            ranks.confidence[chunk] = np.exp(best - total)
+    return ranks
 
 
-def rank_among_all(score: Score, photo_codes: np.ndarray, name_codes: np.ndarray, right: np.ndarray) -> Ranks:
-    everything = np.arange(len(right)), np.arange(len(name_codes))
-    return rank_on_menus(score, photo_codes, name_codes, right, [everything])
+def log_sum_exp(logits: np.ndarray) -> np.ndarray:
+    best = logits.max(axis=1)
+    return best + np.log(np.exp(logits - best[:, None]).sum(axis=1))
+
+
+def own_menus(dishes: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, list[Menu]]:
+    """All that these photos' restaurants serve, each photo's position in that, and each restaurant's menu.
+
+    A web photo has no restaurant, and so is on no menu.
+    """
+    photos_of = rows.groupby("restaurant_id").indices
+    dishes = dishes[dishes["restaurant_id"].isin(list(photos_of))].reset_index(drop=True)
+    dishes_of = dishes.groupby("restaurant_id").indices
+    right = pd.Index(dishes["dish_id"]).get_indexer(rows["dish_id"])
+    return dishes, right, [(photos, dishes_of[place]) for place, photos in photos_of.items()]
 
 
 def random_menus(right: np.ndarray, name_count: int, seed: int) -> Iterator[Menu]:

@@ -6,12 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from recognition.dataset import Dataset, Names, Photos
+from recognition.dataset import Dataset, Items, Photos
+
+# How often a photo of food is taken to show something that its menu lacks.
+OFF_MENU_SHARE = 0.05
 
 
 @dataclass
 class Model(ABC):
-    """Photos and names are encoded apart, a row each, so that any rows can be scored against any others."""
+    """Photos and items are encoded apart, a row each, so that any rows can be scored against any others."""
 
     weights: dict[str, np.ndarray] = field(default_factory=dict)
     # Saved as JSON. `summary` is a sentence for the user on how training went.
@@ -26,8 +29,15 @@ class Model(ABC):
     def encode_photos(self, photos: Photos) -> np.ndarray: ...
 
     @abstractmethod
-    def encode_names(self, names: Names) -> np.ndarray: ...
+    def encode_items(self, items: Items) -> np.ndarray: ...
 
     @abstractmethod
-    def score(self, photo_codes: np.ndarray, name_codes: np.ndarray) -> np.ndarray:
-        """Logits, with a row for each photo and a column for each name."""
+    def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
+        """Logits, a row for each photo and a column for each item. A softmax over a menu gives probabilities."""
+
+    def off_menu_logit(self, photo_codes: np.ndarray, menu_logits: np.ndarray) -> np.ndarray:
+        """For each photo, the logit of "food, but not on this menu", to go beside its row of `menu_logits`.
+
+        A model that cannot tell gives that answer its prior share.
+        """
+        return np.logaddexp.reduce(menu_logits, axis=1) + np.log(OFF_MENU_SHARE / (1 - OFF_MENU_SHARE))

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from recognition.dataset import Dataset, Names, Photos
+from recognition.dataset import Dataset, Items, Photos
 from recognition.encoder.base import LOGIT_SCALE
 from recognition.models.base import Model
 
@@ -17,8 +17,8 @@ class ZeroShot(Model):
     def encode_photos(self, photos: Photos) -> np.ndarray:
         return photos.embeddings
 
-    def encode_names(self, names: Names) -> np.ndarray:
-        return names.embeddings
+    def encode_items(self, items: Items) -> np.ndarray:
+        return items.embeddings
 
-    def score(self, photo_codes: np.ndarray, name_codes: np.ndarray) -> np.ndarray:
-        return LOGIT_SCALE * np.asarray(photo_codes, np.float32) @ np.asarray(name_codes, np.float32).T
+    def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
+        return LOGIT_SCALE * np.asarray(photo_codes, np.float32) @ np.asarray(item_codes, np.float32).T
