@@ -1,6 +1,7 @@
 """Reading a menu that someone typed: one dish name on each line."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from crawler.errors import UserError
@@ -20,16 +21,22 @@ def read_menu(path: Path) -> dict[str, str]:
     text = read_text(path)
     if "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise UserError(f"{path} is not plain text; save the menu as text with one dish a line")
+    return distinct_names(map(_name_on, text.splitlines()), str(path))
+
+
+def _name_on(line: str) -> str:
+    name = LIST_MARKER.sub("", " ".join(line.split())).rstrip(",; ")
+    # A spreadsheet quotes a cell that holds a comma.
+    return name[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', name) else name
+
+
+def distinct_names(names: Iterable[str], source: str) -> dict[str, str]:
     menu: dict[str, str] = {}
-    for line in text.splitlines():
-        name = LIST_MARKER.sub("", " ".join(line.split())).rstrip(",; ")
-        # A spreadsheet quotes a cell that holds a comma.
-        if re.fullmatch(r'"(?:[^"]|"")*"', name):
-            name = name[1:-1].replace('""', '"')
+    for name in names:
         if any(character.isalnum() for character in name):
             menu.setdefault(name_key(name), name)
     if not menu:
-        raise UserError(f"{path} names no dishes; write one dish a line")
+        raise UserError(f"{source} names no dishes; write one dish a line")
     if len(menu) > MAX_NAMES:
-        raise UserError(f"{path} has {len(menu):,} dishes, and a menu may have at most {MAX_NAMES:,}")
+        raise UserError(f"{source} has {len(menu):,} dishes, and a menu may have at most {MAX_NAMES:,}")
     return menu

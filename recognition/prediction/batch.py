@@ -1,0 +1,100 @@
+"""Answering the photos of one `recognize predict`, as text or as JSON."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from crawler.console import printable, say
+from curation.decoding import UnreadablePhotoError
+from curation.photo_work import worker_count
+from recognition.prediction.answers import Plate, Prediction
+from recognition.prediction.candidates import Choice
+from recognition.prediction.metadata import PhotoMetadata, Point
+from recognition.prediction.plates import find_plates
+from recognition.prediction.recognizer import Recognizer, read_photo, whereabouts
+
+Finder = Callable[[PhotoMetadata, bytes, np.ndarray], Choice]
+VERDICTS = {"not_food": "not food", "not_on_menu": "not on this menu"}
+ALTERNATIVES_PER_PLATE = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    menu: list[str] | None
+    restaurant: str | None
+    at: Point | None
+    top: int | None
+    multi: bool
+
+
+class NoAnswerError(Exception):
+    """One photo has no answer, and the others may."""
+
+
+def predict_photos(
+    recognizer: Recognizer, photos: Sequence[Path], request: Request, finder: Finder | None, as_json: bool
+) -> bool:
+    """Print an answer for each photo, and return whether each had one."""
+
+    def answer(photo: Path) -> str | Exception:
+        try:
+            content = read_photo(photo)
+            where = whereabouts(content, request.at)
+            if finder:
+                embedding = recognizer.embed(content)
+                choice = finder(where, content, embedding)
+            else:
+                choice = recognizer.choice(where, request.menu, request.restaurant)
+                embedding = recognizer.embed(content)
+            prediction = choice.predict(content, embedding, request.top)
+            plates = find_plates(content, recognizer.embed, choice, request.top) if request.multi else None
+        except (UnreadablePhotoError, NoAnswerError) as error:
+            return error
+        return (_as_json if as_json else _as_text)(photo, prediction, plates)
+
+    all_answered = True
+    pool = ThreadPoolExecutor(worker_count())
+    try:
+        # A crawl runs only in the main thread.
+        for number, outcome in enumerate(map(answer, photos) if finder else pool.map(answer, photos)):
+            # Not before, so that a mistake in the request is the only line.
+            if number == 0 and recognizer.caveat:
+                say(recognizer.caveat)
+            if isinstance(outcome, Exception):
+                say(f"error: {photos[number]}: {outcome}")
+                all_answered = False
+            else:
+                print(outcome, flush=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return all_answered
+
+
+def _as_json(photo: Path, prediction: Prediction, plates: list[Plate] | None) -> str:
+    line = {"photo": str(photo), **asdict(prediction)}
+    if plates:
+        line["plates"] = [{"box": plate.box, **asdict(plate.prediction)} for plate in plates]
+    return json.dumps(line)
+
+
+def _as_text(photo: Path, prediction: Prediction, plates: list[Plate] | None) -> str:
+    lines = [str(photo), *([f"  {prediction.note}"] if prediction.note else [])]
+    for number, plate in enumerate(plates or [], 1):
+        lines.append("  Plate {}, from {},{} to {},{}".format(number, *plate.box))
+        lines += _scores(plate.prediction)[:ALTERNATIVES_PER_PLATE]
+    text = printable("\n".join(lines if plates else lines + _scores(prediction)))
+    # The terminal's encoding may lack a menu's script, and a file's name may not be valid Unicode.
+    return text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
+
+
+def _scores(prediction: Prediction) -> list[str]:
+    rows = [(g.score, g.dish + (f"  ({g.restaurant})" if g.restaurant else "")) for g in prediction.ranking]
+    for field, verdict in VERDICTS.items():
+        if (score := getattr(prediction, field)) >= 0.01:
+            rows.append((score, f"[{verdict}]"))
+    return [f"  {score:6.1%}  {label}" for score, label in sorted(rows, key=lambda row: -row[0])]

@@ -1,0 +1,93 @@
+"""The dishes that a photo is ranked against, and the probability of each."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from crawler.packs import photo_id_of
+from recognition.dataset import Items, Photos
+from recognition.food import not_food_probability
+from recognition.models.base import Model
+from recognition.prediction.answers import Answer, Guess, Prediction, Scope
+from recognition.prediction.places import dish_log_weights
+
+CHUNK = 16_384
+
+
+@dataclass(frozen=True)
+class HeldShard:
+    photo_ids: list[str]
+    contents: list[bytes]
+
+    def read(self) -> list[bytes]:
+        return self.contents
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """`dishes` has `name`, `restaurant`, `restaurant_id` and `dish_id`, and a row of `codes` each."""
+
+    model: Model
+    dishes: pd.DataFrame
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, model: Model, dishes: pd.DataFrame, items: Items) -> Self:
+        return cls(model, dishes.reset_index(drop=True), model.encode_items(items))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Candidates, with what is known before the picture is seen: `weights` by `restaurant_id`."""
+
+    candidates: Candidates
+    scope: Scope
+    weights: pd.Series | None = None
+    note: str | None = None
+
+    def predict(self, content: bytes | None, embedding: np.ndarray, top: int | None) -> Prediction:
+        dishes, model = self.candidates.dishes, self.candidates.model
+        code = self._photo_code(content, embedding)
+        logits = self._score(code)
+        if self.weights is not None:
+            logits += dish_log_weights(self.weights, dishes["restaurant_id"])
+        logits = np.append(logits, model.off_menu_logit(code, logits[None]))
+        not_food = float(not_food_probability(embedding[None])[0])
+        shares = (1 - not_food) * np.exp(logits - np.logaddexp.reduce(logits))
+        totals: dict[Answer, float] = {
+            "dish": shares[:-1].sum(),
+            "not_food": not_food,
+            "not_on_menu": shares[-1],
+        }
+        order = np.argsort(-logits[:-1], kind="stable")[:top]
+        ranking = [
+            _guess(dish, share)
+            for dish, share in zip(dishes.iloc[order].itertuples(), shares[order], strict=True)
+        ]
+        answer = max(totals, key=totals.__getitem__)
+        return Prediction(ranking, _rounded(not_food), _rounded(shares[-1]), answer, self.scope, self.note)
+
+    def best_match(self, content: bytes, embedding: np.ndarray) -> float:
+        """The highest logit. Unlike a score, it tells which of two pictures shows its dish more clearly."""
+        return float(self._score(self._photo_code(content, embedding)).max())
+
+    def _photo_code(self, content: bytes | None, embedding: np.ndarray) -> np.ndarray:
+        photo_id = photo_id_of(content or embedding.tobytes())
+        shards = [HeldShard([photo_id], [content])] if content else []
+        photos = Photos(pd.DataFrame({"photo_id": [photo_id]}), embedding[None], lambda _: shards)
+        return self.candidates.model.encode_photos(photos)
+
+    def _score(self, code: np.ndarray) -> np.ndarray:
+        codes, score = self.candidates.codes, self.candidates.model.score
+        parts = [score(code, codes[start : start + CHUNK])[0] for start in range(0, len(codes), CHUNK)]
+        return np.concatenate(parts).astype(float)
+
+
+def _guess(dish: Any, share: float) -> Guess:
+    return Guess(dish.restaurant, dish.name, _rounded(share), dish.restaurant_id, dish.dish_id)
+
+
+def _rounded(share: float) -> float:
+    return float(f"{share:.6g}")

@@ -1,0 +1,215 @@
+"""The Python API."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from os import PathLike
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+import pandas as pd
+
+from crawler import paths
+from crawler.errors import UserError
+from curation.decoding import UnreadablePhotoError
+from curation.reasons import Reason
+from curation.release_reader import MANIFEST, Release
+from recognition.dataset import AUDIT, Dataset, Items
+from recognition.encoder.base import REVISION
+from recognition.encoder.cpu import CpuEncoder
+from recognition.food import PROMPTS, prompt_vectors
+from recognition.menu_file import distinct_names
+from recognition.models.storage import load_model, trained_on
+from recognition.models.zero_shot import ZeroShot
+from recognition.prediction.answers import Plate, Prediction, Scope
+from recognition.prediction.candidates import Candidates, Choice
+from recognition.prediction.metadata import PhotoMetadata, Point, photo_metadata
+from recognition.prediction.places import Places
+from recognition.prediction.plates import find_plates
+from recognition.prediction.texts import TextEmbedder
+
+Photo = str | PathLike[str] | bytes
+DEFAULT_TOP = 10
+MAX_PHOTO_BYTES = 200_000_000
+MENUS_KEPT = 16
+
+
+class Recognizer:
+    """Names dishes with a workspace's model and release. One can serve several threads."""
+
+    def __init__(
+        self, workspace: str | PathLike[str] = ".", release: str | PathLike[str] | None = None
+    ) -> None:
+        root = Path(workspace)
+        if not root.is_dir():
+            raise UserError(f"{root} is not a folder")
+        if release is None and (root / paths.RELEASE / MANIFEST).exists():
+            release = root / paths.RELEASE
+        self.dataset: Dataset | None = None
+        if release is not None:
+            self.dataset = Dataset(Release(Path(release)), root / paths.EMBEDDINGS, root / AUDIT)
+        self.model_folder = root / paths.MODEL
+        self.model = load_model(self.model_folder) if self.model_folder.exists() else ZeroShot()
+        # Even beside a GPU: loading PyTorch takes longer than a few photos do.
+        self.encoder = CpuEncoder()
+        self.texts = TextEmbedder(self.encoder)
+        self._menu_lock, self._encoder_lock = Lock(), Lock()
+        self._typed = lru_cache(MENUS_KEPT)(self._typed_candidates)
+        self._served = lru_cache(MENUS_KEPT)(self._served_candidates)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with the encoder, the model or the release."""
+        digest = hashlib.sha256(f"{REVISION} {self.encoder.precision} {PROMPTS}".encode())
+        files = sorted(self.model_folder.glob("*.*"))
+        if self.dataset:
+            digest.update(f"{self.dataset.release_id} {self.dataset.is_embedded}".encode())
+            files += [self.dataset.release.folder / f"{name}.parquet" for name in ("restaurants", "dishes")]
+        for path in files:
+            digest.update(path.read_bytes())
+        return digest.hexdigest()[:16]
+
+    @property
+    def caveat(self) -> str | None:
+        """Why the answers may be worse than they could be, if so."""
+        if not self.model_folder.exists():
+            return f"There is no model in {self.model_folder}, so this uses the encoder untrained."
+        if self.dataset and trained_on(self.model_folder) != self.dataset.release_id:
+            command = self.dataset.command("train")
+            return f"{self.model_folder} was trained on another release; {command} fits it to this one."
+        return None
+
+    def predict(
+        self,
+        photo: Photo,
+        *,
+        menu: Sequence[str] | None = None,
+        restaurant: str | None = None,
+        at: Point | None = None,
+        top: int | None = DEFAULT_TOP,
+    ) -> Prediction:
+        """Rank a menu, a restaurant's dishes, or those near `at` or the photo's GPS. `top=None` gives all."""
+        content = read_photo(photo)
+        embedding = self.embed(content)
+        return self.predict_embedded(content, embedding, menu=menu, restaurant=restaurant, at=at, top=top)
+
+    def embed(self, content: bytes) -> np.ndarray:
+        """A vector to keep for `predict_embedded`. Half precision, as in a release's embeddings."""
+        with self._encoder_lock:
+            _ = self.encoder.photo_tower, prompt_vectors()
+        return self.encoder.embed_photos([content])[0].astype(np.float16)
+
+    def predict_embedded(
+        self,
+        content: bytes | None,
+        embedding: np.ndarray,
+        *,
+        menu: Sequence[str] | None = None,
+        restaurant: str | None = None,
+        at: Point | None = None,
+        accuracy_m: float | None = None,
+        top: int | None = DEFAULT_TOP,
+    ) -> Prediction:
+        """As `predict`, without the encoder. With no `content`, the place comes from `at` alone."""
+        choice = self.choice(whereabouts(content, at, accuracy_m), menu, restaurant)
+        return choice.predict(content, np.asarray(embedding), _checked(top))
+
+    def plates(
+        self,
+        photo: Photo,
+        *,
+        menu: Sequence[str] | None = None,
+        restaurant: str | None = None,
+        at: Point | None = None,
+        top: int | None = DEFAULT_TOP,
+    ) -> list[Plate]:
+        """As `predict`, for each plate on a table."""
+        content = read_photo(photo)
+        choice = self.choice(whereabouts(content, at), menu, restaurant)
+        return find_plates(content, self.embed, choice, _checked(top))
+
+    def prepare(self, menu: Sequence[str] | None = None) -> None:
+        """Before long work: refuse now if there is nothing to rank."""
+        _ = self._places if menu is None else self.choice(PhotoMetadata(), menu, None)
+
+    def choice(self, where: PhotoMetadata, menu: Sequence[str] | None, restaurant: str | None) -> Choice:
+        """What a photo from this place is ranked against."""
+        if menu is not None and restaurant is not None:
+            raise UserError("give a menu or a restaurant, not both")
+        if isinstance(menu, str):
+            raise UserError("a menu is a list of dish names, not one string")
+        with self._menu_lock:
+            if menu is not None:
+                return Choice(self._typed(tuple(menu)), "menu")
+            scope, weights, note = self._restaurants(where, restaurant)
+            ids = None if scope == "all" else frozenset(weights.index)
+            return Choice(self._served(ids), scope, weights, note)
+
+    def _restaurants(self, where: PhotoMetadata, name: str | None) -> tuple[Scope, pd.Series, str | None]:
+        if name is not None:
+            return "restaurant", self._places.named(name, where.point, where.accuracy_m), None
+        if where.point is None:
+            reason = "The photo has no GPS position"
+        elif len(weights := self._places.near(where.point, where.accuracy_m)):
+            return "nearby", weights, None
+        else:
+            reason = self._places.why_none_near(where.point)
+        return "all", self._places.all(), f"{reason}, so all dishes are ranked."
+
+    @cached_property
+    def _places(self) -> Places:
+        if not self.dataset:
+            raise UserError(
+                "there is no release here to take dishes from; give --menu FILE, --release PATH or --lookup"
+            )
+        if self.dataset.release.dishes.empty:
+            raise UserError("the release has no dishes; give a list of dish names with --menu")
+        return Places(self.dataset.release.restaurants, self.dataset.release.dishes)
+
+    def _typed_candidates(self, menu: tuple[str, ...]) -> Candidates:
+        names = distinct_names(menu, "the menu")
+        dishes = pd.DataFrame({"name": list(names.values()), "name_key": list(names)})
+        items = Items.of_texts(dishes, self.texts.cached)
+        return Candidates.of(
+            self.model, dishes.assign(restaurant=None, restaurant_id=None, dish_id=None), items
+        )
+
+    def _served_candidates(self, restaurant_ids: frozenset[str] | None) -> Candidates:
+        assert self.dataset
+        dishes = self.dataset.release.dishes
+        if restaurant_ids is not None:
+            dishes = dishes[dishes["restaurant_id"].isin(restaurant_ids)].reset_index(drop=True)
+        if self.dataset.is_embedded:
+            items = self.dataset.items(dishes, for_prediction=True)
+        else:
+            items = Items.of_texts(dishes, self.texts.cached)
+        names = dishes["restaurant_id"].map(self._places.table["name"])
+        return Candidates.of(self.model, dishes.assign(restaurant=names), items)
+
+
+def read_photo(photo: Photo) -> bytes:
+    if isinstance(photo, bytes):
+        return photo
+    try:
+        with Path(photo).open("rb") as file:
+            content = file.read(MAX_PHOTO_BYTES + 1)
+    except OSError as error:
+        raise UnreadablePhotoError(error.strerror or str(error)) from error
+    if len(content) > MAX_PHOTO_BYTES:
+        raise UnreadablePhotoError(f"over {MAX_PHOTO_BYTES // 10**6} MB", Reason.TOO_LARGE)
+    return content
+
+
+def whereabouts(content: bytes | None, at: Point | None, accuracy_m: float | None = None) -> PhotoMetadata:
+    if at is None:
+        return photo_metadata(content) if content else PhotoMetadata()
+    if not (abs(at[0]) <= 90 and abs(at[1]) <= 180):
+        raise UserError(f"{at} is not a point; give latitude and longitude in degrees, in that order")
+    return PhotoMetadata(at, accuracy_m)
+
+
+def _checked(top: int | None) -> int | None:
+    if top is not None and top < 1:
+        raise UserError(f"top must be at least 1, not {top}")
+    return top
