@@ -103,12 +103,23 @@ stages:
     outs:
       - datasets/embeddings
 
+  audit:
+    cmd: recognize audit
+    deps:
+      - datasets/fingerprints/audit
+      - datasets/release
+      - datasets/embeddings
+    outs:
+      - datasets/reports/audit.parquet
+      - datasets/reports/audit.csv
+
   train:
     cmd: recognize train
     deps:
       - datasets/fingerprints/train
       - datasets/release
       - datasets/embeddings
+      - datasets/reports/audit.parquet
     params:
       - train
     outs:
@@ -120,11 +131,13 @@ stages:
       - datasets/fingerprints/evaluate
       - datasets/release
       - datasets/embeddings
+      - datasets/reports/audit.parquet
       - datasets/model
     params:
       - evaluate.seed
     outs:
       - datasets/reports/metrics.json
+      - datasets/reports/model.html
       - datasets/reports/plots
 
 metrics:

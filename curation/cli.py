@@ -24,6 +24,7 @@ RESULTS = {
     paths.REPORTS / "index.html": "what curation did, with pictures",
     paths.REPORTS / "rejects.parquet": "what was dropped, and why",
     paths.MODEL: "the model: recognize predict PHOTO --menu FILE",
+    paths.REPORTS / "model.html": "where it is right and wrong, and what the audit found",
     paths.REPORTS / "metrics.json": "its scores: dvc metrics show, dvc plots show",
 }
 

@@ -18,8 +18,14 @@ ENTRY_POINTS = {
     "release": ["curation/release/*.*"],
     "report": ["curation/report/*.*", "curation/report/templates/*"],
     "embed": ["recognition/embeddings.py", "recognition/encoder/*.py"],
+    "audit": ["recognition/audit.py"],
     "train": ["recognition/training.py", "recognition/models/**/*.py"],
-    "evaluate": ["recognition/evaluation.py", "recognition/models/**/*.py"],
+    "evaluate": [
+        "recognition/evaluation.py",
+        "recognition/report/*.py",
+        "*/report/templates/*",
+        "recognition/models/**/*.py",
+    ],
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from crawler import paths
 from crawler.errors import UserError
 from curation.release.leaks import find_leaks
 from curation.release.sealing import CARD, CHECKSUMS, CROISSANT, sha256_of, summed_files
@@ -62,7 +63,10 @@ def _leads_outside(folder: Path, name: str) -> bool:
     folder, path = folder.resolve(), folder / name
     # In the Hub's cache, every file of a download is a link to a blob elsewhere in that cache.
     in_hub_cache = folder.parent.name == "snapshots" and folder.parents[1].name.startswith("datasets--")
-    return path.exists() and not path.resolve().is_relative_to(folder.parents[2] if in_hub_cache else folder)
+    homes = [folder.parents[2] if in_hub_cache else folder]
+    if folder == paths.RELEASE.resolve():
+        homes.append(Path(".dvc").resolve())  # DVC can be set to link its outputs into its cache.
+    return path.exists() and not any(map(path.resolve().is_relative_to, homes))
 
 
 def _content_faults(folder: Path) -> Iterator[str]:

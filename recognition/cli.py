@@ -1,6 +1,5 @@
 """The `recognize` command."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,9 @@ import typer
 from crawler import paths
 from crawler.console import make_app, run_app
 from crawler.errors import UserError
+from recognition.prediction.command import predict
+from recognition.requirements import require_model_extra, require_outside
 
-MODEL_EXTRA = ("torch", "transformers", "huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
 RELEASE_HELP = "A release's folder, such as one you downloaded. It is only read."
 ReleaseOption = Annotated[Path, typer.Option(metavar="PATH", help=RELEASE_HELP)]
 
@@ -30,6 +30,21 @@ def embed(release: ReleaseOption = paths.RELEASE) -> None:
     from recognition.encoder import load_encoder
 
     embed_release(Release(release), load_encoder(), paths.EMBEDDINGS)
+
+
+@app.command()
+def audit(release: ReleaseOption = paths.RELEASE) -> None:
+    """List the photos that are not food, or are filed under the wrong dish.
+
+    Example: recognize audit
+    """
+    require_model_extra()
+    require_outside(release)
+    from curation.release_reader import Release
+    from recognition.audit import audit_dataset
+    from recognition.dataset import Dataset
+
+    audit_dataset(Dataset(Release(release), paths.EMBEDDINGS), paths.REPORTS)
 
 
 @app.command()
@@ -62,6 +77,7 @@ def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
     from recognition.dataset import Dataset
     from recognition.evaluation import EvaluateParams, evaluate_model
     from recognition.models.storage import load_model, trained_on
+    from recognition.report.build import write_model_report
 
     dataset = Dataset(Release(release), paths.EMBEDDINGS)
     dataset.require_photos()
@@ -72,48 +88,27 @@ def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
             f"run {dataset.command('train')}"
         )
     evaluate_model(model, dataset, load_params("evaluate", EvaluateParams), paths.REPORTS)
+    write_model_report(model, dataset, paths.REPORTS)
+
+
+app.command()(predict)
 
 
 @app.command()
-def predict(
-    photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...", help="Photos of food.", readable=False)],
-    menu: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", exists=True, dir_okay=False, help="A text file with one dish name a line."
-        ),
-    ] = None,
+def journal(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", exists=True, file_okay=False)],
+    out: Annotated[Path, typer.Option(help="Where to write journal.csv and journal.html.")] = paths.JOURNAL,
+    menu: Annotated[Path | None, typer.Option(metavar="FILE", help="Choose among these dish names.")] = None,
     release: Annotated[Path | None, typer.Option(metavar="PATH", help=RELEASE_HELP)] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each photo.")] = False,
-    top: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="Dishes to show: by default all of a menu, or else 10."),
-    ] = None,
 ) -> None:
-    """Rank a menu's dishes, or all of the release's, for each photo.
+    """Turn a camera roll into a food diary. Running it again looks only at new photos.
 
-    Example: recognize predict lunch.jpg --menu menu.txt
+    Example: recognize journal ~/Pictures/camera
     """
     require_model_extra()
-    from recognition.prediction import predict_photos
+    from recognition.journal.build import write_journal
 
-    if not predict_photos(photos, menu, release, top, as_json):
-        raise typer.Exit(1)
-
-
-def require_model_extra() -> None:
-    if missing := [name for name in MODEL_EXTRA if find_spec(name) is None]:
-        raise UserError(
-            f"{missing[0]} is not installed; this needs menuset's model extra: "
-            "run `pip install '.[model]'` in menuset's source folder"
-        )
-
-
-def require_outside(release: Path) -> None:
-    if paths.DATASETS.resolve().is_relative_to(release.resolve()) and (release / "release.json").exists():
-        raise UserError(
-            f"results would go to {paths.DATASETS}/ inside the release; run this from another folder"
-        )
+    write_journal(folder, out, menu, release)
 
 
 def main() -> None:

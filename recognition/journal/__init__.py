@@ -1,0 +1,1 @@
+"""A camera roll as a food diary."""

@@ -1,0 +1,64 @@
+"""`recognize journal`."""
+
+import csv
+from pathlib import Path
+
+from crawler.atomic import atomic_file
+from crawler.console import progress, say
+from crawler.sheets import inert
+from crawler.store import encodable
+from curation.report.page import write_page
+from recognition.journal.meals import Meal, Point, group_meals, name_meal
+from recognition.journal.roll import Shot, read_roll
+from recognition.menu_file import read_menu
+from recognition.prediction import Prediction
+from recognition.prediction.recognizer import Recognizer
+
+COLUMNS = ("meal", "time", "restaurant", "dish", "confidence", "on_menu", "time_source", "photo")
+# Enough guesses to add up a restaurant's share, or a name's across restaurants.
+GUESSES = 200
+# The newest photos get a picture on the page, which keeps it to about 10 MB.
+MAX_PICTURES = 500
+
+
+def write_journal(folder: Path, out: Path, menu_file: Path | None, release: Path | None) -> None:
+    menu = list(read_menu(menu_file).values()) if menu_file else None
+    recognizer = Recognizer(release=release)
+    recognizer.prepare(menu)
+    out.mkdir(parents=True, exist_ok=True, mode=0o700)
+    roll = read_roll(folder, out / "seen.sqlite", recognizer.embed)
+
+    def predict(shot: Shot, point: Point | None) -> Prediction:
+        at = None if menu else point
+        return recognizer.predict_embedded(None, shot.embedding, menu=menu, at=at, top=GUESSES)
+
+    meals = []
+    with progress("meals", len(roll.shots)) as advance:
+        for shots in group_meals(roll.shots):
+            meals.append(name_meal(shots, predict))
+            advance(len(shots))
+
+    names = {shot.photo_id: encodable(str(shot.path.relative_to(folder.resolve()))) for shot in roll.shots}
+    _write_csv(meals, names, out / "journal.csv")
+    newest = sorted(roll.shots, key=lambda shot: shot.time)[-MAX_PICTURES:]
+    pictures = {shot.photo_id: roll.thumbnails[shot.photo_id] for shot in newest}
+    context = {"meals": meals, "roll": roll, "names": names, "pictures": pictures}
+    write_page(out / "journal.html", "recognition.journal", "journal.html", **context)
+    say(
+        f"Meals: {len(meals):,}. Food photos: {len(roll.shots):,}. Not food: {roll.not_food:,}. "
+        f"Unreadable: {roll.unreadable:,}. New files looked at: {roll.new:,}.\n"
+        f"Wrote {out / 'journal.html'} and {out / 'journal.csv'}."
+    )
+
+
+def _write_csv(meals: list[Meal], names: dict[str, str], path: Path) -> None:
+    # Spreadsheets need the byte-order mark to read accents.
+    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        for number, meal in enumerate(meals, start=1):
+            for course in meal.courses:
+                shot = course.shot
+                found = (meal.restaurant or "", course.dish, f"{course.confidence:.3f}", course.on_menu)
+                row = (number, shot.time, *found, shot.time_source, names[shot.photo_id])
+                writer.writerow(inert(str(cell)) for cell in row)

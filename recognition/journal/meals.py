@@ -1,0 +1,75 @@
+"""Grouping photos into meals, and naming each meal's restaurant and dishes."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from crawler.geo import distance_m
+from crawler.names import name_key
+from recognition.journal.roll import Shot
+from recognition.prediction import Prediction
+
+# Courses can be an hour apart, and GPS indoors is often a hundred metres off.
+MEAL_GAP = timedelta(minutes=90)
+MEAL_RADIUS_M = 200
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Course:
+    shot: Shot
+    dish: str
+    confidence: float
+    on_menu: bool  # If not, `dish` is only the nearest guess.
+
+
+@dataclass(frozen=True)
+class Meal:
+    restaurant: str | None
+    courses: list[Course]
+
+
+def group_meals(shots: list[Shot]) -> list[list[Shot]]:
+    meals: list[list[Shot]] = []
+    for shot in sorted((s for s in shots if s.time_source != "file"), key=lambda s: (s.time, s.path)):
+        if meals and shot.time - meals[-1][-1].time <= MEAL_GAP and _is_near(shot.point, place_of(meals[-1])):
+            meals[-1].append(shot)
+        else:
+            meals.append([shot])
+    # Copying a roll gives all its files one time, so that time groups nothing.
+    meals += [[shot] for shot in shots if shot.time_source == "file"]
+    return sorted(meals, key=lambda meal: (meal[0].time, meal[0].path))
+
+
+def place_of(shots: list[Shot]) -> Point | None:
+    return next((shot.point for shot in shots if shot.point), None)
+
+
+def _is_near(point: Point | None, other: Point | None) -> bool:
+    return not (point and other) or bool(distance_m(*point, *other) <= MEAL_RADIUS_M)
+
+
+def name_meal(shots: list[Shot], predict: Callable[[Shot, Point | None], Prediction]) -> Meal:
+    """All of a meal's photos vote on one restaurant. Without a place, a dish's look names none."""
+    predictions = [predict(shot, shot.point or place_of(shots)) for shot in shots]
+    votes: defaultdict[tuple[str, str | None], float] = defaultdict(float)
+    for prediction in predictions:
+        if prediction.scope == "nearby":
+            for guess in prediction.ranking:
+                votes[guess.restaurant_id or "", guess.restaurant] += guess.score
+    restaurant_id, restaurant = max(votes, key=votes.__getitem__, default=(None, None))
+    courses = [_course(shot, found, restaurant_id) for shot, found in zip(shots, predictions, strict=True)]
+    is_recognised = any(course.on_menu for course in courses)
+    return Meal(restaurant if is_recognised else None, courses)
+
+
+def _course(shot: Shot, prediction: Prediction, restaurant_id: str | None) -> Course:
+    there = [guess for guess in prediction.ranking if guess.restaurant_id == restaurant_id]
+    scores: defaultdict[str, float] = defaultdict(float)
+    names: dict[str, str] = {}
+    for guess in there or prediction.ranking:
+        scores[names.setdefault(name_key(guess.dish), guess.dish)] += guess.score
+    dish = max(scores, key=scores.__getitem__)
+    return Course(shot, dish, scores[dish], scores[dish] >= prediction.not_on_menu)
