@@ -1,6 +1,8 @@
 """The dishes that a photo is ranked against, and the probability of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -19,10 +21,10 @@ CHUNK = 16_384
 @dataclass(frozen=True)
 class HeldShard:
     photo_ids: list[str]
-    contents: list[bytes]
+    contents: Sequence[bytes | Path]
 
     def read(self) -> list[bytes]:
-        return self.contents
+        return [each.read_bytes() if isinstance(each, Path) else each for each in self.contents]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Choice:
     weights: pd.Series | None = None
     note: str | None = None
 
-    def predict(self, content: bytes | None, embedding: np.ndarray, top: int | None) -> Prediction:
+    def predict(self, content: bytes | Path | None, embedding: np.ndarray, top: int | None) -> Prediction:
         dishes, model = self.candidates.dishes, self.candidates.model
         code = self._photo_code(content, embedding)
         logits = self._score(code)
@@ -73,8 +75,8 @@ class Choice:
         """The highest logit. Unlike a score, it tells which of two pictures shows its dish more clearly."""
         return float(self._score(self._photo_code(content, embedding)).max())
 
-    def _photo_code(self, content: bytes | None, embedding: np.ndarray) -> np.ndarray:
-        photo_id = photo_id_of(content or embedding.tobytes())
+    def _photo_code(self, content: bytes | Path | None, embedding: np.ndarray) -> np.ndarray:
+        photo_id = photo_id_of(content if isinstance(content, bytes) else embedding.tobytes())
         shards = [HeldShard([photo_id], [content])] if content else []
         photos = Photos(pd.DataFrame({"photo_id": [photo_id]}), embedding[None], lambda _: shards)
         return self.candidates.model.encode_photos(photos)

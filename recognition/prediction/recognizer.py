@@ -102,7 +102,7 @@ class Recognizer:
 
     def predict_embedded(
         self,
-        content: bytes | None,
+        content: bytes | Path | None,
         embedding: np.ndarray,
         *,
         menu: Sequence[str] | None = None,
@@ -111,7 +111,10 @@ class Recognizer:
         accuracy_m: float | None = None,
         top: int | None = DEFAULT_TOP,
     ) -> Prediction:
-        """As `predict`, without the encoder. With no `content`, the place comes from `at` alone."""
+        """As `predict`, without the encoder. GPS is read only from bytes.
+
+        A path is opened only by a model that needs pixels.
+        """
         choice = self.choice(whereabouts(content, at, accuracy_m), menu, restaurant)
         return choice.predict(content, np.asarray(embedding), _checked(top))
 
@@ -201,9 +204,11 @@ def read_photo(photo: Photo) -> bytes:
     return content
 
 
-def whereabouts(content: bytes | None, at: Point | None, accuracy_m: float | None = None) -> PhotoMetadata:
+def whereabouts(
+    content: bytes | Path | None, at: Point | None, accuracy_m: float | None = None
+) -> PhotoMetadata:
     if at is None:
-        return photo_metadata(content) if content else PhotoMetadata()
+        return photo_metadata(content) if isinstance(content, bytes) else PhotoMetadata()
     if not (abs(at[0]) <= 90 and abs(at[1]) <= 180):
         raise UserError(f"{at} is not a point; give latitude and longitude in degrees, in that order")
     return PhotoMetadata(at, accuracy_m)
