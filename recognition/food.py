@@ -37,8 +37,6 @@ NOT_FOOD = (
 )
 # fmt: on
 PROMPTS = [f"a photo of {subject}." for subject in (*FOOD, *NOT_FOOD)]
-# In logits. Calling a dish not food costs more than the reverse, so a close call goes to food.
-BENEFIT_OF_DOUBT = 1.0
 CHUNK = 8_192
 
 
@@ -48,7 +46,7 @@ def not_food_probability(photo_embeddings: np.ndarray) -> np.ndarray:
     for start in range(0, len(probability), CHUNK):
         chunk = np.asarray(photo_embeddings[start : start + CHUNK], np.float32)
         logits = LOGIT_SCALE * chunk @ prompt_vectors().T
-        lead = logits[:, len(FOOD) :].max(axis=1) - logits[:, : len(FOOD)].max(axis=1) - BENEFIT_OF_DOUBT
+        lead = logits[:, len(FOOD) :].max(axis=1) - logits[:, : len(FOOD)].max(axis=1)
         probability[start : start + CHUNK] = (1 + np.tanh(lead)) / 2
     return probability
 

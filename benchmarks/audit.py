@@ -1,0 +1,94 @@
+"""How many planted faults the audit finds, and how many other photos it flags.
+
+Run it in an embedded workspace: python benchmarks/audit.py FOLDER_OF_PHOTOS_THAT_ARE_NOT_FOOD
+"""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from crawler import paths
+from curation.release_reader import Release
+from curation.stages.split import divide
+from recognition.audit import NOT_FOOD, WRONG_DISH, find_faults
+from recognition.dataset import Dataset
+from recognition.embeddings import held_photos, photo_embeddings, to_matrix
+from recognition.encoder import load_encoder
+
+SEEDS = (0, 1, 2)
+SWAPPED = 0.1
+LABEL = ["dish_id", "dish_name", "name_key", "restaurant_id", "restaurant_name"]
+
+
+@dataclass(frozen=True)
+class FileShard:
+    photo_ids: list[str]
+    files: dict[str, Path]
+
+    def read(self) -> list[bytes]:
+        return [self.files[photo_id].read_bytes() for photo_id in self.photo_ids]
+
+
+def embed_folder(folder: Path) -> np.ndarray:
+    """Through the cache, by posing as a release."""
+    files = {hashlib.sha256(p.read_bytes()).hexdigest(): p for p in folder.rglob("*") if p.is_file()}
+    photos = pd.DataFrame({"photo_id": sorted(files), "is_link": False})
+    release = SimpleNamespace(photos=photos, shards=lambda ids: [FileShard(ids, files)])
+    return to_matrix(photo_embeddings(cast(Release, release), load_encoder())[0].sort_by("photo_id"))
+
+
+def plant(rows: pd.DataFrame, not_food: int, seed: int) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    rows = rows.assign(fault="none", shows=rows["dish_name"])
+    dishes = rows[LABEL].drop_duplicates()
+    for row in rng.choice(len(rows), round(SWAPPED * len(rows)), replace=False):
+        menu = dishes[dishes["restaurant_id"] == rows.at[row, "restaurant_id"]]
+        other = menu[menu["dish_id"] != rows.at[row, "dish_id"]].sample(random_state=rng)
+        rows.loc[row, [*LABEL, "fault"]] = [*other.iloc[0], WRONG_DISH]
+    added = dishes.sample(not_food, replace=True, random_state=rng)
+    added = added.assign(photo_id=[f"planted {n}" for n in range(not_food)], fault=NOT_FOOD)
+    return pd.concat([rows, added], ignore_index=True)
+
+
+def measure(
+    dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray, by: str, seed: int
+) -> dict[str, float]:
+    if by == "dish":
+        splits = rows["dish_id"].map(divide(set(rows["dish_id"]), seed, {}))
+    else:
+        splits = rows.groupby("dish_id")["photo_id"].transform(
+            lambda ids: ids.map(divide(set(ids), seed, {}))
+        )
+    finds = find_faults(dataset, rows.assign(split=splits), vectors).set_index("photo_id")
+    finding, fault = rows["photo_id"].map(finds["finding"]), rows["fault"]
+    named = rows["photo_id"].map(finds["probable_dish"]) == rows["shows"]
+    return {
+        "swaps found": (finding == WRONG_DISH)[fault == WRONG_DISH].mean(),
+        "swaps named": named[fault == WRONG_DISH].mean(),
+        "not food found": (finding == NOT_FOOD)[fault == NOT_FOOD].mean(),
+        "rest flagged": finding.notna()[fault == "none"].mean(),
+    }
+
+
+def main() -> None:
+    dataset = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS)
+    rows = held_photos(dataset.release).sort_values("photo_id", ignore_index=True)
+    not_food = embed_folder(Path(sys.argv[1]))
+    vectors = np.concatenate([dataset.photos(rows).embeddings, not_food])
+    results = pd.DataFrame(
+        {"by": by, "seed": seed} | measure(dataset, plant(rows, len(not_food), seed), vectors, by, seed)
+        for by in ("dish", "photo")
+        for seed in SEEDS
+    ).set_index(["by", "seed"])
+    print(f"{len(rows):,} photos, and {len(not_food)} that are not food.")
+    print(results.round(3), results.groupby("by").mean().round(3), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,208 @@
+"""The `audit` stage: photos that are not food, and photos filed under the wrong dish."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crawler.atomic import atomic_file
+from crawler.console import progress, say
+from crawler.sheets import inert
+from crawler.tables import make_id, to_arrow
+from curation.schemas import REFERENCE, SPLITS
+from recognition.dataset import Dataset
+from recognition.embeddings import NAMES, held_photos
+from recognition.encoder.base import LOGIT_SCALE
+from recognition.food import not_food_probability
+
+NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
+TEXT_COLUMNS = "photo_id dish_id split finding dish_name probable_dish restaurant_name source".split()
+SCHEMA = pa.schema(dict.fromkeys(TEXT_COLUMNS, pa.string()) | {"confidence": pa.float64()})
+
+# A dish's score for a photo, in log odds, adds the cosine to its name and the cosine to its other photos.
+NAME_WEIGHT = 0.6 * LOGIT_SCALE
+PHOTO_WEIGHT = 20.0
+# A cosine between centred embeddings that says nothing either way, as for a dish with no photos.
+NEUTRAL = 0.3
+# A rival counts in full only where the dish's other photos prefer their own dish by this much.
+USUAL_LEAD = 2.0
+# A cosine that a name reaches with photos of its dish, and that "house special" reaches with none.
+DESCRIBES = 0.125
+# A photo that fits no dish this well is likelier not to be food, by at most MAX_DOUBT.
+FITS, MAX_DOUBT = 8.0, 5.0
+# Web photos have no menu, so they meet this many names, which keeps the time linear.
+WEB_MENU = 2_048
+CHUNK = 1_024
+
+
+def audit_dataset(dataset: Dataset, reports: Path) -> None:
+    dataset.require_photos()
+    rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
+    finds = find_faults(dataset, rows, dataset.photos(rows).embeddings)
+    with atomic_file(reports / "audit.parquet") as scratch:
+        pq.write_table(to_arrow(finds, SCHEMA), scratch)
+    with atomic_file(reports / "audit.csv") as scratch:
+        # The mark makes a spreadsheet read the names as UTF-8.
+        _as_overrides(finds).to_csv(scratch, index=False, lineterminator="\n", encoding="utf-8-sig")
+    counts = pd.crosstab(finds["split"], finds["finding"]).reindex(
+        index=[*SPLITS, REFERENCE], columns=[NOT_FOOD, WRONG_DISH], fill_value=0
+    )
+    counts.insert(0, "photos", rows["split"].value_counts().reindex(counts.index, fill_value=0))
+    print(counts.rename_axis(index=None, columns=None).to_string(), flush=True)
+    say(
+        f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in train. "
+        "To drop any from the release, paste its line into overrides.csv."
+    )
+
+
+def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
+    """The finds among these photos, surest first. Train photos are judged as if there were no others."""
+    rows = rows.reset_index(drop=True).assign(not_food=not_food_probability(vectors))
+    dishes = dataset.release.dishes.sort_values("dish_id")
+    is_train = rows["split"] == "train"
+    names = dataset._vectors(NAMES, "name_key", dataset.spellings.index)
+    finds = [SCHEMA.empty_table().to_pandas()]
+    with progress("audit", len(rows)) as advance:
+        for known in (rows[is_train].assign(judged=True), rows.assign(judged=~is_train)):
+            centre = _centre(vectors, known.index.to_numpy())
+            for photos, spellings in _menus(known, dishes):
+                menu = Menu(
+                    names[dataset.spellings.index.get_indexer(spellings.index)],
+                    vectors[photos.index],
+                    spellings.index.get_indexer(photos["name_key"]),
+                    centre,
+                )
+                for chunk in _chunks(np.flatnonzero(photos["judged"])):
+                    finds.append(_finds(photos.iloc[chunk], spellings, *menu.judge(chunk)))
+                    advance(len(chunk))
+    return pd.concat(finds).sort_values(
+        ["confidence", "photo_id", "dish_id"], ascending=[False, True, True], ignore_index=True
+    )
+
+
+class Menu:
+    """Some dishes and their photos. `filed` holds the position of each photo's dish."""
+
+    def __init__(self, names: np.ndarray, vectors: np.ndarray, filed: np.ndarray, centre: np.ndarray) -> None:
+        self.names, self.vectors, self.filed, self.centre = names.astype(np.float32), vectors, filed, centre
+        self.counts = np.bincount(filed, minlength=len(names)).astype(np.float32)
+        self.sums, self.centred_sums = np.zeros_like(self.names), np.zeros_like(self.names)
+        # One photo cannot show that a dish is consistent, so its name must be seen to describe something.
+        self.can_judge = self.counts > 1
+        lone = np.flatnonzero(self.counts == 1)
+        for chunk in _chunks(np.arange(len(filed))):
+            plain, centred = self._views(chunk)
+            dishes, positions = np.unique(filed[chunk], return_inverse=True)
+            members = (positions == np.arange(len(dishes))[:, None]).astype(np.float32)
+            self.sums[dishes] += members @ plain
+            self.centred_sums[dishes] += members @ centred
+            self.can_judge[lone] |= (plain @ self.names[lone].T).max(axis=0) > DESCRIBES
+        self.looks = _unit(self.centred_sums)
+        self.own_scores = np.concatenate([self._own_scores(each) for each in _chunks(np.arange(len(filed)))])
+        self.own_totals = np.bincount(filed, self.own_scores, len(names))
+
+    def judge(self, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each photo: its best score, the log odds that it shows another dish, and the likeliest one."""
+        plain, centred = self._views(photos)
+        filed, own = self.filed[photos], self.own_scores[photos]
+        leads = self._scores(plain, centred) - own[:, None]
+        leads[np.arange(len(photos)), filed] = -np.inf
+        best_lead = leads.max(axis=1)
+        odds, rival = np.full(len(photos), -np.inf), np.zeros(len(photos), int)
+        suspects = (best_lead > 0) & self.can_judge[filed]
+        if suspects.any():
+            # What the dish's other photos share is no evidence against this one, whatever the name.
+            dish, leads = filed[suspects], leads[suspects]
+            others = np.maximum(self.counts[dish] - 1, 1)[:, None]
+            usual = self._scores(
+                (self.sums[dish] - plain[suspects]) / others,
+                (self.centred_sums[dish] - centred[suspects]) / others,
+            )
+            usual -= (self.own_totals[dish] - own[suspects])[:, None] / others
+            leads -= np.maximum(usual + USUAL_LEAD, 0) * (self.counts[dish] > 1)[:, None]
+            odds[suspects] = np.logaddexp.reduce(leads, axis=1) - np.log(len(self.names) - 1)
+            rival[suspects] = leads.argmax(axis=1)
+        return own + np.maximum(best_lead, 0), odds, rival
+
+    def _views(self, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        plain = self.vectors[photos].astype(np.float32)
+        return plain, _unit(plain - self.centre)
+
+    def _scores(self, plain: np.ndarray, centred: np.ndarray) -> np.ndarray:
+        return _score(plain @ self.names.T, centred @ self.looks.T, self.counts)
+
+    def _own_scores(self, photos: np.ndarray) -> np.ndarray:
+        """Each photo's score for the dish that it is filed under, leaving the photo itself out."""
+        (plain, centred), filed = self._views(photos), self.filed[photos]
+        likeness = (centred * _unit(self.centred_sums[filed] - centred)).sum(axis=1)
+        return _score((plain * self.names[filed]).sum(axis=1), likeness, self.counts[filed] - 1)
+
+
+def _score(to_name: np.ndarray, to_photos: np.ndarray, photo_count: np.ndarray) -> np.ndarray:
+    return NAME_WEIGHT * to_name + PHOTO_WEIGHT * photo_count / (photo_count + 2) * (to_photos - NEUTRAL)
+
+
+def _menus(photos: pd.DataFrame, dishes: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.Series]]:
+    """Photos that are judged together, and the names that they may show, by `name_key`."""
+    is_web = photos["restaurant_id"].isna()
+    served = dishes[["restaurant_id", "name_key", "name"]]
+    if is_web.any():
+        web = photos[is_web].rename(columns={"dish_name": "name"})
+        names = pd.concat([served, web[served.columns]]).drop_duplicates("name_key")
+        shuffled = names["name_key"].map(make_id).rank().to_numpy(int)
+        names["restaurant_id"] = [f"web {part}" for part in shuffled % -(-len(names) // WEB_MENU)]
+        part_of = photos["name_key"].map(names.set_index("name_key")["restaurant_id"])
+        photos = photos.assign(restaurant_id=photos["restaurant_id"].mask(is_web, part_of))
+        served = pd.concat([served, names])
+    served = served.drop_duplicates(["restaurant_id", "name_key"])
+    spellings, dishes_of = served.set_index("name_key")["name"], served.groupby("restaurant_id").indices
+    for restaurant, own in photos.groupby("restaurant_id"):
+        if own["judged"].any():
+            yield own, spellings.iloc[dishes_of[restaurant]]
+
+
+def _finds(
+    photos: pd.DataFrame, spellings: pd.Series, best: np.ndarray, wrong: np.ndarray, rival: np.ndarray
+) -> pd.DataFrame | None:
+    probability = photos["not_food"].to_numpy(float).clip(1e-6, 1 - 1e-6)
+    not_food = np.log(probability / (1 - probability)) + (FITS - best).clip(-MAX_DOUBT, MAX_DOUBT)
+    odds = np.where(not_food > 0, not_food, wrong)
+    if not (found := odds > 0).any():
+        return None
+    return photos[found].assign(
+        finding=np.where(not_food > 0, NOT_FOOD, WRONG_DISH)[found],
+        probable_dish=spellings.iloc[rival[found]].mask(not_food[found] > 0).array,
+        confidence=(1 / (1 + np.exp(-odds[found]))).round(6),
+    )[SCHEMA.names]
+
+
+def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
+    text = finds[TEXT_COLUMNS].astype("str").fillna("")
+    verdict = ("probably " + text["probable_dish"]).mask(text["finding"] == NOT_FOOD, "not food")
+    line = {
+        "id": text["photo_id"],
+        "action": "drop",
+        "note": "filed under " + text["dish_name"] + "; " + verdict,
+    }
+    table = pd.DataFrame(line).join(text.drop(columns="photo_id"))
+    return table.map(inert).assign(confidence=finds["confidence"].round(3))
+
+
+def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:
+    """What all photos share. It is shrunk, since the mean of a few photos is mostly those photos."""
+    total = np.zeros(vectors.shape[1], np.float32)
+    for chunk in _chunks(photos):
+        total += vectors[chunk].sum(axis=0, dtype=np.float32)
+    return total / (len(photos) + 10)
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    """As `unit_rows`, but a dish with no photos keeps its row of zeros."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+
+
+def _chunks(values: np.ndarray) -> Iterator[np.ndarray]:
+    return (values[start : start + CHUNK] for start in range(0, len(values), CHUNK))
