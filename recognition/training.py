@@ -22,7 +22,9 @@ def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
     if dataset.rows("train").empty:
         reason = dataset.empty_splits or "The train split holds no photo."
         say(f"There is nothing to train on, so predictions use the encoder untrained. {reason}")
-        name, chosen = "zero-shot", model_class("zero-shot")
+        # Both work untrained, and the default still uses the photos in reference/.
+        name = name if name == "zero-shot" else "default"
+        chosen = model_class(name)
     model = chosen.train(dataset, params.seed)
     save_model(name, model, dataset.release_id, folder)
     say(f"Wrote the {name} model to {folder}. {model.details['summary']}")

@@ -7,6 +7,10 @@ import numpy as np
 from recognition.dataset import Dataset, Items, Photos
 from recognition.encoder.base import LOGIT_SCALE
 from recognition.models.base import Model
+from recognition.ranking import log_sum_exp
+
+# The slope and intercept that turn a menu's total evidence into the off-menu logit, with no training.
+OFF_MENU = (0.5, 4.7)
 
 
 class ZeroShot(Model):
@@ -22,3 +26,7 @@ class ZeroShot(Model):
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         return LOGIT_SCALE * np.asarray(photo_codes, np.float32) @ np.asarray(item_codes, np.float32).T
+
+    def off_menu_logit(self, photo_codes: np.ndarray, menu_logits: np.ndarray) -> np.ndarray:
+        slope, intercept = self.weights.get("off_menu", OFF_MENU)
+        return slope * log_sum_exp(menu_logits) + intercept

@@ -31,10 +31,10 @@ def test_own_menu_is_the_whole_menu_and_a_shared_name_counts_once():
         ("train", "a", "Pie", TACO),
         ("test", None, "Soup", TACO),
     ]
-    everywhere = {"ranking_loss": 0.333333, "top1_distance": 0.666667, "top1": 0.5}
+    everywhere = {"ranking_loss": 0.333333, "top1_distance": 0.666667, "top1": 0.5, "calibration_error": 0.5}
     assert evaluate(write_dataset(MENUS, NAMES, photos)) == {
         "random_menu": everywhere,
-        "own_menu": {"ranking_loss": 0.25, "top1_distance": 0.75, "top1": 0.5},
+        "own_menu": {"ranking_loss": 0.25, "top1_distance": 0.75, "top1": 0.5, "calibration_error": 0.5},
         "all_dishes": everywhere,
     }
     top_k = pd.read_csv(paths.REPORTS / "plots" / "top_k.csv", index_col="k")

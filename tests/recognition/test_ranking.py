@@ -1,8 +1,22 @@
+from unittest.mock import ANY
+
 import numpy as np
 import pytest
 
 from recognition import ranking
-from recognition.ranking import random_menus, rank_among_all, rank_on_menus
+from recognition.ranking import random_menus, rank_on_menus
+
+
+def rank_among_all(score, photo_codes, name_codes, right):
+    menu = np.arange(len(right)), np.arange(len(name_codes))
+    return rank_on_menus(score, photo_codes, name_codes, right, [menu])
+
+
+def test_calibration_error_is_the_gap_between_confidence_and_top1(monkeypatch):
+    monkeypatch.setattr("recognition.ranking.NAME_CHUNK", 1)
+    scores = np.log([[0.75, 0.25]] * 4 + [[0.95, 0.05]] * 4)
+    ranks = rank_among_all(*look_up(scores), np.array([0, 0, 0, 1, 0, 0, 1, 1]))
+    assert ranks.calibration_error() == pytest.approx((0 + 0.45) / 2)
 
 
 def look_up(scores):
@@ -13,14 +27,19 @@ def look_up(scores):
 
 def test_worked_example():
     ranks = rank_among_all(*look_up([[9, 1, 2, 3, 4], [5, 3, 4, 2, 1]]), np.array([0, 1]))
-    assert ranks.metrics() == {"ranking_loss": 0.25, "top1_distance": 0.75, "top1": 0.5}
+    assert ranks.metrics() == {
+        "ranking_loss": 0.25,
+        "top1_distance": 0.75,
+        "top1": 0.5,
+        "calibration_error": ANY,
+    }
     assert [ranks.top(k) for k in (2, 3)] == [0.5, 1]
 
 
 @pytest.mark.parametrize("scores", [[1, 1, 1], [1, 1 - 1e-6, 1], [np.nan, 0, 0], [1, np.nan, np.nan]])
 def test_ties_and_nan_count_against_the_right_name(scores):
     ranks = rank_among_all(*look_up([scores]), np.array([0]))
-    assert ranks.metrics() == {"ranking_loss": 1, "top1_distance": 0, "top1": 0}
+    assert ranks.metrics() == {"ranking_loss": 1, "top1_distance": 0, "top1": 0, "calibration_error": ANY}
 
 
 def test_a_menu_of_one_name_earns_nothing():

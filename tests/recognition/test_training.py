@@ -1,10 +1,12 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from crawler import paths
 from crawler.errors import UserError
+from recognition.dataset import AUDIT
 from recognition.evaluation import rank_photos
 from recognition.models.default import Default
 from recognition.models.storage import load_model, save_model
@@ -24,7 +26,7 @@ def dataset_of(train_shift=0):
         (split, "a", names[(dish + shift) % 10], 0.05 * vectors[dish] + looks[dish] + rng.normal(size=768))
         for split, shift in (("train", train_shift), ("validation", 0), ("test", 0))
         for dish in range(10)
-        for _ in range(10)
+        for _ in range(12)
     ]
     return write_dataset({"a": names}, dict(zip(names, vectors, strict=True)), photos)
 
@@ -40,15 +42,28 @@ def test_training_learns_and_survives_saving():
     assert top1(load_model(paths.MODEL), dataset) > 0.95
 
 
-def test_training_that_hurts_validation_is_dropped():
-    assert Default.train(dataset_of(train_shift=1), seed=0).weights == {}
+def test_examples_that_hurt_validation_are_dropped():
+    dataset = dataset_of(train_shift=1)
+    model = Default.train(dataset, seed=0)
+    assert model.details["chosen"] == "texts"
+    assert top1(model, dataset) == top1(ZeroShot(), dataset)
+
+
+def test_what_the_audit_flagged_in_this_split_is_no_example():
+    dataset = dataset_of()
+    flagged = dataset.rows("train").head(3).assign(split=["train", "train", "test"])
+    AUDIT.parent.mkdir()
+    flagged[["photo_id", "dish_id", "split"]].to_parquet(AUDIT)
+    examples = dataset.items(dataset.release.dishes).examples.rows
+    assert flagged["photo_id"].isin(examples["photo_id"]).tolist() == [False, False, True]
+    assert pd.unique(examples["split"]).tolist() == ["train"]
 
 
 def test_the_same_seed_gives_the_same_weights_with_or_without_the_test_split():
     dataset = dataset_of()
     first = Default.train(dataset, seed=0)
     dataset.release.photos = dataset.release.photos.query("split != 'test'")
-    assert np.array_equal(first.weights["correction"], Default.train(dataset, seed=0).weights["correction"])
+    assert np.array_equal(first.weights["mix"], Default.train(dataset, seed=0).weights["mix"])
 
 
 def test_an_unknown_model_lists_the_known_ones():
