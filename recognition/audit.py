@@ -19,8 +19,11 @@ from recognition.encoder.base import LOGIT_SCALE
 from recognition.food import not_food_probability
 
 NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
-TEXT_COLUMNS = "photo_id dish_id split finding dish_name probable_dish restaurant_name source".split()
-SCHEMA = pa.schema(dict.fromkeys(TEXT_COLUMNS, pa.string()) | {"confidence": pa.float64()})
+SCHEMA = pa.schema(
+    dict.fromkeys(["photo_id", "dish_id", "split", "finding"], pa.string())
+    | dict.fromkeys(["dish_name", "probable_dish", "restaurant_name", "source"], pa.string())
+    | {"confidence": pa.float64()}
+)
 
 # A dish's score for a photo, in log odds, adds the cosine to its name and the cosine to its other photos.
 NAME_WEIGHT = 0.6 * LOGIT_SCALE
@@ -30,7 +33,7 @@ NEUTRAL = 0.3
 # A rival counts in full only where the dish's other photos prefer their own dish by this much.
 USUAL_LEAD = 2.0
 # A cosine that a name reaches with photos of its dish, and that "house special" reaches with none.
-DESCRIBES = 0.125
+DESCRIBES = 0.135
 # A photo that fits no dish this well is likelier not to be food, by at most MAX_DOUBT.
 FITS, MAX_DOUBT = 8.0, 5.0
 # Web photos have no menu, so they meet this many names, which keeps the time linear.
@@ -138,7 +141,11 @@ class Menu:
         """Each photo's score for the dish that it is filed under, leaving the photo itself out."""
         (plain, centred), filed = self._views(photos), self.filed[photos]
         likeness = (centred * _unit(self.centred_sums[filed] - centred)).sum(axis=1)
-        return _score((plain * self.names[filed]).sum(axis=1), likeness, self.counts[filed] - 1)
+        to_name, others = (plain * self.names[filed]).sum(axis=1), self.counts[filed] - 1
+        # A name that does not describe the dish's other photos is no handicap to this one.
+        usual = ((self.sums[filed] * self.names[filed]).sum(axis=1) - to_name) / np.maximum(others, 1)
+        handicap = np.maximum(DESCRIBES - usual, 0) * (others > 0)
+        return _score(to_name + handicap, likeness, others)
 
 
 def _score(to_name: np.ndarray, to_photos: np.ndarray, photo_count: np.ndarray) -> np.ndarray:
@@ -180,15 +187,13 @@ def _finds(
 
 
 def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
-    text = finds[TEXT_COLUMNS].astype("str").fillna("")
-    verdict = ("probably " + text["probable_dish"]).mask(text["finding"] == NOT_FOOD, "not food")
-    line = {
-        "id": text["photo_id"],
-        "action": "drop",
-        "note": "filed under " + text["dish_name"] + "; " + verdict,
-    }
-    table = pd.DataFrame(line).join(text.drop(columns="photo_id"))
-    return table.map(inert).assign(confidence=finds["confidence"].round(3))
+    """The details share one cell, since `overrides.csv` refuses a line that is wider than its header."""
+    notes = [
+        f"{find.dish_name} ({find.restaurant_name or 'web'}, {find.split}): "
+        f"probably {find.probable_dish or 'not food'}, {find.confidence:.0%}. {find.source}"
+        for find in finds.fillna("").itertuples()
+    ]
+    return pd.DataFrame({"id": finds["photo_id"], "action": "drop", "note": list(map(inert, notes))})
 
 
 def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:

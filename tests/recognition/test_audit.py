@@ -1,0 +1,101 @@
+import csv
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crawler import paths
+from curation.overrides import Overrides
+from recognition import audit, food
+from tests.recognition.releases import write_dataset
+
+AXES = np.eye(768)
+NAMES = ["soup", "=pie", "taco", "house special"]
+SOUP, PIE, TACO, ROOM = 0, 1, 2, 10
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    prompts = np.array([AXES[20]] * len(food.FOOD) + [AXES[ROOM]] * len(food.NOT_FOOD))
+    monkeypatch.setattr(food, "prompt_vectors", lambda: prompts)
+
+
+def run(photos):
+    """A photo is (split, restaurant, name, what it shows). Its cosines are about those of real ones."""
+    rng, rows = np.random.default_rng(0), []
+    for *label, shows in photos:
+        noise = np.r_[np.zeros(200), rng.normal(0, 0.015, 568)]
+        subject = 0.15 * AXES[shows] + 0.45 * AXES[100 + shows] + 0.05 * AXES[20]
+        rows.append((*label, subject + 0.8 * AXES[30] + noise))
+    dataset = write_dataset({"Cafe": NAMES}, dict(zip(NAMES, AXES, strict=False)), rows)
+    audit.audit_dataset(dataset, paths.REPORTS)
+    finds = pd.read_parquet(paths.REPORTS / "audit.parquet")
+    numbers = {hashlib.sha256(str(number).encode()).hexdigest(): number for number in range(len(photos))}
+    return finds.set_index(finds["photo_id"].map(numbers).to_numpy()).sort_index()
+
+
+def clean(split="train", place="Cafe"):
+    return [(split, place, NAMES[dish], dish) for dish in (SOUP, PIE) for _ in range(6)]
+
+
+@pytest.mark.parametrize("split", ["train", "validation", "test", "reference"])
+@pytest.mark.parametrize("place", ["Cafe", None])
+def test_finds_both_faults(split, place):
+    faults = [(split, place, "soup", shows) for shows in (PIE, TACO, ROOM)]
+    finds = run(faults + clean(split, place))
+    assert finds["finding"].to_dict() == {0: "wrong_dish", 1: "wrong_dish", 2: "not_food"}
+    assert finds["probable_dish"].fillna("").tolist() == ["=pie", "taco", ""]
+    assert set(finds["split"]) == {split}
+    assert finds["dish_id"].isna().all() == (place is None)
+
+
+@pytest.mark.parametrize("count", [1, 2, 6])
+def test_a_consistent_dish_is_not_flagged_for_its_name(count):
+    assert run([("train", "Cafe", "house special", TACO)] * count + clean()).empty
+
+
+def test_a_stray_photo_under_an_opaque_name_is_found():
+    special = [("train", "Cafe", "house special", shows) for shows in [SOUP] + [TACO] * 6]
+    assert run(special + clean())["probable_dish"].to_dict() == {0: "soup"}
+
+
+def test_one_photo_a_dish():
+    finds = run([("reference", "Cafe", NAMES[dish], shows) for dish, shows in enumerate([PIE, SOUP, TACO])])
+    assert finds["probable_dish"].to_dict() == {0: "=pie", 1: "soup"}
+
+
+def test_train_finds_depend_on_train_photos_alone(tmp_path, monkeypatch):
+    train = [("train", "Cafe", "soup", TACO), ("train", None, "taco", PIE), ("train", None, "=pie", TACO)]
+    alone = run(train + clean())
+    assert len(alone) == 3
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    others = [
+        (split, place, "soup", TACO)
+        for split in ("validation", "test", "reference")
+        for place in ("Cafe", None)
+    ]
+    together = run(train + clean() + others * 10)
+    pd.testing.assert_frame_equal(alone, together[together["split"] == "train"])
+
+
+def test_small_chunks_give_the_same_finds(monkeypatch):
+    monkeypatch.setattr(audit, "CHUNK", 2)
+    monkeypatch.setattr(audit, "WEB_MENU", 2)
+    assert run([*clean(), ("train", "Cafe", "soup", PIE), *clean(place=None)]).index.tolist() == [12]
+
+
+def test_no_photos(capsys):
+    assert list(run([])) == audit.SCHEMA.names
+    assert "reference" in capsys.readouterr().out
+
+
+def test_the_csv_is_inert_and_pastes_into_overrides():
+    finds = run([("train", "Cafe", "=pie", SOUP), *clean()])
+    header, line = (paths.REPORTS / "audit.csv").read_text("utf-8-sig").splitlines()
+    assert header == "id,action,note"
+    assert next(csv.reader([line]))[2].startswith("'=pie")
+    paths.OVERRIDES.write_text(f"id,action,note\n{line}\n")
+    assert Overrides.read().ids("drop") == {finds["photo_id"][0]}
