@@ -20,8 +20,8 @@ from recognition.encoder.base import REVISION
 from recognition.encoder.cpu import CpuEncoder
 from recognition.food import PROMPTS, prompt_vectors
 from recognition.menu_file import distinct_names
+from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
-from recognition.models.zero_shot import ZeroShot
 from recognition.prediction.answers import Plate, Prediction, Scope
 from recognition.prediction.candidates import Candidates, Choice
 from recognition.prediction.metadata import PhotoMetadata, Point, photo_metadata
@@ -50,7 +50,7 @@ class Recognizer:
         if release is not None:
             self.dataset = Dataset(Release(Path(release)), root / paths.EMBEDDINGS, root / AUDIT)
         self.model_folder = root / paths.MODEL
-        self.model = load_model(self.model_folder) if self.model_folder.exists() else ZeroShot()
+        self.model = load_model(self.model_folder) if self.model_folder.exists() else Default()
         # Even beside a GPU: loading PyTorch takes longer than a few photos do.
         self.encoder = CpuEncoder()
         self.texts = TextEmbedder(self.encoder)
