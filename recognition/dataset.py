@@ -134,7 +134,7 @@ class Dataset:
         )
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
-        """The photos that a model may learn from, less the audit's finds. Only prediction goes beyond train."""
+        """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""
         rows = self._unflagged
         return rows if for_prediction else rows[rows["split"] == "train"]
 
@@ -171,7 +171,7 @@ class Dataset:
         )
 
     def names(self) -> pd.DataFrame:
-        """A row for each distinct name, of no one restaurant, with the first description and section it has."""
+        """Each distinct name as an item of no restaurant, with the first description and section it has."""
         dishes = self.release.dishes.sort_values("dish_id")
         texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
         return self.spellings.to_frame().join(texts).reset_index()

@@ -33,7 +33,7 @@ class Model(ABC):
 
     @abstractmethod
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
-        """Logits, a row for each photo and a column for each item. A softmax over a menu gives probabilities."""
+        """Logits, photos by items. A softmax over any menu gives probabilities."""
 
     def off_menu_logit(self, photo_codes: np.ndarray, menu_logits: np.ndarray) -> np.ndarray:
         """For each photo, the logit of "food, but not on this menu", to go beside its row of `menu_logits`.

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from recognition.dataset import Dataset, Items, Photos
+from recognition.dataset import Dataset, Items
 from recognition.encoder.base import DIMENSIONS
 from recognition.models import mixing
 from recognition.models.looks import MAX_EXAMPLES, Looks, Space
@@ -15,7 +15,11 @@ from recognition.models.zero_shot import ZeroShot
 from recognition.ranking import own_menus, rank_on_menus
 
 # The shares of an item's text vector that its description and section take from its name.
-TEXT_SHARES = {"description": 0.4, "section": 0.1}
+TEXT_SHARES = {"description": 0.5, "section": 0.1}
+# Validation scales those shares by one of these, the first where they tie.
+TEXT_USES = (1.0, 1.5, 0.5, 0.0)
+# Taken from the logit of each item that has photos: the least that validation allows.
+HANDICAPS = (0.5, 1.0, 2.0, 3.0)
 # Below these, the mean photo and the variation within a dish would describe only the few dishes at hand.
 MIN_DISHES, MIN_PHOTOS = 10, 100
 MAX_TRAINING_DISHES, MAX_VALIDATION_PHOTOS = 1_000, 2_000
@@ -33,20 +37,40 @@ class Default(ZeroShot):
             return cls(details={"summary": "It is untrained, since train or validation is empty."})
         validation = Validation(dataset, rows.sample(min(len(rows), MAX_VALIDATION_PHOTOS), random_state=rng))
         by_texts = max(
-            (cls({"mix": mixing.NAMES_ONLY, "text_use": np.array([use])}) for use in (1.0, 0.5, 0.0)),
+            (cls({"mix": mixing.NAMES_ONLY, "text_use": np.array([use])}) for use in TEXT_USES),
             key=lambda model: validation.reciprocal_ranks(model).mean(),
         )
         untrained = cls({"text_use": by_texts.weights["text_use"]})
         floor = validation.reciprocal_ranks(ZeroShot())
-        for kind, model in (("trained", untrained._fitted(dataset, rng)), ("untrained", untrained)):
-            if model and (ranks := validation.reciprocal_ranks(model)).mean() >= floor.mean():
-                scores = f"{ranks.mean():.3f}, against {floor.mean():.3f} for zero-shot"
-                summary = f"It uses {kind} weights. Mean reciprocal rank on validation: {scores}."
-                return replace(model, details={"chosen": kind, "summary": summary})
+        acceptable = []
+        for kind, model in untrained._candidates(dataset, rng):
+            ranks = validation.reciprocal_ranks(model)
+            scores = f"{ranks.mean():.3f}, against {floor.mean():.3f} for zero-shot"
+            summary = f"It uses {kind} weights. Mean reciprocal rank on validation: {scores}."
+            model = replace(model, details={"chosen": kind, "summary": summary})
+            # Validation may hold only a few names, so a gain is clear only beyond its noise across them.
+            gains = (ranks - floor).groupby(validation.photos.rows["name_key"].to_numpy()).mean()
+            if ranks.mean() >= floor.mean():
+                if gains.mean() >= gains.sem():
+                    return model
+                acceptable.append(model)
         summary = (
             "Example photos did worse than zero-shot on validation, so it ranks by the menu's text alone."
         )
-        return replace(by_texts, details={"chosen": "texts", "summary": summary})
+        return (
+            acceptable[0]
+            if acceptable
+            else replace(by_texts, details={"chosen": "texts", "summary": summary})
+        )
+
+    def _candidates(self, dataset: Dataset, rng: np.random.Generator) -> Iterator[tuple[str, Self]]:
+        for kind, model in (("trained", self._fitted(dataset, rng)), ("untrained", self)):
+            if model is None:
+                continue
+            for handicap in HANDICAPS:
+                mix = model.weights.get("mix", mixing.UNTRAINED).copy()
+                mix[1, -1] -= handicap
+                yield kind, replace(model, weights=model.weights | {"mix": mix})
 
     def encode_items(self, items: Items) -> np.ndarray:
         """A vector and an offset for each item. A restaurant's items are best encoded in one call."""
@@ -105,12 +129,12 @@ class Validation:
             dishes = dishes[dishes["name_key"].isin([*rows["name_key"], *trained])]
             self.right = pd.Index(dishes["name_key"]).get_indexer(rows["name_key"])
             self.menus = [(np.arange(len(rows)), np.arange(len(dishes)))]
-        self.photos: Photos = dataset.photos(rows)
+        self.photos = dataset.photos(rows)
         self.items = dataset.items(dishes)
 
-    def reciprocal_ranks(self, model: ZeroShot) -> np.ndarray:
+    def reciprocal_ranks(self, model: ZeroShot) -> pd.Series:
         codes = model.encode_photos(self.photos), model.encode_items(self.items)
-        return 1 / (1 + rank_on_menus(model.score, *codes, self.right, self.menus).ahead)
+        return pd.Series(1 / (1 + rank_on_menus(model.score, *codes, self.right, self.menus).ahead))
 
 
 def _training_dishes(dataset: Dataset, rng: np.random.Generator) -> pd.DataFrame:

@@ -33,8 +33,10 @@ class Space:
     @classmethod
     def fit(cls, embeddings: np.ndarray, pairs: pd.DataFrame) -> Self:
         vectors = embeddings[pairs["example"]].astype(np.float32)
-        means = pd.DataFrame(vectors).groupby(pairs["item"].to_numpy()).transform("mean").to_numpy()
-        variances, axes = np.linalg.eigh((vectors - means).T @ (vectors - means) / len(vectors))
+        within = np.concatenate(
+            [vectors[rows] - vectors[rows].mean(axis=0) for rows in pairs.groupby("item").indices.values()]
+        )
+        variances, axes = np.linalg.eigh(within.T @ within / len(within))
         whitening = axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9)
         centre = vectors.mean(axis=0)
         length = np.linalg.norm((vectors - centre) @ whitening, axis=1).mean()
@@ -56,7 +58,7 @@ class Looks:
     def of(
         cls, space: Space, texts: np.ndarray, places: np.ndarray, embeddings: np.ndarray, pairs: pd.DataFrame
     ) -> Self:
-        """`texts` and `places` have each item's text vector and restaurant; `pairs` points into `embeddings`."""
+        """`texts` and `places` have a row for each item, and `pairs` points into `embeddings`."""
         looks = cls(np.zeros(len(texts), np.float32), np.zeros_like(texts), np.zeros_like(texts))
         if pairs.empty:
             return looks
@@ -68,8 +70,8 @@ class Looks:
         shown, starts, sizes = np.unique(item, return_index=True, return_counts=True)
         looks.counts[shown] = np.add.reduceat(worth, starts)
         for turn in range(sizes.max()):
-            rows = starts[sizes > turn] + turn
-            looks.means[item[rows]] += worth[rows, None] * vectors[rows]
+            nth = starts[sizes > turn] + turn
+            looks.means[item[nth]] += worth[nth, None] * vectors[nth]
         looks.means[shown] = _unit(looks.means[shown])
 
         rivals = pd.Series(shown[sizes >= CONTRAST_MIN_EXAMPLES])
@@ -101,7 +103,8 @@ def _contrasts(vectors: np.ndarray, is_right: np.ndarray, worth: np.ndarray, sta
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    # The floor keeps out subnormal numbers, which slow matrix products down.
+    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
     return odds / odds.sum(axis=1, keepdims=True)
 
 

@@ -13,16 +13,16 @@ from recognition.ranking import log_sum_exp
 
 # A mix has a row for each of `levels`, and a column for each of: text, mean look, contrast, a constant.
 NAMES_ONLY = np.array([[LOGIT_SCALE, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], np.float32)
-UNTRAINED = np.array([[LOGIT_SCALE, 0, 0, 0], [-55, 45, 0, -30], [30, -27, 0, 20]], np.float32)
+UNTRAINED = np.array([[LOGIT_SCALE, 0, 0, 0], [-55, 45, 0, -31], [30, -27, 0, 20]], np.float32)
 # Where fitting starts and what it is pulled towards, and how far each weight is expected to move from it.
 # The first row's look is held at zero, so that a few web photos never count in full.
 PRIOR = np.array([[LOGIT_SCALE, 0, 0, 0], [-45, 15, 1, 0], [20, 0, 0, 0]], np.float32)
 PRIOR_SPREAD = np.array([[20, 1e-4, 1e-4, 1e-4], [20, 10, 0.5, 5], [20, 10, 0.5, 5]], np.float32)
 
-FOLDS, QUERIES_PER_FOLD = 4, 800
+FOLDS, QUERIES_PER_FOLD = 3, 1_000
 MENU_SIZES = (10, 40)
 # The share of items whose photos an episode hides, and whether the others keep only some of theirs.
-EPISODES = ((0.0, False), (0.0, True), (0.5, False), (0.5, True), (1.0, False))
+EPISODES = ((0.0, False), (0.0, True), (0.3, False), (0.6, True), (1.0, False))
 
 
 def levels(counts: np.ndarray) -> np.ndarray:
@@ -52,15 +52,18 @@ def _episodes(
         known, asked = pairs[folds != fold], pairs[folds == fold]
         asked = asked if asked["is_web"].all() else asked[~asked["is_web"]]
         asked = asked.sample(min(len(asked), QUERIES_PER_FOLD), random_state=rng)
-        space = Space.fit(embeddings, known)
+        whole = Space.fit(embeddings, known)
         photos = embeddings[asked["example"]].astype(np.float32)
-        projected = space.project(photos)
         menus, absent = _menus(asked["item"].to_numpy(), places, names, rng)
         for hidden, thinned in EPISODES:
             limits = 2 ** rng.integers(0, 5, len(texts)) if thinned else np.full(len(texts), len(pairs))
-            limits[rng.random(len(texts)) < hidden] = 0
+            limits[rng.permutation(len(texts)) < hidden * len(texts)] = 0
             known = known.sample(frac=1, random_state=rng)
             kept = known[known.groupby("item").cumcount() < limits[known["item"]]]
+            # A dish with no photos had no part in the space either, and looks stranger there.
+            seen = known[limits[known["item"]] > 0]
+            space = Space.fit(embeddings, seen) if 0 < len(seen) < len(known) else whole
+            projected = space.project(photos)
             looks = Looks.of(space, texts, places, embeddings, kept)
             products = photos @ texts.T, projected @ looks.means.T, projected @ looks.contrasts.T
             terms = np.stack([*(np.take_along_axis(p, menus, 1) for p in products), ~absent], axis=-1)

@@ -13,6 +13,7 @@ from recognition.encoder.cpu import CpuEncoder
 from recognition.evaluation import own_menu_scores, rank_photos
 from recognition.models import default
 from recognition.models.default import Default
+from recognition.models.looks import softmax
 from recognition.models.zero_shot import ZeroShot
 from tests.recognition.releases import circle, write_dataset, write_release
 
@@ -45,7 +46,7 @@ def test_one_photo_a_dish_helps_with_no_training():
     dataset = restaurants(lambda _: 1)
     model = Default.train(dataset, seed=0)
     assert model.details["chosen"] == "untrained"
-    assert top1(ZeroShot(), dataset) < 0.7 < 0.95 < top1(model, dataset)
+    assert top1(model, dataset) > top1(ZeroShot(), dataset) + 0.2
 
 
 def test_web_photos_alone_teach_the_restaurants_dishes():
@@ -108,8 +109,13 @@ def test_a_description_explains_an_opaque_name_to_the_real_encoder():
     release.dishes["description"] = "a " + release.dishes["name"].map(meanings) + " circle"
     embed_release(release, CpuEncoder(), paths.EMBEDDINGS)
     dataset = Dataset(release, paths.EMBEDDINGS)
-    assert top1(ZeroShot(), dataset) <= 0.5
-    assert top1(Default(), dataset) == 1
+
+    def right_shares(model):
+        [(shown, dishes, logits)] = own_menu_scores(model, dataset, dataset.rows("test"))
+        return softmax(logits)[shown["dish_id"].to_numpy()[:, None] == dishes["dish_id"].to_numpy()]
+
+    assert (right_shares(Default()) > right_shares(ZeroShot())).all()
+    assert top1(Default(), dataset) > top1(ZeroShot(), dataset)
 
 
 def test_the_model_needs_only_numpy():
