@@ -59,6 +59,6 @@ def test_a_large_test_split_gives_a_bounded_page(report):
 
 def test_the_demo_with_empty_splits(report):
     text = report(["soup"], [], demo=True, empty_splits="No dish has six photos.").inner_text("main")
-    assert "This is the demo" in text
+    assert "the demo's pictures are drawings" in text
     assert "No dish has six photos." in text
     assert "There is no audit yet" in text
