@@ -122,7 +122,7 @@ def main() -> None:
             test, east = build_street(workspace)
             figures.append(measure_places(test, east, np.random.default_rng(seed)))
             if seed == 0 and "--multi" in sys.argv:
-                measure_plates(test, Recognizer(), np.random.default_rng(seed))
+                measure_plates(test, Recognizer(), np.random.default_rng(1))
     table = pd.DataFrame(figures).T
     print(table.assign(mean=table.mean(axis=1)).round(3))
 

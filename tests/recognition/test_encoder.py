@@ -1,6 +1,7 @@
 """Through the real SigLIP 2."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -95,8 +96,9 @@ def test_predict_needs_only_a_menu_and_outlives_bad_photos(workspace, encoder):
     answer = json.loads(result.stdout)
     assert (answer["photo"], answer["ranking"][0]["dish"]) == ("green.png", "a green circle")
     assert len(answer["ranking"]) == 3
-    assert sum(item["score"] for item in answer["ranking"]) == pytest.approx(1, abs=1e-4)
-    assert [line.split(": ")[1] for line in result.stderr.splitlines()[1:]] == ["cut.png", "gone.png"]
+    scores = [answer["not_food"], answer["not_on_menu"], *(item["score"] for item in answer["ranking"])]
+    assert sum(scores) == pytest.approx(1, abs=1e-4)
+    assert re.findall(r"error: (\S+):", result.stderr) == ["cut.png", "gone.png"]
     assert result.returncode == 1
     assert not paths.DATASETS.exists()
 
