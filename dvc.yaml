@@ -107,6 +107,7 @@ stages:
     cmd: recognize audit
     deps:
       - datasets/fingerprints/audit
+      - overrides.csv
       - datasets/release
       - datasets/embeddings
     outs:

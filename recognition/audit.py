@@ -12,6 +12,7 @@ from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.sheets import inert
 from crawler.tables import make_id, to_arrow
+from curation.overrides import Overrides
 from curation.schemas import REFERENCE, SPLITS
 from recognition.dataset import Dataset
 from recognition.embeddings import NAMES, held_photos
@@ -45,6 +46,8 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     dataset.require_photos()
     rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
     finds = find_faults(dataset, rows, dataset.photos(rows).embeddings)
+    kept = list(Overrides.read().ids("keep"))
+    finds = finds[~finds["photo_id"].isin(kept) & ~finds["source"].isin(kept)]
     with atomic_file(reports / "audit.parquet") as scratch:
         pq.write_table(to_arrow(finds, SCHEMA), scratch)
     with atomic_file(reports / "audit.csv") as scratch:
@@ -57,7 +60,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     print(counts.rename_axis(index=None, columns=None).to_string(), flush=True)
     say(
         f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in train. "
-        "To drop any from the release, paste its line into overrides.csv."
+        "Paste a line into overrides.csv to drop the photo, or with `keep` to clear the find."
     )
 
 
@@ -66,7 +69,7 @@ def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd
     rows = rows.reset_index(drop=True).assign(not_food=not_food_probability(vectors))
     dishes = dataset.release.dishes.sort_values("dish_id")
     is_train = rows["split"] == "train"
-    names = dataset._vectors(NAMES, "name_key", dataset.spellings.index)
+    names = dataset.vectors(NAMES, "name_key", dataset.spellings.index)
     finds = [SCHEMA.empty_table().to_pandas()]
     with progress("audit", len(rows)) as advance:
         for known in (rows[is_train].assign(judged=True), rows.assign(judged=~is_train)):

@@ -130,7 +130,7 @@ class Dataset:
 
     def photos(self, rows: pd.DataFrame) -> Photos:
         return Photos(
-            rows, self._vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"]), self.release.shards
+            rows, self.vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"]), self.release.shards
         )
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
@@ -164,9 +164,9 @@ class Dataset:
         texts = embeddings.menu_texts(rows)
         return Items(
             rows,
-            self._vectors(embeddings.NAMES, "name_key", rows["name_key"]),
+            self.vectors(embeddings.NAMES, "name_key", rows["name_key"]),
             texts,
-            self._vectors(embeddings.TEXTS, "text", texts),
+            self.vectors(embeddings.TEXTS, "text", texts),
             self.photos(shown.reset_index(drop=True)),
         )
 
@@ -176,7 +176,7 @@ class Dataset:
         texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
         return self.spellings.to_frame().join(texts).reset_index()
 
-    def _vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
+    def vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
         """Reads a row group at a time, so that only the wanted rows are ever held."""
         if not len(keys):
             return np.empty((0, DIMENSIONS), np.float16)

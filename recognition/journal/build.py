@@ -30,7 +30,7 @@ def write_journal(folder: Path, out: Path, menu_file: Path | None, release: Path
 
     def predict(shot: Shot, point: Point | None) -> Prediction:
         at = None if menu else point
-        return recognizer.predict_embedded(None, shot.embedding, menu=menu, at=at, top=GUESSES)
+        return recognizer.predict_embedded(shot.path, shot.embedding, menu=menu, at=at, top=GUESSES)
 
     meals = []
     with progress("meals", len(roll.shots)) as advance:

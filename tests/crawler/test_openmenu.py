@@ -21,7 +21,8 @@ MENU = """<?xml version="1.0" encoding="UTF-8"?>
 def test_a_menu_and_its_largest_photos(workspace, serve):
     site = serve({"/full.jpg": picture("miso")})
     path = write("menu.xml", MENU.format(url=site.url))
-    openmenu(path, delay=0)
+    with pytest.raises(UserError, match="private_address"):
+        openmenu(path, delay=0)
     assert (outcomes(), site.paths) == ({"private_address": 1}, [])
     openmenu(path, delay=0, allow_host=["127.0.0.1"])
     tables = crawled()

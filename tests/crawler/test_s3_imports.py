@@ -74,5 +74,5 @@ def test_mistakes_are_named(s3, monkeypatch):
     with pytest.raises(UserError, match="set AWS_ACCESS_KEY_ID"):
         folder(f"{s3.url}/photos")
     monkeypatch.setitem(sys.modules, "s3fs", None)
-    with pytest.raises(UserError, match=r"menuset\[s3\]"):
+    with pytest.raises(UserError, match="needs the s3 extra"):
         folder(s3.url)

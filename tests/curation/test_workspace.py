@@ -25,4 +25,4 @@ def test_another_projects_pipeline_is_left_alone(workspace):
 
 def test_a_fingerprint_covers_what_the_stage_imports_and_no_other_stage():
     names = {file.name for file in code_files(ENTRY_POINTS["text"])}
-    assert {"text.py", "names.py", "batch.py", "tables.py"} <= names and "split.py" not in names
+    assert {"text.py", "mojibake.py", "batch.py", "tables.py"} <= names and "split.py" not in names

@@ -7,7 +7,9 @@ import pytest
 
 from crawler import paths
 from curation.overrides import Overrides
+from curation.release_reader import Release
 from recognition import audit, food
+from recognition.dataset import Dataset
 from tests.recognition.releases import write_dataset
 
 AXES = np.eye(768)
@@ -99,3 +101,10 @@ def test_the_csv_is_inert_and_pastes_into_overrides():
     assert next(csv.reader([line]))[2].startswith("'=pie")
     paths.OVERRIDES.write_text(f"id,action,note\n{line}\n")
     assert Overrides.read().ids("drop") == {finds["photo_id"][0]}
+
+
+def test_keep_clears_a_find():
+    photo_id = run([("train", "Cafe", "=pie", SOUP), *clean()])["photo_id"][0]
+    paths.OVERRIDES.write_text(f"id,action\n{photo_id},keep\n")
+    audit.audit_dataset(Dataset(Release(paths.RELEASE), paths.EMBEDDINGS), paths.REPORTS)
+    assert pd.read_parquet(paths.REPORTS / "audit.parquet").empty

@@ -1,6 +1,6 @@
 """The default model beside zero-shot and a logistic regression, on several splits of one release.
 
-Usage, in an embedded workspace: python -P path/to/benchmarks/recognition.py [SEED...]
+Usage, in an embedded workspace: python path/to/benchmarks/model.py [SEED...]
 
 Splits are drawn in memory, by the split stage's own rule. The release should have no web photos.
 """
