@@ -4,12 +4,13 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 
 from crawler.tasks import Reason, TaskError
 
 # A host that asks for a longer wait is left to a later run.
 MAX_WAIT = 120.0
+LONGEST_PAUSE = 7 * 24 * 3600.0
 MAX_SILENT_REQUESTS = 12
 
 
@@ -47,7 +48,9 @@ class Host:
 
 def retry_after(header: str) -> float | None:
     """Seconds to wait, from a `Retry-After` header in either of its forms."""
-    if header.strip().replace(".", "", 1).isdecimal():
-        return float(header)
-    date = parsedate_tz(header)
-    return mktime_tz(date) - time.time() if date else None
+    try:
+        is_number = header.strip().replace(".", "", 1).isdecimal()
+        seconds = float(header) if is_number else parsedate_to_datetime(header).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return None
+    return min(seconds, LONGEST_PAUSE)

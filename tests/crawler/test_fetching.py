@@ -144,6 +144,11 @@ def test_retry_after_is_waited_out(serve):
     assert retry_after(formatdate(time.time() + 600, usegmt=True)) == pytest.approx(600, abs=30)
 
 
+def test_an_absurd_retry_after():
+    assert retry_after("9" * 400) == 7 * 24 * 3600
+    assert retry_after("Mon, 01 Jan 99999999999 00:00:00 GMT") is retry_after("soon") is None
+
+
 def test_a_long_retry_after_outlasts_the_run(serve):
     site = serve({"/a": Reply(status=503, headers={"Retry-After": "3600"}), "/b": PHOTO})
     assert fetch(site, "/a", "/b", concurrency=1) == {"server_error": 1, "postponed": 1}
