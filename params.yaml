@@ -24,9 +24,24 @@ release:
   version: 1.0.0
 
 train:
-  # default or zero-shot.
+  # default, zero-shot, or the system of one of the papers: bolanos or mkl.
   model: default
   seed: 0
+
+# Read when train.model is bolanos. `recognize grid` searches the first four on validation.
+bolanos:
+  # euclidean or pearson.
+  similarity: euclidean
+  # cross-entropy or contrastive.
+  loss: cross-entropy
+  # semantic, inception or both. Inception is slow without a GPU: a few photos a second, once.
+  features: semantic
+  # Weigh a photo more when its dish has few.
+  sample_weights: false
+  # Validation chooses the best epoch up to this one.
+  epochs: 3
+  # A ConceptNet Numberbatch .txt or .txt.gz file. Without one, word vectors start from SigLIP 2.
+  numberbatch: null
 
 evaluate:
   # Draws the random menus.
