@@ -1,0 +1,125 @@
+"""Bags of visual words under a multiple-kernel SVM, with a classifier for each restaurant."""
+
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import logsumexp
+
+from crawler.console import progress
+from crawler.errors import UserError
+from recognition.dataset import Dataset, Items, Photos
+from recognition.models.base import Model
+from recognition.models.mkl.classifiers import Classifier, distinct_photos, fit_classifier, tasks
+from recognition.models.mkl.descriptors import SIZES
+from recognition.models.mkl.kernels import chi_squared
+from recognition.models.mkl.svm import Svm
+from recognition.models.mkl.words import Codebooks, learn_codebooks, word_counts
+
+# Six kernels over this many photos, with their working copies, take about 2 GB.
+MAX_TRAIN_PHOTOS = 5_000
+PHOTO_CHUNK = 512
+UNKNOWN_LOGIT = -10_000.0
+
+
+class Mkl(Model):
+    """A photo's code has a logit for each name of each classifier, and an item's code is its column there."""
+
+    @classmethod
+    def train(cls, dataset: Dataset, seed: int) -> Self:
+        rows = distinct_photos(dataset.example_rows())
+        _require_suitable(dataset, len(rows))
+        photos = dataset.photos(rows)
+        codebooks = learn_codebooks(photos, seed)
+        counts = word_counts(photos, codebooks, segmented=False)
+        validation = dataset.photos(distinct_photos(dataset.rows("validation")))
+        # Validation stands in for the test photos, so it is segmented as they are.
+        validation_distances = chi_squared(word_counts(validation, codebooks, segmented=True), counts)
+        distances, all_tasks = chi_squared(counts, counts), list(tasks(dataset))
+        summary = (
+            f"It knows {len(all_tasks[0].names):,} dish names from {len(rows):,} photos; others rank last. "
+            f"Restaurants with a classifier of their own: {len(all_tasks) - 1:,}."
+        )
+        weights = {"counts": counts} | {f"codebook.{name}": words for name, words in codebooks.items()}
+        model = cls(weights, {"summary": summary, "classifiers": []})
+        with progress("mkl-classifiers", len(all_tasks)) as advance:
+            for task in all_tasks:
+                model._add(fit_classifier(task, distances, validation_distances))
+                advance(1)
+        return model
+
+    @property
+    def codebooks(self) -> Codebooks:
+        return {name: self.weights[f"codebook.{name}"] for name in SIZES}
+
+    @cached_property
+    def classifiers(self) -> list[Classifier]:
+        """The one over all dishes comes first."""
+        return [
+            Classifier(
+                **settings,
+                photos=self.weights[f"{number}.photos"],
+                mean_distances=self.weights[f"{number}.mean_distances"],
+                svm=Svm(**{name: self.weights[f"{number}.{name}"] for name in Svm.__annotations__}),
+            )
+            for number, settings in enumerate(self.details["classifiers"])
+        ]
+
+    def encode_photos(self, photos: Photos) -> np.ndarray:
+        counts = word_counts(photos, self.codebooks, segmented=True)
+        codes = np.full((counts.shape[1], len(self._columns) + 1), UNKNOWN_LOGIT, np.float32)
+        for start in range(0, len(codes), PHOTO_CHUNK):
+            chunk = slice(start, start + PHOTO_CHUNK)
+            codes[chunk, :-1] = self._logits(chi_squared(counts[:, chunk], self.weights["counts"]))
+        return codes
+
+    def encode_items(self, items: Items) -> np.ndarray:
+        columns, unknown = self._columns, len(self._columns)
+        keys = zip(items.rows["restaurant_id"], items.rows["name_key"], strict=True)
+        codes = np.array([columns.get(key, columns.get((None, key[1]), unknown)) for key in keys], int)
+        if len(codes) and (codes == unknown).all():
+            raise UserError(
+                "the mkl model knows only the dishes it was trained on, and this menu has none of them; "
+                "`train.model: default` ranks any name"
+            )
+        return codes[:, None]
+
+    def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
+        return photo_codes[:, item_codes[:, 0]]
+
+    @cached_property
+    def _columns(self) -> dict[tuple[str | None, str], int]:
+        keys = ((each.restaurant_id, name) for each in self.classifiers for name in each.names)
+        return {key: column for column, key in enumerate(keys)}
+
+    def _logits(self, distances: np.ndarray) -> np.ndarray:
+        everything, *restaurants = self.classifiers
+        parts = [everything.log_probabilities(distances)]
+        for restaurant in restaurants:
+            # The same for a whole menu, so it matters only when several restaurants are ranked together.
+            menu = parts[0][:, [self._columns[None, name] for name in restaurant.names]]
+            parts.append(restaurant.log_probabilities(distances) + logsumexp(menu, axis=1, keepdims=True))
+        return np.hstack(parts)
+
+    def _add(self, classifier: Classifier) -> None:
+        settings = vars(classifier) | vars(classifier.svm)
+        del settings["svm"]
+        number = len(self.details["classifiers"])
+        for name in ("photos", "mean_distances", *vars(classifier.svm)):
+            self.weights[f"{number}.{name}"] = settings.pop(name)
+        self.details["classifiers"].append(settings)
+
+
+def _require_suitable(dataset: Dataset, train_photos: int) -> None:
+    if (unit := dataset.release.manifest["split_by"]) not in ("photo", "origin"):
+        raise UserError(
+            f"mkl needs training photos of each dish it names, which a split by {unit} holds back; "
+            "set `split.by: photo` or `origin` in params.yaml"
+        )
+    if not train_photos:
+        raise UserError("mkl has no photo to learn from: the audit flagged all of the train split")
+    if train_photos > MAX_TRAIN_PHOTOS:
+        raise UserError(
+            f"mkl compares every pair of training photos, so it takes at most {MAX_TRAIN_PHOTOS:,}, "
+            f"not {train_photos:,}; use a smaller release, or `train.model: default`"
+        )

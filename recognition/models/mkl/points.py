@@ -1,0 +1,44 @@
+"""Harris-Laplace interest points, and the patch of picture around each."""
+
+import cv2
+import numpy as np
+
+from curation.decoding import decode
+
+LONG_SIDE, MIN_SIDE = 256, 32
+MAX_POINTS = 400
+# Samples along a patch's side. A patch is twice as wide as its point, as SIFT's window is.
+PATCH = 16
+# Below OpenCV's default, which leaves a smooth dish with few points.
+THRESHOLD = 0.003
+
+
+def working_picture(content: bytes) -> np.ndarray:
+    """RGB bytes at one size, which bounds the work for a photo."""
+    picture = decode(content, LONG_SIDE).convert("RGB")
+    width, height = (max(MIN_SIDE, round(side * LONG_SIDE / max(picture.size))) for side in picture.size)
+    return np.asarray(picture.resize((width, height)))
+
+
+def interest_points(picture: np.ndarray) -> np.ndarray:
+    """Rows of x, y and diameter, in a fixed shuffle, so that the first few are a fair sample."""
+    detector = cv2.xfeatures2d.HarrisLaplaceFeatureDetector.create(
+        numOctaves=4, corn_thresh=THRESHOLD, DOG_thresh=THRESHOLD, num_layers=2
+    )
+    found = detector.detect(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    points = np.array(sorted((*point.pt, point.size) for point in found), np.float32).reshape(-1, 3)
+    return np.random.default_rng(0).permutation(points)
+
+
+def patches(picture: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Points by bands by rows by columns. Each patch is smoothed and sampled at its point's scale."""
+    result = np.empty((len(points), PATCH, PATCH, 3), np.float32)
+    picture = picture.astype(np.float32) / 255
+    rows, columns = np.mgrid[:PATCH, :PATCH].reshape(2, -1).astype(np.float32) - (PATCH - 1) / 2
+    for diameter in np.unique(points[:, 2]):
+        here, step = points[:, 2] == diameter, 2 * float(diameter) / PATCH
+        smooth = cv2.GaussianBlur(picture, (0, 0), step)
+        x, y = points[here, :1] + step * columns, points[here, 1:2] + step * rows
+        sampled = cv2.remap(smooth, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        result[here] = sampled.reshape(-1, PATCH, PATCH, 3)
+    return np.ascontiguousarray(result.transpose(0, 3, 1, 2))
