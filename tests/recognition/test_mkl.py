@@ -146,8 +146,9 @@ def test_a_split_that_holds_dishes_back_is_refused(split_by):
         Mkl.train(dataset_of(served(["train"]), split_by), 0)
 
 
-def test_too_many_photos_are_refused_before_any_work(monkeypatch):
-    monkeypatch.setattr(model, "MAX_TRAIN_PHOTOS", 4)
-    with pytest.raises(UserError, match="at most 4, not 5"):
+@pytest.mark.parametrize(("limit", "value"), [("MAX_TRAIN_PHOTOS", 4), ("MAX_RESTAURANTS", 2)])
+def test_too_large_a_release_is_refused_before_any_work(monkeypatch, limit, value):
+    monkeypatch.setattr(model, limit, value)
+    with pytest.raises(UserError, match=f"at most {value}"):
         Mkl.train(dataset_of(served(["train"])), 0)
     assert not paths.CACHE.exists()

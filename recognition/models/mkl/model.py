@@ -1,6 +1,7 @@
 """Bags of visual words under a multiple-kernel SVM, with a classifier for each restaurant."""
 
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -16,8 +17,11 @@ from recognition.models.mkl.kernels import chi_squared
 from recognition.models.mkl.svm import Svm
 from recognition.models.mkl.words import Codebooks, learn_codebooks, word_counts
 
-# Six kernels over this many photos, with their working copies, take about 2 GB.
+# Six kernels over this many photos take 600 MB, and training holds three such arrays.
 MAX_TRAIN_PHOTOS = 5_000
+# Web photos serve every restaurant with their dish, so the limit on photos does not bound these.
+MAX_RESTAURANTS = 500
+ADVICE = "use a smaller release, or `train.model: default`"
 PHOTO_CHUNK = 512
 UNKNOWN_LOGIT = -10_000.0
 
@@ -29,13 +33,18 @@ class Mkl(Model):
     def train(cls, dataset: Dataset, seed: int) -> Self:
         rows = distinct_photos(dataset.example_rows())
         _require_suitable(dataset, len(rows))
+        all_tasks = list(islice(tasks(dataset), MAX_RESTAURANTS + 2))
+        if len(all_tasks) - 1 > MAX_RESTAURANTS:
+            raise UserError(
+                f"mkl trains a classifier a restaurant, and takes at most {MAX_RESTAURANTS:,}; {ADVICE}"
+            )
         photos = dataset.photos(rows)
         codebooks = learn_codebooks(photos, seed)
         counts = word_counts(photos, codebooks, segmented=False)
         validation = dataset.photos(distinct_photos(dataset.rows("validation")))
         # Validation stands in for the test photos, so it is segmented as they are.
         validation_distances = chi_squared(word_counts(validation, codebooks, segmented=True), counts)
-        distances, all_tasks = chi_squared(counts, counts), list(tasks(dataset))
+        distances = chi_squared(counts, counts)
         summary = (
             f"It knows {len(all_tasks[0].names):,} dish names from {len(rows):,} photos; others rank last. "
             f"Restaurants with a classifier of their own: {len(all_tasks) - 1:,}."
@@ -121,5 +130,5 @@ def _require_suitable(dataset: Dataset, train_photos: int) -> None:
     if train_photos > MAX_TRAIN_PHOTOS:
         raise UserError(
             f"mkl compares every pair of training photos, so it takes at most {MAX_TRAIN_PHOTOS:,}, "
-            f"not {train_photos:,}; use a smaller release, or `train.model: default`"
+            f"not {train_photos:,}; {ADVICE}"
         )
