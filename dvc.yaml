@@ -123,6 +123,7 @@ stages:
       - datasets/reports/audit.parquet
     params:
       - train
+      - bolanos
     outs:
       - datasets/model
 

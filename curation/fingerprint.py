@@ -19,7 +19,7 @@ ENTRY_POINTS = {
     "report": ["curation/report/*.*", "curation/report/templates/*"],
     "embed": ["recognition/embeddings.py", "recognition/encoder/*.py"],
     "audit": ["recognition/audit.py"],
-    "train": ["recognition/training.py", "recognition/models/**/*.py"],
+    "train": ["recognition/training.py", "recognition/models/**/*.py", "recognition/models/**/*.txt"],
     "evaluate": [
         "recognition/evaluation.py",
         "recognition/report/*.py",

@@ -1,7 +1,7 @@
 """The `recognize` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +10,9 @@ from crawler.console import make_app, run_app
 from crawler.errors import UserError
 from recognition.prediction.command import predict
 from recognition.requirements import require_model_extra, require_outside
+
+if TYPE_CHECKING:
+    from recognition.dataset import Dataset
 
 RELEASE_HELP = "A release's folder, such as one you downloaded. It is only read."
 ReleaseOption = Annotated[Path, typer.Option(metavar="PATH", help=RELEASE_HELP)]
@@ -38,13 +41,10 @@ def audit(release: ReleaseOption = paths.RELEASE) -> None:
 
     Example: recognize audit
     """
-    require_model_extra()
-    require_outside(release)
-    from curation.release_reader import Release
+    dataset = _dataset(release)
     from recognition.audit import audit_dataset
-    from recognition.dataset import Dataset
 
-    audit_dataset(Dataset(Release(release), paths.EMBEDDINGS), paths.REPORTS)
+    audit_dataset(dataset, paths.REPORTS)
 
 
 @app.command()
@@ -53,14 +53,10 @@ def train(release: ReleaseOption = paths.RELEASE) -> None:
 
     Example: recognize train
     """
-    require_model_extra()
-    require_outside(release)
+    dataset = _dataset(release)
     from crawler.params import load_params
-    from curation.release_reader import Release
-    from recognition.dataset import Dataset
     from recognition.training import TrainParams, train_model
 
-    dataset = Dataset(Release(release), paths.EMBEDDINGS)
     train_model(dataset, load_params("train", TrainParams), paths.MODEL)
 
 
@@ -70,16 +66,12 @@ def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
 
     Example: recognize evaluate
     """
-    require_model_extra()
-    require_outside(release)
+    dataset = _dataset(release)
     from crawler.params import load_params
-    from curation.release_reader import Release
-    from recognition.dataset import Dataset
     from recognition.evaluation import EvaluateParams, evaluate_model
     from recognition.models.storage import load_model, trained_on
     from recognition.report.build import write_model_report
 
-    dataset = Dataset(Release(release), paths.EMBEDDINGS)
     dataset.require_photos()
     model = load_model(paths.MODEL)
     if trained_on(paths.MODEL) != dataset.release_id:
@@ -89,6 +81,39 @@ def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
         )
     evaluate_model(model, dataset, load_params("evaluate", EvaluateParams), paths.REPORTS)
     write_model_report(model, dataset, paths.REPORTS)
+
+
+@app.command()
+def compare(
+    models: Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...")] = None,
+    release: ReleaseOption = paths.RELEASE,
+) -> None:
+    """Train models and score them beside chance, into datasets/reports/compare.json.
+
+    A MODEL is bolanos, mkl, zero-shot, default, or a saved model's folder. With none, all four run.
+
+    Example: recognize compare zero-shot default
+    """
+    dataset = _dataset(release)
+    from crawler.params import load_params
+    from recognition.comparison import compare_models
+    from recognition.evaluation import EvaluateParams
+    from recognition.training import TrainParams
+
+    seeds = load_params("train", TrainParams).seed, load_params("evaluate", EvaluateParams).seed
+    compare_models(models or [], dataset, *seeds, paths.REPORTS)
+
+
+@app.command()
+def grid(release: ReleaseOption = paths.RELEASE) -> None:
+    """Search the configurations of the bolanos model, as its paper's Table 2 does.
+
+    Example: recognize grid
+    """
+    dataset = _dataset(release)
+    from recognition.models.bolanos.grid import run_grid
+
+    run_grid(dataset, paths.REPORTS)
 
 
 app.command()(predict)
@@ -109,6 +134,15 @@ def journal(
     from recognition.journal.build import write_journal
 
     write_journal(folder, out, menu, release)
+
+
+def _dataset(release: Path) -> "Dataset":
+    require_model_extra()
+    require_outside(release)
+    from curation.release_reader import Release
+    from recognition.dataset import Dataset
+
+    return Dataset(Release(release), paths.EMBEDDINGS)
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ def evaluate_model(model: Model, dataset: Dataset, params: EvaluateParams, repor
     rows = dataset.scored_rows("test")
     ranks = rank_photos(model, dataset, rows, params.seed)
     metrics = {kind: ranks[kind].metrics() for kind in MENU_KINDS}
-    note = " ".join(_notes(dataset, rows, ranks))
+    note = " ".join(notes_on(dataset, rows, ranks))
     with atomic_file(reports / "metrics.json") as scratch:
         scratch.write_text(json.dumps(metrics | ({"note": note} if note else {}), indent=2) + "\n")
     top_k = [{"k": k} | {kind: ranks[kind].top(k) for kind in MENU_KINDS} for k in range(1, MAX_K + 1)]
@@ -84,7 +84,7 @@ def _with_progress(menus: Iterable[Menu], description: str, total: int) -> Itera
             advance(len(photos))
 
 
-def _notes(dataset: Dataset, rows: pd.DataFrame, ranks: dict[str, Ranks]) -> Iterator[str]:
+def notes_on(dataset: Dataset, rows: pd.DataFrame, ranks: dict[str, Ranks]) -> Iterator[str]:
     if dataset.release.is_demo:
         yield "These scores mean nothing: the demo's pictures are drawings made by code."
     if links := (dataset.release.photos["is_link"] & (dataset.release.photos["split"] == "test")).sum():

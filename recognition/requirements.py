@@ -6,7 +6,18 @@ from pathlib import Path
 from crawler import paths
 from crawler.errors import UserError
 
-MODEL_EXTRA = ("torch", "transformers", "huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+MODEL_EXTRA = (
+    "torch",
+    "transformers",
+    "huggingface_hub",
+    "onnx",
+    "onnxruntime",
+    "safetensors",
+    "tokenizers",
+    "timm",
+    "sklearn",
+    "skimage",
+)
 
 
 def require_model_extra() -> None:

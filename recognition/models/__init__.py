@@ -6,8 +6,10 @@ from crawler.errors import UserError
 from recognition.models.base import Model
 
 MODELS = {
-    "default": "recognition.models.default:Default",
+    "bolanos": "recognition.models.bolanos:Bolanos",
+    "mkl": "recognition.models.mkl:Mkl",
     "zero-shot": "recognition.models.zero_shot:ZeroShot",
+    "default": "recognition.models.default:Default",
 }
 
 
