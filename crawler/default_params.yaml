@@ -33,7 +33,7 @@ bolanos:
   # euclidean or pearson.
   similarity: euclidean
   # cross-entropy or contrastive.
-  loss: cross-entropy
+  loss: contrastive
   # semantic, inception or both. Inception is slow without a GPU: a few photos a second, once.
   features: semantic
   # Weigh a photo more when its dish has few.
