@@ -46,3 +46,7 @@ bolanos:
 evaluate:
   # Draws the random menus.
   seed: 0
+
+compute:
+  # The address of a Ray cluster, such as head.internal:6379. Without one, all work is done here.
+  ray: null

@@ -1,0 +1,32 @@
+"""The Ray cluster that `compute.ray` in params.yaml names. Without one, nothing imports Ray."""
+
+import logging
+import os
+from types import ModuleType
+
+from crawler.errors import UserError
+from crawler.params import Section, load_params
+
+
+class ComputeParams(Section):
+    ray: str | None
+
+
+def connected_ray() -> ModuleType | None:
+    """Ray, connected to the cluster; or nothing, when the work is to be done here."""
+    address = load_params("compute", ComputeParams).ray
+    if not address:
+        return None
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    try:
+        import ray
+    except ImportError as error:
+        raise UserError(
+            "compute.ray needs the ray extra: run `pip install '.[ray]'` in menuset's source folder"
+        ) from error
+    if not ray.is_initialized():
+        try:
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (ConnectionError, ValueError) as error:
+            raise UserError(f"no Ray cluster answers at {address}; check compute.ray") from error
+    return ray
