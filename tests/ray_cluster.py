@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -99,7 +98,6 @@ def running_cluster():
             "--head",
             "--num-cpus=0",
             f"--port={port}",
-            f"--ray-client-server-port={free_port()}",
             "--include-dashboard=false",
             "--disable-usage-stats",
             f"--system-config={json.dumps(QUICK_FAILURES)}",
