@@ -1,11 +1,7 @@
 """A real Ray cluster on loopback: a head that runs no tasks, and two worker nodes of one CPU each."""
 
-import json
-import os
 import socket
-import sys
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -24,20 +20,13 @@ QUICK_FAILURES = {
     "health_check_period_ms": 500,
     "health_check_failure_threshold": 3,
 }
-NODE_OPTIONS = [
-    "--block",
-    f"--node-ip-address={HOST}",
-    "--num-gpus=0",
-    f"--object-store-memory={80 * 2**20}",
-    "--min-worker-port=0",
-    "--max-worker-port=0",
-    "--dashboard-agent-listen-port=0",
-]
+NODE = {"node_ip_address": HOST, "object_store_memory": 80 * 2**20, "dashboard_agent_listen_port": 0}
 
 
 class RayCluster:
     def __init__(self, address, workers):
         self.address = address
+        # Each worker node's raylet, from which the processes of its tasks descend.
         self.workers = workers
 
     def kill_worker(self):
@@ -45,13 +34,15 @@ class RayCluster:
         kill(self.workers.pop())
 
 
-def kill(node):
+def raylet(node):
+    return psutil.Process(node.all_processes["raylet"][0].process.pid)
+
+
+def kill(parent):
     with suppress(psutil.NoSuchProcess):
-        processes = [node, *node.children(recursive=True)]
-        for process in processes:
+        for process in [parent, *parent.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
-        node.wait()
 
 
 def free_port():
@@ -59,60 +50,43 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_until_started(node, log):
-    deadline = time.monotonic() + 120
-    while "Ray runtime started" not in log.read_text():
-        assert node.poll() is None and time.monotonic() < deadline, log.read_text()
-        time.sleep(0.1)
-
-
 @contextmanager
 def running_cluster():
     """While it runs, this process and its children have the environment that a driver needs."""
     with ExitStack() as stack:
         # Ray's sockets go here, and a socket's path is limited to about 100 bytes.
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp")))
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp"))
         patch = stack.enter_context(pytest.MonkeyPatch.context())
-        for name, value in {**ENVIRONMENT, "RAY_TMPDIR": str(folder)}.items():
+        for name, value in {**ENVIRONMENT, "RAY_TMPDIR": folder}.items():
             patch.setenv(name, value)
+        import ray
+        from ray.cluster_utils import Cluster
 
-        def start(name, *options, **environment):
-            log = folder / f"{name}.log"
-            with log.open("w") as output:
-                node = psutil.Popen(
-                    [Path(sys.executable).with_name("ray"), "start", *NODE_OPTIONS, *options],
-                    stdout=output,
-                    stderr=output,
-                    cwd=folder,
-                    env={**os.environ, "PYTHONUNBUFFERED": "1", **environment},
-                )
-            stack.callback(kill, node)
-            return node, log
+        # Ray reads that variable on import, which may have been earlier.
+        patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
+        cluster = Cluster(shutdown_at_exit=False, enable_token_auth=False)
+        stack.callback(cluster.shutdown)
+
+        def start(**options):
+            process = raylet(cluster.add_node(**NODE, **options))
+            stack.callback(kill, process)
+            return process
 
         # Without this file in its home, the head asks the clouds' metadata servers where it runs,
         # even with usage statistics off.
-        (folder / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-        port = free_port()
-        head = start(
-            "head",
-            "--head",
-            "--num-cpus=0",
-            f"--port={port}",
-            "--include-dashboard=false",
-            "--disable-usage-stats",
-            f"--system-config={json.dumps(QUICK_FAILURES)}",
-            HOME=str(folder),
-        )
-        wait_until_started(*head)
-        address = f"{HOST}:{port}"
-        workers = [start(f"worker{number}", "--num-cpus=1", f"--address={address}") for number in range(2)]
-        for worker in workers:
-            wait_until_started(*worker)
-        try:
-            yield RayCluster(address, [node for node, _ in workers])
-        finally:
-            if ray := sys.modules.get("ray"):
-                ray.shutdown()
+        Path(folder, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+        with patch.context() as head:
+            head.setenv("HOME", folder)
+            start(
+                num_cpus=0,
+                gcs_server_port=free_port(),
+                include_dashboard=False,
+                no_monitor=True,
+                _system_config=dict(QUICK_FAILURES),
+            )
+        workers = [start(num_cpus=1) for _ in range(2)]
+        stack.callback(ray.shutdown)
+        yield RayCluster(cluster.address, workers)
 
 
 @pytest.fixture(scope="module")
