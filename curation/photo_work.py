@@ -1,4 +1,4 @@
-"""Work done once for each photo: a pure function of one shard, run in a pool and cached by photo hash."""
+"""Work done once for each photo: a pure function of one shard, run in a pool or on Ray, cached by hash."""
 
 import multiprocessing
 import os
@@ -18,6 +18,10 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.console import progress
 from crawler.tables import make_id
+from curation.ray_work import run_tasks
+
+# What `compute.ray` moves. A model's own features stay here, since `predict` computes them too.
+CLUSTER_WORK = {"images", "features", "pairs", "quality", "embed-photos"}
 
 
 class Shard(Protocol):
@@ -39,6 +43,8 @@ class PhotoWork:
     compute: Callable[[list[bytes]], list[dict[str, Any]]]
     # Set for work that uses every core, or a GPU, by itself.
     single_process: bool = False
+    # On a cluster, each task reserves a GPU.
+    gpu: bool = False
 
 
 def cached_results(
@@ -73,6 +79,13 @@ def worker_count() -> int:
 
 def _run(work: PhotoWork, shards: list[Shard]) -> Iterator[pa.Table]:
     compute = partial(_compute_shard, work)
+    if work.name in CLUSTER_WORK:
+        # Imported late, so that the pool's processes start without the parameters' libraries.
+        from crawler.cluster import connected_ray
+
+        if ray := connected_ray():
+            yield from run_tasks(ray, compute, shards, work.gpu)
+            return
     workers = 1 if work.single_process else min(worker_count(), len(shards))
     if workers <= 1:
         yield from map(compute, shards)

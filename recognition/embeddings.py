@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawler.atomic import atomic_folder
+from crawler.cluster import connected_ray
 from crawler.console import say
 from crawler.tables import make_id
-from curation.photo_work import PhotoWork, cached_results
+from curation.photo_work import PhotoWork, Shard, cached_results
+from curation.ray_work import has_gpus
 from curation.release_reader import Release
+from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
 
 # Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
@@ -61,7 +65,8 @@ def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
                 f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
             )
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
-        manifest = {"encoder": IDENTITY, "precision": encoder.precision, "release": release_id(release)}
+        precision = worker_precision(has_gpus(ray)) if (ray := connected_ray()) else encoder.precision
+        manifest = {"encoder": IDENTITY, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 
@@ -108,13 +113,30 @@ def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]
     """`photo_id` and `embedding`, and how many of them were not in the cache."""
     computed = 0
 
-    def compute(contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    def shards(missing: list[str]) -> Iterable[Shard]:
         nonlocal computed
-        computed += len(contents)
-        return _as_rows(encoder.embed_photos(contents))
+        computed = len(missing)
+        return release.shards(missing)
 
-    work = PhotoWork("embed-photos", _version(encoder), SCHEMA, compute, single_process=True)
-    return cached_results(work, held_photos(release)["photo_id"].tolist(), release.shards), computed
+    return cached_results(_photo_work(encoder), held_photos(release)["photo_id"].tolist(), shards), computed
+
+
+def _photo_work(encoder: Encoder) -> PhotoWork:
+    """On a cluster, the workers' own encoders take the place of this one."""
+    if ray := connected_ray():
+        gpu = has_gpus(ray)
+        version = _version(worker_precision(gpu))
+        return PhotoWork("embed-photos", version, SCHEMA, partial(_embed_on_worker, gpu), gpu=gpu)
+    compute = partial(_embed_photos, encoder)
+    return PhotoWork("embed-photos", _version(encoder.precision), SCHEMA, compute, single_process=True)
+
+
+def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    return _as_rows(encoder.embed_photos(contents))
+
+
+def _embed_on_worker(gpu: bool, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    return _embed_photos(worker_encoder(gpu), contents)
 
 
 def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
@@ -133,7 +155,7 @@ def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
         computed += len(contents)
         return _as_rows(encoder.embed_names([content.decode() for content in contents]))
 
-    work = PhotoWork("embed-names", _version(encoder), SCHEMA, compute, single_process=True)
+    work = PhotoWork("embed-names", _version(encoder.precision), SCHEMA, compute, single_process=True)
     table = cached_results(work, ids, shards)
     return table.select(["embedding"]).take(
         pd.Index(table["photo_id"].to_pylist()).get_indexer(ids)
@@ -148,8 +170,8 @@ def _as_rows(vectors: np.ndarray) -> list[dict[str, np.ndarray]]:
     return [{"embedding": vector} for vector in vectors.astype(np.float16)]
 
 
-def _version(encoder: Encoder) -> str:
-    return f"siglip2-{REVISION[:12]}-{encoder.precision}"
+def _version(precision: str) -> str:
+    return f"siglip2-{REVISION[:12]}-{precision}"
 
 
 def _write(table: pa.Table, path: Path) -> None:

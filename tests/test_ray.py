@@ -1,0 +1,93 @@
+"""Work on photos over a real Ray cluster."""
+
+import os
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from crawler import locator, paths
+from crawler.errors import UserError
+from curation import inspection
+from curation.photo_work import cached_results
+from curation.release.build import build_release
+from curation.runner import run_stage
+from curation.stages import STAGES
+from recognition.embeddings import name_embeddings, photo_embeddings
+from recognition.encoder.cpu import CpuEncoder
+from tests.helpers import curate, files_of, set_params
+from tests.ray_cluster import running_cluster
+
+
+def rebuilt_release():
+    for folder in (paths.STAGES, paths.RELEASE):
+        shutil.rmtree(folder)
+    for stage in STAGES:
+        run_stage(stage)
+    build_release()
+    return files_of(paths.RELEASE)
+
+
+def hanging_on(node_pid, started, compute):
+    """`compute`, but on that node it never returns, so only a retry elsewhere can finish its task."""
+
+    def hanging(contents):
+        if node_pid in [parent.pid for parent in psutil.Process().parents()]:
+            started.write_text(str(os.getpid()))
+            time.sleep(120)
+            os._exit(1)
+        for _ in range(600):  # Or the other node could take every shard.
+            if not started.exists():
+                time.sleep(0.1)
+        return compute(contents)
+
+    return hanging
+
+
+def kill_once_busy(cluster, started):
+    deadline = time.monotonic() + 60
+    while not (started.exists() and started.read_text()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    task = psutil.Process(int(started.read_text()))
+    assert task in cluster.workers[-1].children(recursive=True)
+    cluster.kill_worker()
+    return task
+
+
+def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(locator, "SHARD_PHOTOS", 20)
+    release = curate()
+    local = files_of(paths.RELEASE)
+    few = SimpleNamespace(photos=release.photos.head(3), shards=release.shards)
+    embeddings, _ = photo_embeddings(few, CpuEncoder())
+
+    with running_cluster() as cluster:
+        set_params(compute={"ray": cluster.address})
+        monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "cluster"))
+        assert rebuilt_release() == local
+        # The driver's encoder can embed no photo, so these come from the workers.
+        driver = SimpleNamespace(precision="unused")
+        assert photo_embeddings(few, driver) == (embeddings, 3)
+        assert photo_embeddings(few, driver) == (embeddings, 0)
+
+        [shard] = release.shards(few.photos["photo_id"].tolist()[:1])
+        with pytest.raises(UserError, match=r"\Athe Ray worker on .* cannot see the workspace.*\Z"):
+            cached_results(inspection.INSPECTION, ["new"], lambda _: [replace(shard, path=tmp_path / "gone")])
+
+        monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "killed"))
+        started = tmp_path / "started"
+        compute = hanging_on(cluster.workers[-1].pid, started, inspection.INSPECTION.compute)
+        monkeypatch.setattr(inspection, "INSPECTION", replace(inspection.INSPECTION, compute=compute))
+        with ThreadPoolExecutor(1) as pool:
+            killed = pool.submit(kill_once_busy, cluster, started)
+            assert rebuilt_release() == local
+        task = killed.result()
+        assert not task.is_running() or task.status() == psutil.STATUS_ZOMBIE
+
+    # The parameters still name the cluster, which is gone.
+    assert name_embeddings(["soup"], CpuEncoder())[1] == 1
