@@ -9,6 +9,7 @@ from scrapy import Request, exceptions
 from scrapy.http import Response
 from yarl import URL
 
+from crawler.errors import UserError
 from crawler.fetching.addresses import PublicDownloadHandler
 from crawler.fetching.consent import AGENT, Robots, check_opt_out
 from crawler.fetching.hosts import Host, retry_after
@@ -117,7 +118,9 @@ class Fetcher:
         host = self.hosts[host_name]
         async with host.turn():
             try:
-                response = await self.spider.crawler.engine.download_async(request)
+                response = await self._download(request, host_name)
+            except UserError:
+                raise
             except Exception as error:
                 failure = failure_of(error)
                 host.silent_requests += failure.reason in (Reason.TIMEOUT, Reason.CONNECTION_FAILED)
@@ -132,6 +135,12 @@ class Fetcher:
             return response
         other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
         raise TaskError(STATUS_REASONS.get(response.status, other), f"HTTP {response.status}")
+
+    async def _download(self, request: Request, host_name: str) -> Response:
+        cluster, named = self.spider.downloaders, self.spider.named_hosts
+        if cluster and await cluster.takes(host_name, named):
+            return await cluster.download(request, host_name, self.hosts[host_name].delay, host_name in named)
+        return await self.spider.crawler.engine.download_async(request)
 
 
 def header(response: Response, name: str) -> str:

@@ -8,13 +8,14 @@ import asyncio
 import logging
 import signal
 from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.http import Response
 from scrapy.utils.python import binary_is_text
 
+from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.errors import UserError
@@ -25,6 +26,9 @@ from crawler.records import Record
 from crawler.store import CrawlWriter
 from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
 from crawler.urls import host_of, web_url
+
+if TYPE_CHECKING:
+    from crawler.fetching.remote import Downloaders
 
 Results = Iterator[Record | Task]
 
@@ -86,9 +90,24 @@ class SourceSpider(Spider):
     def run(self) -> None:
         """Work until no task is left."""
         logging.getLogger("scrapy").setLevel(logging.CRITICAL)
+        self.downloaders = self._start_downloaders()
         asyncio.run(self._run_in_scrapy())
+        if self.downloaders:
+            self.downloaders.close()
         if self.stopped_by:
             raise self.stopped_by
+
+    def _start_downloaders(self) -> "Downloaders | None":
+        # params.yaml speaks for the workspace's own crawls. A lookup's lies outside it, and stays here.
+        if not paths.PARAMS.exists() or not self.crawl.folder.is_relative_to(paths.DATASETS):
+            return None
+        from crawler.cluster import connected_ray
+
+        if not connected_ray():
+            return None
+        from crawler.fetching.remote import Downloaders
+
+        return Downloaders()
 
     async def _run_in_scrapy(self) -> None:
         runner = AsyncCrawlerRunner(SCRAPY_SETTINGS)
