@@ -5,14 +5,22 @@ import shutil
 from collections import defaultdict
 
 import psutil
+import pytest
 from pandas.testing import assert_frame_equal
 
 from crawler import paths
 from tests.helpers import crawled, outcomes, run, set_params
+from tests.ray_cluster import running_cluster
 from tests.servers import redirect
 from tests.stand_ins.restaurant import restaurant_site
 
 DELAY = 0.4
+
+
+@pytest.fixture
+def ray_cluster():
+    with running_cluster() as cluster:
+        yield cluster
 
 
 def clients_of(site):
