@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from crawler.commands.common import Concurrency, Delay, Name, crawling
+from crawler.commands.common import Concurrency, Delay, Name, Refresh, crawling
 from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 
@@ -18,6 +18,7 @@ def demo(
     name: Name = None,
     delay: Delay = 0,
     concurrency: Concurrency = 8,
+    refresh: Refresh = False,
 ) -> None:
     """Crawl a small built-in site in Yelp's markup, served on this machine.
 
@@ -35,4 +36,4 @@ def demo(
     with crawling("demo", name, subject) as crawl:
         crawl.set_info("drawn", folder is None)
         # A folder can have changed since the last run; drawings cannot.
-        crawl_demo(crawl, catalog, port, FetchOptions(delay, concurrency, refresh=folder is not None))
+        crawl_demo(crawl, catalog, port, FetchOptions(delay, concurrency, refresh=refresh or folder is not None))

@@ -2,10 +2,11 @@
 
 import asyncio
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from aiohttp import ClientSSLError
 from scrapy import Request, exceptions
+from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 from yarl import URL
 
@@ -52,7 +53,6 @@ SCRAPY_SETTINGS: dict[str, Any] = {
     # `Host` and `Frontier` hold the real limits.
     "CONCURRENT_REQUESTS": 0,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 1024,
-    "DOWNLOAD_DELAY": 0,
 }
 
 
@@ -140,7 +140,13 @@ class Fetcher:
         cluster, named = self.spider.downloaders, self.spider.named_hosts
         if cluster and await cluster.takes(host_name, named):
             return await cluster.download(request, host_name, self.hosts[host_name].delay, host_name in named)
-        return await self.spider.crawler.engine.download_async(request)
+        return await download(self.spider.crawler.engine, request)
+
+
+async def download(engine: ExecutionEngine, request: Request) -> Response:
+    """Through the middleware and the handler. The engine's own queues would only repeat `Host`'s, slowly."""
+    send = engine.downloader.handlers.download_request_async
+    return cast(Response, await engine.downloader.middleware.download_async(send, request))
 
 
 def header(response: Response, name: str) -> str:

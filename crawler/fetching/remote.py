@@ -18,7 +18,7 @@ from scrapy.http import Response
 
 from crawler.errors import UserError
 from crawler.fetching.addresses import PublicResolver
-from crawler.fetching.fetcher import SCRAPY_SETTINGS, failure_of
+from crawler.fetching.fetcher import SCRAPY_SETTINGS, download, failure_of
 from crawler.tasks import TaskError
 
 ACTOR_OPTIONS: dict[str, Any] = {
@@ -71,7 +71,7 @@ class Downloader:
             await asyncio.sleep(wait)
         self._last_starts[host] = time.monotonic()
         try:
-            response = await engine.download_async(Request(**request))
+            response = await download(engine, Request(**request))
         except Exception as error:
             return failure_of(error)
         headers = dict(response.headers.items())

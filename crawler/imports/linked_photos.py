@@ -1,6 +1,5 @@
 """Photos that a file names by URL."""
 
-import re
 from collections.abc import Iterable
 
 from crawler.fetching.options import FetchOptions
@@ -19,8 +18,3 @@ def fetch_linked(crawl: CrawlWriter, options: FetchOptions, named_urls: Iterable
     spider = LinkedPhotoSpider(crawl, options)
     spider.named_hosts.update(map(host_of, named_urls))
     spider.run()
-
-
-def without_login(url: str) -> str:
-    """A photo's source is published, and a password in it must not be."""
-    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1)

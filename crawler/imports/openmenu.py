@@ -11,7 +11,7 @@ from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
 from crawler.imports.importer import supersede
-from crawler.imports.linked_photos import fetch_linked, without_login
+from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import decimal_mark, read_place, read_price
 from crawler.imports.s3 import read_start
 from crawler.markup import collapse_spaces
@@ -19,6 +19,7 @@ from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store import CrawlWriter
 from crawler.tasks import Task
 from crawler.text_files import decode
+from crawler.urls import without_credentials
 
 MAX_BYTES = 20 << 20
 ADDRESS = ("address_1", "address_2", "city_town", "state_province", "postal_code", "country")
@@ -104,7 +105,7 @@ def _dishes(root: Element, restaurant: str) -> Iterator[Record | Task]:
                 )
                 for url in _photo_urls(item):
                     yield (task := photo_task(url))
-                    yield Photo(restaurant, name, task.key, without_login(url))
+                    yield Photo(restaurant, name, task.key, without_credentials(url))
 
 
 def _price(item: Element) -> str:

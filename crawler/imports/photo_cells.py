@@ -7,8 +7,8 @@ from pathlib import Path, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from crawler.errors import UserError
-from crawler.imports.linked_photos import without_login
 from crawler.imports.s3 import SCHEME, Location, S3Path
+from crawler.urls import without_credentials
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ def read_photo_cell(text: str, folder: Location) -> PhotoCell:
         text = unquote(urlsplit(text).path)
     in_bucket = text.lower().startswith(SCHEME)
     if re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", text) and not in_bucket:
-        return PhotoCell(text, without_login(text))
+        return PhotoCell(text, without_credentials(text))
     if "\0" in text or len(text) > 1024:
         raise UserError(f"the photo {text[:50]!r} is neither a URL nor a path")
     written = posixpath.normpath(text[len(SCHEME) :] if in_bucket else text.replace("\\", "/"))

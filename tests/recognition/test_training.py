@@ -67,7 +67,7 @@ def test_the_same_seed_gives_the_same_weights_with_or_without_the_test_split():
 
 
 def test_an_unknown_model_lists_the_known_ones():
-    with pytest.raises(UserError, match="default, zero-shot"):
+    with pytest.raises(UserError, match="zero-shot, default"):
         train_model(dataset_of(), TrainParams(model="best", seed=0), paths.MODEL)
 
 
