@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import CrawlerProcess
 
 
@@ -12,8 +12,10 @@ class Photos(Spider):
 
     async def start(self):
         urls = Path(sys.argv[1]).read_text().split()
-        for start in range(0, len(urls), 100):
-            yield {"image_urls": urls[start : start + 100]}
+        for start in range(0, len(urls), 400):
+            yield {"image_urls": urls[start : start + 400]}
+            # Given every item at once, the pipeline stores only a part of the photos.
+            await self.crawler.signals.wait_for(signals.item_scraped)
 
 
 process = CrawlerProcess(
