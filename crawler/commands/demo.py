@@ -36,4 +36,5 @@ def demo(
     with crawling("demo", name, subject) as crawl:
         crawl.set_info("drawn", folder is None)
         # A folder can have changed since the last run; drawings cannot.
-        crawl_demo(crawl, catalog, port, FetchOptions(delay, concurrency, refresh=refresh or folder is not None))
+        options = FetchOptions(delay, concurrency, refresh=refresh or folder is not None)
+        crawl_demo(crawl, catalog, port, options)
