@@ -24,7 +24,7 @@ IGNORED = {
 DVC_SETTINGS = {
     "core.analytics": "false",
     "core.check_update": "false",
-    "cache.type": "reflink,hardlink,copy",  # Saves one copy of every photo.
+    "cache.type": "reflink,hardlink,copy",  # Lets checkouts share the cache's copy of every photo.
 }
 
 
