@@ -1,5 +1,6 @@
 """What the three commands share: plain help, one-line errors, messages and progress."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ def make_app(help_text: str) -> typer.Typer:
 
 
 def run_app(app: typer.Typer) -> None:
+    gc.set_threshold(10_000)  # At Python's 700, a tenth of a crawl goes to searching live objects.
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], standalone_mode=False))
     except typer.TyperException as error:

@@ -4,7 +4,7 @@ import errno
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -61,14 +61,22 @@ class Crawl:
     def records(self, kind: type[Record]) -> Iterator[dict[str, Any]]:
         """Records in an order that does not depend on when each was fetched."""
         query = "SELECT data FROM records WHERE kind = ? ORDER BY task, position"
-        return (json.loads(data) for (data,) in self.db.execute(query, (kind.__name__,)))
+        rows = self.db.execute(query, (kind.__name__,))
+        while batch := rows.fetchmany(1000):  # One list parses faster than a thousand objects.
+            yield from json.loads(f"[{','.join(data for (data,) in batch)}]")
 
     def fetched_photos(self) -> dict[str, str]:
         """The photo id that each finished photo task gave."""
         return dict(self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL"))
 
-    def places(self) -> Iterator[tuple[str, Place]]:
-        return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
+    def places(self, photo_ids: Collection[str] | None = None) -> Iterator[tuple[str, Place]]:
+        """Where the photos lie: those of these ids that the crawl has, or all."""
+        if photo_ids is None:
+            rows = self.db.execute("SELECT * FROM photos")
+        else:
+            query = "SELECT * FROM photos WHERE photo_id IN (SELECT value FROM json_each(?))"
+            rows = self.db.execute(query, (json.dumps(list(photo_ids)),))
+        return ((row[0], Place(*row[1:])) for row in rows)
 
     def reason(self, task: Task) -> str | None:
         return self.value("SELECT reason FROM tasks WHERE key = ?", task.key)
@@ -165,13 +173,17 @@ class CrawlWriter(Crawl):
         return self.value("SELECT photo_id FROM tasks WHERE key = ?", task.key) is not None
 
     def finish_photo(self, task: Task, content: bytes) -> None:
-        photo_id = photo_id_of(content)
+        self.finish_photos([(task, content)])
+
+    def finish_photos(self, photos: Iterable[tuple[Task, bytes]]) -> None:
         self._note_date()
         with self.db:
-            if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
-                place = self.packs.append(content)
-                self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
-            self._end(task, None, photo_id)
+            for task, content in photos:
+                photo_id = photo_id_of(content)
+                if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
+                    place = self.packs.append(content)
+                    self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
+                self._end(task, None, photo_id)
 
     def finish(
         self, task: Task, results: Iterable[Record | Task] = (), error: TaskError | None = None

@@ -6,10 +6,6 @@ from collections.abc import Collection
 
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
-from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
-from scrapy.crawler import Crawler
-from scrapy.http import Request, Response
-from yarl import URL
 
 from crawler.tasks import Reason, TaskError
 
@@ -47,20 +43,3 @@ class PublicResolver(ThreadedResolver):
             for result in results:
                 require_public(result["host"])
         return results
-
-
-class PublicDownloadHandler(AiohttpDownloadHandler):
-    experimental = False
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self.named_hosts = crawler.spider.named_hosts  # type: ignore[union-attr]
-        # Scrapy has no setting for this handler's resolver.
-        self._session.connector._resolver = PublicResolver(self.named_hosts)  # type: ignore[union-attr]
-
-    async def download_request(self, request: Request) -> Response:
-        # A literal address skips the resolver. It is checked here, as Scrapy rewrites URLs on the way.
-        host = URL(request.url).raw_host or ""
-        if host not in self.named_hosts and (address := literal_address(host)):
-            require_public(address)
-        return await super().download_request(request)

@@ -4,15 +4,16 @@ import asyncio
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any, cast
 
-from aiohttp import ClientSSLError
-from scrapy import Request, exceptions
+from aiohttp import ClientConnectorDNSError, ClientSSLError, InvalidURL
+from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from yarl import URL
 
 from crawler.errors import UserError
-from crawler.fetching.addresses import PublicDownloadHandler
 from crawler.fetching.consent import AGENT, Robots, check_opt_out
+from crawler.fetching.handler import PublicDownloadHandler
 from crawler.fetching.hosts import Host, retry_after
 from crawler.packs import MAX_PHOTO_BYTES
 from crawler.tasks import PHOTO, Reason, Task, TaskError
@@ -44,15 +45,11 @@ SCRAPY_SETTINGS: dict[str, Any] = {
         **dict.fromkeys(("data", "file", "ftp", "s3")),
         **dict.fromkeys(("http", "https"), PublicDownloadHandler),
     },
-    "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_WARNSIZE": 0,
     # Scrapy's own robots.txt, retries and redirects ignore Crawl-delay, Retry-After and private addresses.
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590
     },
-    # `Host` and `Frontier` hold the real limits.
-    "CONCURRENT_REQUESTS": 0,
-    "CONCURRENT_REQUESTS_PER_DOMAIN": 1024,
 }
 
 
@@ -86,16 +83,12 @@ class Fetcher:
         raise TaskError(Reason.TOO_MANY_REDIRECTS)
 
     def _request(self, url: URL, task: Task, headers: dict[str, str]) -> Request:
-        limits = {
+        meta = {
             "download_timeout": self.spider.timeout(task),
             "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
+            "verbatim_url": True,  # What is sent is what robots.txt was asked about.
         }
-        try:
-            return Request(
-                str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=limits
-            )
-        except ValueError as error:
-            raise TaskError(Reason.BAD_URL) from error
+        return Request(str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=meta)
 
     def _host(self, name: str) -> Host:
         if name not in self.hosts:
@@ -155,18 +148,17 @@ def header(response: Response, name: str) -> str:
 
 def failure_of(error: Exception) -> TaskError:
     """The reason for a failed download. The exception's text is left out, as it can echo a request."""
-    if isinstance(error, TaskError):
-        return error
-    if isinstance(error.__cause__, ClientSSLError):
-        return TaskError(Reason.TLS_ERROR)
     match error:
-        case exceptions.DownloadTimeoutError():
+        case TaskError():
+            return error
+        case ClientSSLError():
+            return TaskError(Reason.TLS_ERROR)
+        case TimeoutError():
             return TaskError(Reason.TIMEOUT)
-        case exceptions.CannotResolveHostError():
+        case ClientConnectorDNSError():
             return TaskError(Reason.HOST_NOT_FOUND)
-        case exceptions.UnsupportedURLSchemeError():
+        case InvalidURL():
             return TaskError(Reason.BAD_URL)
-        # The second is how the decompression middleware refuses a body.
-        case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
+        case IgnoreRequest():  # How the decompression middleware refuses a body.
             return TaskError(Reason.TOO_LARGE)
     return TaskError(Reason.CONNECTION_FAILED, type(error).__name__)

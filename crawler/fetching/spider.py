@@ -49,6 +49,7 @@ class SourceSpider(Spider):
         self.named_hosts = {host_of(base_url or ""), *(host.lower() for host in options.allowed_hosts or ())}
         self.stopped_by: BaseException | None = None
         self._admitted = set(crawl.info("admitted", []))
+        self._arrived: list[tuple[Task, bytes]] = []
 
     def seeds(self) -> Iterable[Task]:
         return ()
@@ -160,7 +161,7 @@ class SourceSpider(Spider):
                 return
             response = await self.fetcher.fetch(task)
             if task.kind == PHOTO:
-                self._keep_photo(response, task)
+                await self._keep_photo(response, task)
                 return
             self.run_parser(response, task, results)
         except TaskError as error:
@@ -173,10 +174,15 @@ class SourceSpider(Spider):
             self.crawl.set_info("admitted", sorted(self._admitted))
         self.ended(task, failure.reason if failure else None, self.crawl.attempts(task) == 1)
 
-    def _keep_photo(self, response: Response, task: Task) -> None:
+    async def _keep_photo(self, response: Response, task: Task) -> None:
         if binary_is_text(response.body[:2048]):
             raise TaskError(Reason.NOT_AN_IMAGE)
-        self.crawl.finish_photo(task, response.body)
+        self._arrived.append((task, response.body))
+        # Photos that arrive together share one commit, which the first of them to wake makes.
+        await asyncio.sleep(0)
+        arrived, self._arrived = self._arrived, []
+        if arrived:
+            self.crawl.finish_photos(arrived)
 
     def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         try:
