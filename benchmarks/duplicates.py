@@ -47,7 +47,7 @@ def copies(tool: Path, seed: str, folders: list[Path]) -> None:
 
 
 def search(count: int) -> None:
-    """Random codes, 15 photos a name. One in 20 has a copy under another name, with a third of its codes."""
+    """Random codes, searched across names. One photo in 20 has a copy with a third of its codes."""
     random = np.random.default_rng(0)
     codes = random.integers(0, 2**64, (count, KEYPOINTS), np.uint64)
     originals = np.arange(0, count // 2, 10)
@@ -56,7 +56,7 @@ def search(count: int) -> None:
         codes[originals, : KEYPOINTS // 3] ^ noise.view("u8")[..., 0]
     )
     start = time.process_time()
-    pairs = candidate_pairs(random.integers(0, 2**64, count, np.uint64), list(codes), np.arange(count) // 15)
+    pairs = candidate_pairs(random.integers(0, 2**64, count, np.uint64), list(codes))
     found = np.mean(np.isin(originals, pairs[pairs[:, 1] - pairs[:, 0] == count // 2, 0]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     print(f"{count:,} photos: {time.process_time() - start:.1f} CPU s, {peak:.2f} GB, {found:.1%} found")

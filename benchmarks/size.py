@@ -1,16 +1,89 @@
 """Crawl and curate drawn pictures with planted copies, then add 1% more.
 
-Usage: python benchmarks/size.py PHOTOS WORKSPACE
+Usage: python benchmarks/size.py PHOTOS WORKSPACE [draw|crawl|curate|add]...
+The pictures are drawn beforehand, into drawn.sqlite beside WORKSPACE, and served by this process.
 """
 
+import sqlite3
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-from harness import timed
+from harness import Cost, timed
 
-from crawler.demo.catalog import copied_from
+from crawler.demo.catalog import copied_from, drawn_catalog
+from crawler.demo.site import serve
 from crawler.yelp.pages import photo_id_of
+
+PORT = 8631  # A photo's recorded source holds it, so it stays the same between crawls.
+
+
+def pictures(workspace: Path) -> sqlite3.Connection:
+    store = sqlite3.connect(workspace.with_name("drawn.sqlite"), check_same_thread=False)
+    store.execute("CREATE TABLE IF NOT EXISTS pictures (id TEXT PRIMARY KEY, jpeg BLOB)")
+    return store
+
+
+def draw(photos: int, workspace: Path) -> None:
+    store = pictures(workspace)
+    with ProcessPoolExecutor() as pool:
+        for catalog in map(drawn_catalog, (photos, with_more(photos))):
+            known = {key for (key,) in store.execute("SELECT id FROM pictures")}
+            for restaurant in range(len(catalog.restaurants)):
+                ids = [
+                    key for dish in catalog.dishes(restaurant) for key in dish.photo_ids if key not in known
+                ]
+                with store:
+                    drawn = zip(ids, pool.map(catalog.photo, ids, chunksize=10), strict=True)
+                    store.executemany("INSERT INTO pictures VALUES (?, ?)", drawn)
+
+
+def with_more(photos: int) -> int:
+    return round(1.01 * photos)
+
+
+def crawl(photos: int, workspace: Path, *options: str) -> None:
+    store = pictures(workspace)
+    timed("curate", "init", ".", cwd=workspace)
+
+    def picture(key: str) -> bytes:
+        return store.execute("SELECT jpeg FROM pictures WHERE id = ?", (key,)).fetchone()[0]
+
+    with serve(replace(drawn_catalog(photos), photo=picture), PORT) as url:
+        quickly = ["--base-url", url, "--delay", 0, "--concurrency", 8]
+        cost = timed(
+            "crawl",
+            "yelp",
+            "--region",
+            "california",
+            "--ignore-robots",
+            "--name",
+            "drawn",
+            *quickly,
+            *options,
+            cwd=workspace,
+        )
+    print(f"crawl: {cost}\n{cost.output.splitlines()[-1]}")
+
+
+def curate(photos: int, workspace: Path) -> None:
+    print(f"dvc repro release: {repro(workspace)}")
+    photo_bytes = sum(pack.stat().st_size for pack in workspace.glob("datasets/crawls/*/*.pack"))
+    print(f"photos: {photo_bytes / 1e9:.2f} GB; disk: {bytes_in(workspace) / photo_bytes:.2f} times that")
+    report_copies(workspace)
+
+
+def add(photos: int, workspace: Path) -> None:
+    # A larger catalogue starts with the smaller one's restaurants, so the first crawl holds most of it.
+    crawl(with_more(photos), workspace, "--refresh")
+    print(f"dvc repro release, after 1% more: {repro(workspace)}")
+    report_copies(workspace)
+
+
+def repro(workspace: Path) -> Cost:
+    return timed("dvc", "repro", "release", cwd=workspace)
 
 
 def bytes_in(folder: Path) -> int:
@@ -30,22 +103,10 @@ def report_copies(workspace: Path) -> None:
 
 
 def main() -> None:
-    photos, workspace = int(sys.argv[1]), Path(sys.argv[2]).resolve()
-    timed("curate", "init", ".", cwd=workspace)
-    crawl = timed("crawl", "demo", "--drawn", photos, "--name", "drawn", cwd=workspace)
-    print(f"crawl, with the site that draws: {crawl}\n{crawl.output.splitlines()[-1]}", flush=True)
-    cold = timed("dvc", "repro", "release", cwd=workspace)
-    print(f"dvc repro release: {cold}")
-    photo_bytes = sum(pack.stat().st_size for pack in workspace.glob("datasets/crawls/*/*.pack"))
-    print(f"photos: {photo_bytes / 1e9:.2f} GB; disk: {bytes_in(workspace) / photo_bytes:.2f} times that")
-    report_copies(workspace)
-    sys.stdout.flush()
-
-    # A larger catalogue starts with the smaller one's restaurants, so the first crawl holds most of it.
-    timed("crawl", "demo", "--drawn", round(1.01 * photos), "--name", "drawn", "--refresh", cwd=workspace)
-    again = timed("dvc", "repro", "release", cwd=workspace)
-    print(f"after 1% more: {again}, {again.seconds / cold.seconds:.1%} of the cold run")
-    print(*(line for line in again.output.splitlines() if line.startswith("collect:")))
+    steps = {"draw": draw, "crawl": crawl, "curate": curate, "add": add}
+    for step in sys.argv[3:] or steps:
+        steps[step](int(sys.argv[1]), Path(sys.argv[2]).resolve())
+        sys.stdout.flush()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,9 @@
 import logging
 import os
 from types import ModuleType
+from typing import Annotated
+
+from pydantic import StringConstraints
 
 from crawler.errors import UserError
 from crawler.params import Section, load_params
@@ -10,6 +13,7 @@ from crawler.params import Section, load_params
 
 class ComputeParams(Section):
     ray: str | None
+    s3: Annotated[str, StringConstraints(pattern="(?i)^s3://[^/]")] | None
 
 
 def connected_ray() -> ModuleType | None:

@@ -12,7 +12,6 @@ from crawler.atomic import atomic_folder, restore_folder
 from crawler.console import say
 from crawler.errors import UserError
 from crawler.params import Section, load_params, read_yaml
-from crawler.snapshot import merge
 from crawler.store import Crawl, all_crawls
 from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
 
@@ -139,6 +138,8 @@ def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
 
 
 def _write(crawls: list[Crawl], excluded: set[str]) -> None:
+    from crawler.snapshot import merge  # Late, since every stage imports this module for the manifest.
+
     tables = merge(crawls)
     manifest = {
         "format_version": FORMAT_VERSION,

@@ -50,3 +50,5 @@ evaluate:
 compute:
   # The address of a Ray cluster, such as head.internal:6379. Without one, all work is done here.
   ray: null
+  # For workers that share no folder with the workspace: an s3:// prefix that photos are copied to.
+  s3: null

@@ -18,7 +18,7 @@ class PhotoLocator:
         self.places: dict[str, tuple[Path, Place]] = {}
         for crawl in all_crawls():
             folder = crawl.folder.resolve()
-            self.places |= {key: (folder, place) for key, place in crawl.places() if key in wanted}
+            self.places |= {key: (folder, place) for key, place in crawl.places(wanted)}
         if missing := len(wanted) - len(self.places):
             raise UserError(
                 f"{missing:,} photos of the snapshot are in no crawl under {paths.CRAWLS}. "

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from crawler.errors import UserError
+from crawler.files import LOCAL_FILES, Files
 
 PACK_BYTES = 1 << 30
 MAX_PHOTO_BYTES = 50 << 20
@@ -61,14 +62,23 @@ class PackShard:
     photo_ids: list[str]
     places: list[tuple[Path, Place]]
 
-    def read(self) -> list[bytes]:
-        return [read_photo(photo_id, *at) for photo_id, at in zip(self.photo_ids, self.places, strict=True)]
+    @property
+    def size(self) -> int:
+        return sum(place.size for _, place in self.places)
+
+    @property
+    def files(self) -> set[Path]:
+        return {pack_path(*key) for key in {(folder, place.pack) for folder, place in self.places}}
+
+    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
+        paths = {key: pack_path(*key) for key in {(folder, place.pack) for folder, place in self.places}}
+        ranges = [(paths[folder, place.pack], place.offset, place.size) for folder, place in self.places]
+        contents = files.read_ranges(ranges)
+        for photo_id, content, (path, *_) in zip(self.photo_ids, contents, ranges, strict=True):
+            if photo_id_of(content) != photo_id:
+                raise UserError(f"{path} is damaged; restore it from a backup")
+        return contents
 
 
 def read_photo(photo_id: str, folder: Path, place: Place) -> bytes:
-    with pack_path(folder, place.pack).open("rb") as file:
-        file.seek(place.offset)
-        content = file.read(place.size)
-    if photo_id_of(content) != photo_id:
-        raise UserError(f"{pack_path(folder, place.pack)} is damaged; restore it from a backup")
-    return content
+    return PackShard([photo_id], [(folder, place)]).read()[0]

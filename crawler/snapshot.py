@@ -35,15 +35,13 @@ def merge(crawls: list[Crawl]) -> Tables:
 
 
 def _frame(crawls: list[Crawl], kind: type[Record]) -> pd.DataFrame:
-    names = [field.name for field in fields(kind)]
-    rows = ([*(_cell(record.get(n)) for n in names), c.name] for c in crawls for record in c.records(kind))
-    return pd.DataFrame(rows, columns=[*names, "crawl"], dtype=object)
+    rows = [record | {"crawl": crawl.name} for crawl in crawls for record in crawl.records(kind)]
+    frame = pd.DataFrame(rows, columns=[*(field.name for field in fields(kind)), "crawl"], dtype=object)
+    return frame.assign(extra=frame["extra"].map(_as_json).astype(object))
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, dict):
-        return json.dumps(value, sort_keys=True, ensure_ascii=False) if value else None
-    return value
+def _as_json(extra: Any) -> str | None:
+    return json.dumps(extra, sort_keys=True, ensure_ascii=False) if extra else None
 
 
 def _with_ids(frame: pd.DataFrame, served_by: dict[str, list[str]]) -> pd.DataFrame:

@@ -41,4 +41,4 @@ def without_tracking(text: str) -> URL:
 
 
 def without_credentials(url: str) -> str:
-    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url)
+    return re.sub(r"^(\w+://)[^/?#]*@", r"\1", url) if "@" in url else url

@@ -46,7 +46,8 @@ class Batch:
         return pd.DataFrame(self._rows, columns=REJECTS.names)
 
     def filter(self, table: str, judge: Filter) -> None:
-        verdicts = ((row.Index, judge(row)) for row in self.tables[table].itertuples())
+        # Arrow's strings convert several times faster by the column than one by one.
+        verdicts = ((row.Index, judge(row)) for row in self.tables[table].astype(object).itertuples())
         self.reject(table, {index: verdict for index, verdict in verdicts if verdict})
 
     def reject_where(self, table: str, mask: pd.Series, reason: Reason, detail: str = "") -> None:

@@ -68,6 +68,7 @@ INSPECTION = PhotoWork(
         }
     ),
     inspect_photos,
+    on_cluster=True,
 )
 
 

@@ -18,10 +18,11 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.console import progress
 from crawler.tables import make_id
+from curation.mirror import mirrored
 from curation.ray_work import run_tasks
 
-# What `compute.ray` moves. A model's own features stay here, since `predict` computes them too.
-CLUSTER_WORK = {"images", "features", "pairs", "quality", "embed-photos"}
+# Starting the pool takes longer than decoding this much.
+SMALL_JOB_BYTES = 16 << 20
 
 
 class Shard(Protocol):
@@ -43,6 +44,8 @@ class PhotoWork:
     compute: Callable[[list[bytes]], list[dict[str, Any]]]
     # Set for work that uses every core, or a GPU, by itself.
     single_process: bool = False
+    # Whether `compute.ray` moves it. A model's own features stay here, since `predict` computes them too.
+    on_cluster: bool = False
     # On a cluster, each task reserves a GPU.
     gpu: bool = False
 
@@ -54,16 +57,17 @@ def cached_results(
     folder = cache_root() / f"{work.name}-{work.version}"
     folder.mkdir(parents=True, exist_ok=True)
     schema = work.schema.insert(0, pa.field("photo_id", pa.string()))
-    known = ds.dataset(folder, schema).to_table(["photo_id"])["photo_id"].to_pylist()
-    wanted = set(photo_ids)
-    if missing := sorted(wanted.difference(known)):
+    ids = pa.array(list(photo_ids), pa.string()).unique().sort()
+    parts = [ds.dataset(folder, schema).to_table(filter=pc.field("photo_id").isin(ids))]
+    if missing := ids.filter(pc.invert(pc.is_in(ids, parts[0]["photo_id"]))).to_pylist():
         with progress(work.name, len(missing)) as advance:
             for result in _run(work, list(shards(missing))):
                 with atomic_file(folder / f"{make_id(*result['photo_id'].to_pylist())}.parquet") as scratch:
-                    pq.write_table(result, scratch)
+                    pq.write_table(result, scratch, use_dictionary=False)
+                parts.append(result)
                 advance(len(result))
-    ids = pa.array(sorted(wanted), pa.string())
-    table = ds.dataset(folder, schema).to_table(filter=pc.field("photo_id").isin(ids))
+    table = pa.concat_tables(parts).combine_chunks()
+    parts.clear()
     return table.take(pc.index_in(ids, table["photo_id"]))
 
 
@@ -79,14 +83,17 @@ def worker_count() -> int:
 
 def _run(work: PhotoWork, shards: list[Shard]) -> Iterator[pa.Table]:
     compute = partial(_compute_shard, work)
-    if work.name in CLUSTER_WORK:
+    if work.on_cluster:
         # Imported late, so that the pool's processes start without the parameters' libraries.
-        from crawler.cluster import connected_ray
+        from crawler.cluster import ComputeParams, connected_ray
+        from crawler.params import load_params
 
         if ray := connected_ray():
-            yield from run_tasks(ray, compute, shards, work.gpu)
+            url = load_params("compute", ComputeParams).s3
+            yield from run_tasks(ray, compute, mirrored(shards, url) if url else shards, work.gpu)
             return
-    workers = 1 if work.single_process else min(worker_count(), len(shards))
+    is_small = sum(getattr(shard, "size", SMALL_JOB_BYTES) for shard in shards) < SMALL_JOB_BYTES
+    workers = 1 if work.single_process or is_small else min(worker_count(), len(shards))
     if workers <= 1:
         yield from map(compute, shards)
         return

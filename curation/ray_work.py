@@ -53,7 +53,7 @@ def _on_worker(function: Callable[[Item], Result], item: Item, cpus: int) -> Res
     except (FileNotFoundError, PermissionError) as error:
         raise UserError(
             f"the Ray worker on {socket.gethostname()} cannot see the workspace; "
-            f"share its folder with every node, at the same path ({error})"
+            f"share its folder with every node, at the same path, or set compute.s3 ({error})"
         ) from error
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from crawler.errors import UserError
+from crawler.files import LOCAL_FILES, Files
 from curation.schemas import REFERENCE, RELEASE_PHOTOS, SPLITS
 
 FORMAT_VERSION = 1
@@ -29,8 +30,13 @@ class RowGroupShard:
     row_group: int
     photo_ids: list[str]
 
-    def read(self) -> list[bytes]:
-        rows = pq.ParquetFile(self.path).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
+    @property
+    def files(self) -> set[Path]:
+        return {self.path}
+
+    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
+        with files.open(self.path) as file:
+            rows = pq.ParquetFile(file).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
         content = {row["photo_id"]: row["image"]["bytes"] for row in rows if row["image"]}
         return [content[photo_id] for photo_id in self.photo_ids]
 

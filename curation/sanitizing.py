@@ -1,6 +1,7 @@
 """The file that a release holds for a photo: one that plain Pillow opens, without location or device."""
 
 import io
+import re
 import struct
 
 from PIL import ExifTags, Image
@@ -16,6 +17,8 @@ from curation.decoding import (
 )
 
 JPEG_QUALITY, JPEG_LONGEST_SIDE = 90, 65_500
+# Of EXIF, XMP and colour profiles. Most photos from the web have none, and Pillow is slow to say so.
+METADATA_MARKER = re.compile(rb"\xff[\xe1\xe2]")
 PROFILE_CHUNK, MOST_PROFILE_CHUNKS = 65_519, 255
 # The ICC tags that hold numbers for converting colours. Others hold text, or whatever a maker likes.
 COLOUR_TAGS = (
@@ -27,10 +30,9 @@ DESCRIPTION_V4 = struct.pack(">4s4xII4sII", b"mluc", 1, 12, b"enUS", 10, 28) + "
 
 def sanitize(content: bytes) -> tuple[bytes, str]:
     """The file and its suffix. A JPEG keeps its compressed pixels."""
-    source = open_photo(content)
     if content.startswith(JPEG_START):
-        return _strip_jpeg(content, source), "jpg"
-    image, buffer = decode(content), io.BytesIO()
+        return _strip_jpeg(content), "jpg"
+    source, image, buffer = open_photo(content), decode(content), io.BytesIO()
     if _is_lossy(content, source) and max(image.size) <= JPEG_LONGEST_SIDE:
         image.save(buffer, "JPEG", quality=JPEG_QUALITY, subsampling="4:4:4")
         return buffer.getvalue(), "jpg"
@@ -44,17 +46,23 @@ def _is_lossy(content: bytes, source: Image.Image) -> bool:
     return source.format in ("HEIF", "AVIF") or source.info.get("compression") in ("jpeg", "tiff_jpeg")
 
 
-def _strip_jpeg(content: bytes, source: Image.Image) -> bytes:
-    added = []
-    if (turn := orientation(source)) != 1:
-        exif = Image.Exif()
-        exif[ExifTags.Base.Orientation] = turn
-        added.append(_segment(0xE1, exif.tobytes()))
-    if srgb_transform(source.info.get("icc_profile"), source.mode):
-        added += _profile_segments(_anonymous_profile(source.info["icc_profile"]))
+def _strip_jpeg(content: bytes) -> bytes:
+    added = _kept_metadata(open_photo(content)) if METADATA_MARKER.search(content) else []
     parts = [part for part in picture_segments(content) if part != JPEG_END]
     after_jfif = int(parts[0].startswith(b"\xff\xe0"))
     return b"".join([JPEG_START, *parts[:after_jfif], *added, *parts[after_jfif:], JPEG_END])
+
+
+def _kept_metadata(source: Image.Image) -> list[bytes]:
+    """Segments that say which way is up, and what the colours mean."""
+    segments = []
+    if (turn := orientation(source)) != 1:
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = turn
+        segments.append(_segment(0xE1, exif.tobytes()))
+    if srgb_transform(source.info.get("icc_profile"), source.mode):
+        segments += _profile_segments(_anonymous_profile(source.info["icc_profile"]))
+    return segments
 
 
 def _segment(kind: int, payload: bytes) -> bytes:

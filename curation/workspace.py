@@ -24,7 +24,8 @@ IGNORED = {
 DVC_SETTINGS = {
     "core.analytics": "false",
     "core.check_update": "false",
-    "cache.type": "reflink,hardlink,copy",  # Lets checkouts share the cache's copy of every photo.
+    # The release shares its bytes with the cache. `dvc repro` links only when hardlink comes first.
+    "cache.type": "hardlink,reflink,copy",
 }
 
 

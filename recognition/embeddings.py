@@ -126,7 +126,9 @@ def _photo_work(encoder: Encoder) -> PhotoWork:
     if ray := connected_ray():
         gpu = has_gpus(ray)
         version = _version(worker_precision(gpu))
-        return PhotoWork("embed-photos", version, SCHEMA, partial(_embed_on_worker, gpu), gpu=gpu)
+        return PhotoWork(
+            "embed-photos", version, SCHEMA, partial(_embed_on_worker, gpu), on_cluster=True, gpu=gpu
+        )
     compute = partial(_embed_photos, encoder)
     return PhotoWork("embed-photos", _version(encoder.precision), SCHEMA, compute, single_process=True)
 

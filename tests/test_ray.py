@@ -12,8 +12,9 @@ import pytest
 
 from crawler import locator, paths
 from crawler.errors import UserError
-from curation import inspection
+from curation import inspection, photo_work
 from curation.photo_work import cached_results
+from curation.ray_work import run_tasks
 from curation.release.build import build_release
 from curation.runner import run_stage
 from curation.stages import STAGES
@@ -30,6 +31,16 @@ def rebuilt_release():
         run_stage(stage)
     build_release()
     return files_of(paths.RELEASE)
+
+
+def without_local_photos(*arguments):
+    """`run_tasks`, for workers that see neither the crawls nor the release."""
+    moves = {path: path.with_suffix(".hidden") for path in (paths.CRAWLS, paths.RELEASE) if path.exists()}
+    for path, hidden in moves.items():
+        path.rename(hidden)
+    yield from run_tasks(*arguments)
+    for path, hidden in moves.items():
+        hidden.rename(path)
 
 
 def hanging_on(node_pid, started, compute):
@@ -59,7 +70,7 @@ def kill_once_busy(cluster, started):
     return task
 
 
-def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, tmp_path, monkeypatch):
+def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, tmp_path, monkeypatch):
     monkeypatch.setattr(locator, "SHARD_PHOTOS", 20)
     release = curate()
     local = files_of(paths.RELEASE)
@@ -79,6 +90,14 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, tmp_
         with pytest.raises(UserError, match=r"\Athe Ray worker on .* cannot see the workspace.*\Z"):
             cached_results(inspection.INSPECTION, ["new"], lambda _: [replace(shard, path=tmp_path / "gone")])
 
+        set_params(compute={"ray": cluster.address, "s3": f"{s3.url}/work"})
+        monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "s3"))
+        with monkeypatch.context() as patch:
+            patch.setattr(photo_work, "run_tasks", without_local_photos)
+            assert rebuilt_release() == local
+            assert photo_embeddings(few, driver) == (embeddings, 3)
+
+        set_params(compute={"ray": cluster.address, "s3": None})
         monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "killed"))
         started = tmp_path / "started"
         compute = hanging_on(cluster.workers[-1].pid, started, inspection.INSPECTION.compute)

@@ -35,7 +35,7 @@ class S3Path:
     @cached_property
     def info(self) -> dict[str, Any]:
         try:
-            with self._explained():
+            with explained(f"read {self}", FileNotFoundError):
                 return self.filesystem.info(self.path)
         except FileNotFoundError:
             return {}
@@ -50,7 +50,7 @@ class S3Path:
         return self.info.get("type") == "file"
 
     def iterdir(self) -> Iterator["S3Path"]:
-        with self._explained():
+        with explained(f"read {self}", FileNotFoundError):
             listing = self.filesystem.ls(self.path, detail=True)
         for info in listing:
             # Consoles mark a folder with an empty object of the folder's own name.
@@ -63,21 +63,25 @@ class S3Path:
         if not self.is_file():
             raise FileNotFoundError(2, "No such file", str(self))
         end = limit if limit and limit < self.info["size"] else None
-        with self._explained():
+        with explained(f"read {self}", FileNotFoundError):
             return self.filesystem.cat_file(self.path, start=0 if end else None, end=end)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        from botocore.exceptions import BotoCoreError, NoCredentialsError
 
-        try:
-            yield
-        except NoCredentialsError as error:
-            raise UserError(
-                f"no credentials for {self}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
-            ) from error
-        except (BotoCoreError, PermissionError, ValueError) as error:
-            raise UserError(f"cannot read {self}: {error}") from error
+@contextmanager
+def explained(action: str, passing: type[OSError] | tuple[()] = ()) -> Iterator[None]:
+    """S3's failures as one line: "cannot <action>". Those of the kind `passing` are the caller's."""
+    from botocore.exceptions import BotoCoreError, NoCredentialsError
+
+    try:
+        yield
+    except passing:
+        raise
+    except NoCredentialsError as error:
+        raise UserError(
+            f"no credentials to {action}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
+        ) from error
+    except (BotoCoreError, OSError, ValueError) as error:
+        raise UserError(f"cannot {action}: {' '.join(str(error).split())}") from error
 
 
 Location = Path | S3Path

@@ -135,7 +135,11 @@ def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
 
 
 FEATURES = PhotoWork(
-    "features", "1", pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}), describe_photos
+    "features",
+    "1",
+    pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}),
+    describe_photos,
+    on_cluster=True,
 )
 
 
@@ -147,3 +151,4 @@ class Features:
         self.ids: list[str] = table["photo_id"].to_pylist()
         self.hashes: np.ndarray = table["phash"].to_numpy()
         self.keypoints = [np.frombuffer(found.as_buffer(), KEYPOINT) for found in table["keypoints"]]
+        self.codes = [keypoints["code"] for keypoints in self.keypoints]

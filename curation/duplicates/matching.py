@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.features import Features
+from curation.duplicates.namesakes import pairs_within
 from curation.duplicates.pictures import Pictures
 from curation.duplicates.quality import qualities
 from curation.duplicates.verdicts import Pair, confirmed
@@ -34,11 +36,14 @@ def find_pictures(photos: pd.DataFrame) -> Pictures:
     return Pictures(matches, quality)
 
 
-def _candidates(photos: pd.DataFrame, features: Features) -> list[Pair]:
-    names = photos.sort_values("name_key").drop_duplicates("photo_id").set_index("photo_id")["name_key"]
-    codes = [keypoints["code"] for keypoints in features.keypoints]
-    pairs = candidate_pairs(features.hashes, codes, pd.factorize(names[features.ids])[0])
-    return [(features.ids[first], features.ids[second]) for first, second in pairs.tolist()]
+def _candidates(photos: pd.DataFrame, features: Features) -> set[Pair]:
+    # In the order of their ids, as the features are.
+    named = photos.sort_values(["photo_id", "name_key"]).drop_duplicates("photo_id")
+    groups = map(np.asarray, named.groupby("name_key", dropna=False).indices.values())
+    pairs = np.concatenate(
+        [candidate_pairs(features.hashes, features.codes), *pairs_within(groups, features)]
+    )
+    return {(features.ids[first], features.ids[second]) for first, second in pairs.tolist()}
 
 
 def _groups(photos: pd.DataFrame, pictures: Pictures) -> list[list[str]]:

@@ -62,7 +62,7 @@ def rate_photos(contents: list[bytes]) -> list[dict[str, Any]]:
     return [{"quality": quality(content)} for content in contents]
 
 
-QUALITY = PhotoWork("quality", "1", pa.schema({"quality": pa.float64()}), rate_photos)
+QUALITY = PhotoWork("quality", "1", pa.schema({"quality": pa.float64()}), rate_photos, on_cluster=True)
 
 
 def qualities(photo_ids: Collection[str]) -> dict[str, float]:

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from crawler.files import LOCAL_FILES, Files
 from crawler.locator import PhotoLocator
-from crawler.packs import Place, read_photo
+from crawler.packs import PackShard
 from curation.duplicates.agreement import Agreement, compare
 from curation.duplicates.alignment import align
 from curation.duplicates.candidates import MAX_HASH_DISTANCE
@@ -50,7 +51,11 @@ def judge_pairs(pairs: list[bytes]) -> list[dict[str, Any]]:
 
 
 VERDICTS = PhotoWork(
-    "pairs", f"{FEATURES.version}.1", pa.schema({"same": pa.bool_(), "lettered": pa.int8()}), judge_pairs
+    "pairs",
+    f"{FEATURES.version}.1",
+    pa.schema({"same": pa.bool_(), "lettered": pa.int8()}),
+    judge_pairs,
+    on_cluster=True,
 )
 
 
@@ -59,13 +64,20 @@ class PairShard:
     """Reads as one item for each pair, under the key "first second"."""
 
     photo_ids: list[str]
-    photos: dict[str, tuple[tuple[Path, Place], int, np.ndarray]]
+    packed: PackShard  # Each photo once.
+    features: dict[str, tuple[int, np.ndarray]]
 
-    def read(self) -> list[bytes]:
-        photos = {
-            key: Photo(read_photo(key, *at), phash, keypoints)
-            for key, (at, phash, keypoints) in self.photos.items()
-        }
+    @property
+    def size(self) -> int:
+        return self.packed.size
+
+    @property
+    def files(self) -> set[Path]:
+        return self.packed.files
+
+    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
+        contents = zip(self.packed.photo_ids, self.packed.read(files), strict=True)
+        photos = {key: Photo(content, *self.features[key]) for key, content in contents}
         return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
 
 
@@ -82,15 +94,18 @@ def confirmed(pairs: Collection[Pair], features: Features) -> dict[Pair, int | N
 def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:
     places = PhotoLocator(set(chain.from_iterable(map(str.split, pairs)))).places
     positions = {key: position for position, key in enumerate(features.ids)}
-    shard, size = PairShard([], {}), 0
+
+    def shard_of(chosen: list[str]) -> PairShard:
+        photos = {key: positions[key] for pair in chosen for key in pair.split()}
+        described = {key: (int(features.hashes[at]), features.keypoints[at]) for key, at in photos.items()}
+        return PairShard(chosen, PackShard(list(photos), [places[key] for key in photos]), described)
+
+    chosen, size = [], 0
     for pair in pairs:
-        shard.photo_ids.append(pair)
-        for key in pair.split():
-            at = positions[key]
-            shard.photos[key] = (places[key], int(features.hashes[at]), features.keypoints[at])
-            size += places[key][1].size
-        if len(shard.photo_ids) == SHARD_PAIRS or size >= SHARD_BYTES:
-            yield shard
-            shard, size = PairShard([], {}), 0
-    if shard.photo_ids:
-        yield shard
+        chosen.append(pair)
+        size += sum(places[key][1].size for key in pair.split())
+        if len(chosen) == SHARD_PAIRS or size >= SHARD_BYTES:
+            yield shard_of(chosen)
+            chosen, size = [], 0
+    if chosen:
+        yield shard_of(chosen)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,9 @@ def seal(folder: Path, manifest: dict[str, Any]) -> None:
     release = Release(folder)
     configs = read_configs(release)
     (folder / CARD).write_bytes(dataset_card(release, configs).encode())
-    sums = {name: sha256_of(folder / name) for name in summed_files(folder) if name != CROISSANT}
+    names = [name for name in summed_files(folder) if name != CROISSANT]
+    with ThreadPoolExecutor() as pool:
+        sums = dict(zip(names, pool.map(sha256_of, (folder / name for name in names)), strict=True))
     _write_json(folder / CROISSANT, croissant(manifest, configs, sums))
     sums[CROISSANT] = sha256_of(folder / CROISSANT)
     (folder / CHECKSUMS).write_bytes("".join(f"{sums[name]}  {name}\n" for name in sorted(sums)).encode())

@@ -22,7 +22,16 @@ METADATA = {"huggingface": json.dumps({"info": {"features": {"image": {"_type": 
 
 
 def photo_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
-    return pq.ParquetWriter(path, schema.with_metadata(METADATA), write_page_index=True)
+    # Photos are compressed already, do not repeat, and have no use for a minimum.
+    others = [name for name in schema.names if name != "image"] + ["image.path"]
+    return pq.ParquetWriter(
+        path,
+        schema.with_metadata(METADATA),
+        compression=dict.fromkeys(others, "snappy"),
+        use_dictionary=others,
+        write_statistics=others,
+        write_page_index=True,
+    )
 
 
 def image_cell(photo_id: str, original_bytes: bytes) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from crawler import paths
 from crawler.demo.drawing import resized_copy
 from crawler.packs import photo_id_of
+from curation.duplicates import meetings
 from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
 from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.quality import quality
@@ -117,12 +118,32 @@ def test_the_original_is_the_best_copy(edit):
 
 
 def test_a_shared_logo_gives_few_candidates_and_hides_no_copy():
-    codes = np.random.default_rng(0).integers(0, 2**64, (2000, 40), np.uint64)
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 2**64, (2000, 40), np.uint64)
     codes[:, :30] = codes[0, :30]
     codes[1500] = codes[7]
-    pairs = candidate_pairs(codes[:, -1].cumsum(), list(codes), np.arange(2000) % 3)
+    pairs = candidate_pairs(random.integers(0, 2**64, 2000, np.uint64), list(codes))
     assert [7, 1500] in pairs.tolist()
     assert len(pairs) <= 3 * CANDIDATES_PER_PHOTO * 2000
+
+
+def test_a_crop_of_a_much_repeated_picture_is_a_candidate():
+    random = np.random.default_rng(0)
+    codes, hashes = (random.integers(0, 2**64, shape, np.uint64) for shape in ((500, 40), 500))
+    codes[:100], hashes[:100] = codes[0], hashes[0]
+    codes[400, :10] = codes[0, :10]
+    assert [0, 400] in candidate_pairs(hashes, list(codes)).tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_meetings_do_not_depend_on_where_blocks_end(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    codes = random.permutation(random.integers(0, 2**64, 200, np.uint64).repeat(random.integers(1, 8, 200)))
+    whole = meetings.close_meetings(codes, 0, 4)
+    equal = np.triu(codes[:, None] == codes, 1) & ((codes[:, None] == codes).sum(axis=1) <= 4)
+    assert whole.tolist() == np.argwhere(equal).tolist()
+    monkeypatch.setattr(meetings, "BLOCK", 7)
+    assert meetings.close_meetings(codes, 0, 4).tolist() == whole.tolist()
 
 
 def deduped():

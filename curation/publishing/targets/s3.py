@@ -5,8 +5,7 @@ lists the files of its release, so that a later publisher knows which leftovers 
 """
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from time import sleep
 from typing import cast
@@ -14,7 +13,7 @@ from uuid import uuid4
 
 from crawler.console import progress, say
 from crawler.errors import UserError
-from crawler.imports.s3 import SCHEME, S3Path, locate
+from crawler.imports.s3 import SCHEME, S3Path, explained, locate
 from curation.publishing.targets.base import SUMS, files_in, holds_release
 from curation.release_reader import MANIFEST
 
@@ -33,7 +32,7 @@ class S3Target:
         return str(self.root)
 
     def is_published(self, folder: Path, version: str) -> bool:
-        with self._explained():
+        with explained(f"publish to {self}"):
             names = self._list()
             placed = {name for name in names if not name.startswith(STAGING)}
             if MANIFEST not in placed:
@@ -43,7 +42,7 @@ class S3Target:
 
     def upload(self, folder: Path, version: str) -> None:
         sums = (folder / SUMS).read_bytes()
-        with self._explained():
+        with explained(f"publish to {self}"):
             if not self.is_published(folder, version):
                 try:
                     self._stage(folder, sums)
@@ -144,19 +143,6 @@ class S3Target:
 
     def _busy(self) -> UserError:
         return UserError(f"another command is publishing to {self}; wait for it to end")
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        from botocore.exceptions import BotoCoreError, NoCredentialsError
-
-        try:
-            yield
-        except NoCredentialsError as error:
-            raise UserError(
-                f"no credentials for {self}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
-            ) from error
-        except (BotoCoreError, OSError) as error:
-            raise UserError(f"cannot publish to {self}: {' '.join(str(error).split())}") from error
 
 
 def _staged_names(sums: bytes) -> dict[str, str]:
