@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 from curation.decoding import (
     JPEG_END,
     JPEG_START,
+    START_OF_SCAN,
     decode,
     open_photo,
     orientation,
@@ -47,8 +48,9 @@ def _is_lossy(content: bytes, source: Image.Image) -> bool:
 
 
 def _strip_jpeg(content: bytes) -> bytes:
-    added = _kept_metadata(open_photo(content)) if METADATA_MARKER.search(content) else []
     parts = [part for part in picture_segments(content) if part != JPEG_END]
+    before_scans = len(content) - sum(len(part) for part in parts if part.startswith(START_OF_SCAN))
+    added = _kept_metadata(open_photo(content)) if METADATA_MARKER.search(content, 0, before_scans) else []
     after_jfif = int(parts[0].startswith(b"\xff\xe0"))
     return b"".join([JPEG_START, *parts[:after_jfif], *added, *parts[after_jfif:], JPEG_END])
 

@@ -1,7 +1,8 @@
 """Photos as Parquet shards that Hugging Face's loader and viewer can read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -47,13 +48,25 @@ def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
             (folder / photo_folder(split)).mkdir(exist_ok=True)
             for number, shard in enumerate(shards):
                 path = folder / photo_folder(split) / f"{split}-{number:05}-of-{len(shards):05}.parquet"
-                table, start = to_arrow(shard, schema), 0
                 with photo_writer(path, schema) as writer:
-                    for images in _image_groups(list(shard["photo_id"]), locator):
-                        group = table.slice(start, len(images))
-                        writer.write_table(group.set_column(0, "image", pa.array(images, IMAGE)))
-                        start += len(images)
-                        advance(len(images))
+                    groups = _image_groups(shard["photo_id"].tolist(), locator)
+                    _write_groups(to_arrow(shard, schema), groups, writer, advance)
+
+
+def _write_groups(
+    table: pa.Table,
+    groups: Iterator[list[dict[str, Any]]],
+    writer: pq.ParquetWriter,
+    advance: Callable[[int], None],
+) -> None:
+    """Each group is written while the next is read."""
+    with ThreadPoolExecutor(1) as reader:
+        images = next(groups, None)
+        while images:
+            following = reader.submit(next, groups, None)
+            writer.write_table(table.slice(0, len(images)).set_column(0, "image", pa.array(images, IMAGE)))
+            advance(len(images))
+            table, images = table.slice(len(images)), following.result()
 
 
 def _image_groups(photo_ids: list[str], locator: PhotoLocator) -> Iterator[list[dict[str, Any]]]:
