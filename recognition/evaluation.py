@@ -17,6 +17,8 @@ from recognition.ranking import METRICS, PHOTO_CHUNK, Menu, Ranks, own_menus, ra
 
 MENU_KINDS = ("random_menu", "own_menu", "all_dishes")
 MAX_K = 10
+# `all_dishes` scores a sample of the photos where all of them would take more comparisons than this.
+MAX_COMPARISONS, SMALLEST_SAMPLE = 4 * 10**9, 2_000
 
 
 class EvaluateParams(Section):
@@ -46,8 +48,10 @@ def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -
         return dict.fromkeys(MENU_KINDS, Ranks.empty(0))
     photo_codes = model.encode_photos(dataset.photos(rows))
 
-    def rank(kind: str, item_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu]) -> Ranks:
-        menus = _with_progress(menus, kind, len(rows))
+    def rank(
+        kind: str, item_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu], total: int = len(rows)
+    ) -> Ranks:
+        menus = _with_progress(menus, kind, total)
         return rank_on_menus(model.score, photo_codes, item_codes, right, menus)
 
     dishes, right, menus = own_menus(dataset.release.dishes, rows)
@@ -56,12 +60,19 @@ def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -
     names = dataset.names()
     codes = model.encode_items(dataset.items(names))
     right, everything = pd.Index(names["name_key"]).get_indexer(rows["name_key"]), np.arange(len(names))
-    batches = np.array_split(np.arange(len(rows)), -(-len(rows) // PHOTO_CHUNK))
+    sample = np.random.default_rng(seed).permutation(len(rows))[: _sample_size(len(names))]
+    batches = np.array_split(np.sort(sample), -(-len(sample) // PHOTO_CHUNK))
     return {
         "random_menu": rank("random_menu", codes, right, random_menus(right, len(names), seed)),
         "own_menu": own,
-        "all_dishes": rank("all_dishes", codes, right, ((batch, everything) for batch in batches)),
+        "all_dishes": rank(
+            "all_dishes", codes, right, ((batch, everything) for batch in batches), len(sample)
+        ),
     }
+
+
+def _sample_size(names: int) -> int:
+    return max(MAX_COMPARISONS // names, SMALLEST_SAMPLE)
 
 
 def own_menu_scores(
@@ -94,5 +105,8 @@ def notes_on(dataset: Dataset, rows: pd.DataFrame, ranks: dict[str, Ranks]) -> I
     elif (rows["origin"] == "web").all():
         yield "These scores describe web photos: the test split has none of the restaurants' own."
     for kind in MENU_KINDS:
-        if left_out := (ranks[kind].wrong == 0).sum():
+        left_out = (ranks[kind].wrong == 0).sum()
+        if kind == "all_dishes" and 0 < left_out < len(rows):
+            yield f"{kind} scores a random {len(rows) - left_out:,} of {len(rows):,} photos, to save hours."
+        elif left_out:
             yield f"{kind} leaves out {left_out:,} of {len(rows):,} photos with no menu to choose from."

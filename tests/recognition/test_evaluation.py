@@ -65,3 +65,11 @@ def test_empty_splits_give_an_untrained_model_and_null_scores(capsys):
 def test_incomplete_embeddings_are_refused():
     with pytest.raises(UserError, match="lacks part"):
         evaluate(write_dataset(MENUS, {"pie": PIE}, [("test", "a", "Pie", PIE)]))
+
+
+def test_all_dishes_takes_a_sample_past_its_limit_and_says_so(monkeypatch):
+    monkeypatch.setattr("recognition.evaluation.MAX_COMPARISONS", 3 * len(NAMES))
+    monkeypatch.setattr("recognition.evaluation.SMALLEST_SAMPLE", 1)
+    metrics = evaluate(write_dataset(MENUS, NAMES, [("test", "a", "Pie", PIE)] * 5))
+    assert metrics["all_dishes"]["top1"] == 1
+    assert metrics["note"].startswith("all_dishes scores a random 3 of 5 photos")
