@@ -52,19 +52,9 @@ def crawl(photos: int, workspace: Path, *options: str) -> None:
         return store.execute("SELECT jpeg FROM pictures WHERE id = ?", (key,)).fetchone()[0]
 
     with serve(replace(drawn_catalog(photos), photo=picture), PORT) as url:
-        quickly = ["--base-url", url, "--delay", 0, "--concurrency", 8]
-        cost = timed(
-            "crawl",
-            "yelp",
-            "--region",
-            "california",
-            "--ignore-robots",
-            "--name",
-            "drawn",
-            *quickly,
-            *options,
-            cwd=workspace,
-        )
+        # One town, since the site gives every place the same restaurants.
+        source = ["yelp", "--region", "Monterey, CA", "--base-url", url, "--name", "drawn"]
+        cost = timed("crawl", *source, "--delay", 0, "--concurrency", 8, *options, cwd=workspace)
     print(f"crawl: {cost}\n{cost.output.splitlines()[-1]}")
 
 
