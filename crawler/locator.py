@@ -14,11 +14,11 @@ SHARD_BYTES = 64 << 20
 
 class PhotoLocator:
     def __init__(self, photo_ids: Collection[str]) -> None:
-        wanted = set(photo_ids)
+        wanted = sorted(set(photo_ids))
         self.places: dict[str, tuple[Path, Place]] = {}
         for crawl in all_crawls():
             folder = crawl.folder.resolve()
-            self.places |= {key: (folder, place) for key, place in crawl.places(wanted)}
+            self.places |= {key: (folder, place) for key, place in crawl.places_of(wanted)}
         if missing := len(wanted) - len(self.places):
             raise UserError(
                 f"{missing:,} photos of the snapshot are in no crawl under {paths.CRAWLS}. "

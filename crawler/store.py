@@ -4,9 +4,10 @@ import errno
 import json
 import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -69,14 +70,15 @@ class Crawl:
         """The photo id that each finished photo task gave."""
         return dict(self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL"))
 
-    def places(self, photo_ids: Collection[str] | None = None) -> Iterator[tuple[str, Place]]:
-        """Where the photos lie: those of these ids that the crawl has, or all."""
-        if photo_ids is None:
-            rows = self.db.execute("SELECT * FROM photos")
-        else:
-            query = "SELECT * FROM photos WHERE photo_id IN (SELECT value FROM json_each(?))"
-            rows = self.db.execute(query, (json.dumps(list(photo_ids)),))
-        return ((row[0], Place(*row[1:])) for row in rows)
+    def places(self) -> Iterator[tuple[str, Place]]:
+        return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
+
+    def places_of(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, Place]]:
+        """Of those that this crawl has."""
+        query = "SELECT * FROM photos WHERE photo_id IN (SELECT value FROM json_each(?))"
+        waiting = iter(photo_ids)
+        while batch := list(islice(waiting, 100_000)):
+            yield from ((row[0], Place(*row[1:])) for row in self.db.execute(query, (json.dumps(batch),)))
 
     def reason(self, task: Task) -> str | None:
         return self.value("SELECT reason FROM tasks WHERE key = ?", task.key)

@@ -23,10 +23,9 @@ class Mirror(Files):
         return _root(self.url).filesystem.open(self.keys[path], cache_type="none")
 
     def read_ranges(self, ranges: Sequence[Range]) -> list[bytes]:
-        keys, starts, ends = zip(
-            *((self.keys[path], at, at + size) for path, at, size in ranges), strict=True
-        )
-        found = _root(self.url).filesystem.cat_ranges(list(keys), list(starts), list(ends))
+        keys = [self.keys[path] for path, _, _ in ranges]
+        starts, ends = [start for _, start, _ in ranges], [start + size for _, start, size in ranges]
+        found = _root(self.url).filesystem.cat_ranges(keys, starts, ends)
         for error in (answer for answer in found if isinstance(answer, Exception)):
             raise error
         return found

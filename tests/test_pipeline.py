@@ -35,6 +35,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     predict = ["recognize", "predict", photos / "cafe/dish 0/0.jpg", "--json"]
 
     assert "The splits are empty" in repro()[1]
+    assert all(path.stat().st_nlink > 1 for _, path in Release(paths.RELEASE).photo_files())
     answer = json.loads(run(*predict, "--menu", write("menu.txt", "pie\nsoup\n")).stdout)
     assert {item["dish"] for item in answer["ranking"]} == {"pie", "soup"}
 

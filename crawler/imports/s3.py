@@ -35,7 +35,7 @@ class S3Path:
     @cached_property
     def info(self) -> dict[str, Any]:
         try:
-            with explained(f"read {self}", FileNotFoundError):
+            with explained(f"read {self}", PermissionError):
                 return self.filesystem.info(self.path)
         except FileNotFoundError:
             return {}
@@ -50,7 +50,7 @@ class S3Path:
         return self.info.get("type") == "file"
 
     def iterdir(self) -> Iterator["S3Path"]:
-        with explained(f"read {self}", FileNotFoundError):
+        with explained(f"read {self}", PermissionError):
             listing = self.filesystem.ls(self.path, detail=True)
         for info in listing:
             # Consoles mark a folder with an empty object of the folder's own name.
@@ -63,24 +63,22 @@ class S3Path:
         if not self.is_file():
             raise FileNotFoundError(2, "No such file", str(self))
         end = limit if limit and limit < self.info["size"] else None
-        with explained(f"read {self}", FileNotFoundError):
+        with explained(f"read {self}", PermissionError):
             return self.filesystem.cat_file(self.path, start=0 if end else None, end=end)
 
 
 @contextmanager
-def explained(action: str, passing: type[OSError] | tuple[()] = ()) -> Iterator[None]:
-    """S3's failures as one line: "cannot <action>". Those of the kind `passing` are the caller's."""
+def explained(action: str, fatal: type[OSError] = OSError) -> Iterator[None]:
+    """S3's failures as one line: "cannot <action>". An `OSError` that is not `fatal` is the caller's."""
     from botocore.exceptions import BotoCoreError, NoCredentialsError
 
     try:
         yield
-    except passing:
-        raise
     except NoCredentialsError as error:
         raise UserError(
             f"no credentials to {action}; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
         ) from error
-    except (BotoCoreError, OSError, ValueError) as error:
+    except (BotoCoreError, fatal, ValueError) as error:
         raise UserError(f"cannot {action}: {' '.join(str(error).split())}") from error
 
 

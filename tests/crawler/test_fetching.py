@@ -103,6 +103,12 @@ def test_robots(serve, robots, expected):
     assert fetch(site, "/a") == expected and ("/a" in site.paths) == (not expected)
 
 
+def test_a_url_is_escaped_once(serve):
+    site = serve({"/robots.txt": b"", "*": PHOTO})
+    assert fetch(site, "/crème brûlée.jpg", "/caf%E9%20au%2Flait.jpg") == {}
+    assert set(site.paths[1:]) == {"/cr%C3%A8me%20br%C3%BBl%C3%A9e.jpg", "/caf%E9%20au%2Flait.jpg"}
+
+
 def test_robots_covers_where_a_redirect_leads(serve):
     other = serve({"/robots.txt": b"User-agent: *\nDisallow: /"})
     assert fetch(serve({"/a": redirect(other.url + "/a")}), "/a") == {"robots_disallowed": 1}

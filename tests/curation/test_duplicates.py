@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 
-from crawler import paths
+from crawler import locator, paths
 from crawler.demo.drawing import resized_copy
 from crawler.packs import photo_id_of
+from curation import photo_work
 from curation.duplicates import meetings
 from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
 from curation.duplicates.features import KEYPOINT, describe_photos
@@ -155,6 +156,9 @@ def deduped():
 
 
 def test_many_encodings_leave_one_and_a_warm_run_equals_a_cold_one(workspace, monkeypatch):
+    # The warm run is done in the pool, and the cold one without it.
+    monkeypatch.setattr(photo_work, "SMALL_JOB_BYTES", 0)
+    monkeypatch.setattr(locator, "SHARD_PHOTOS", 50)
     best = jpeg(drawn(0), 90)
     for level in range(20, 60):
         write(f"photos/cafe/soup/{level}.jpg", jpeg(drawn(0), level))
@@ -174,3 +178,15 @@ def test_many_encodings_leave_one_and_a_warm_run_equals_a_cold_one(workspace, mo
     monkeypatch.setenv("MENUSET_WORKERS", "1")
     run_stage("dedupe")
     assert stage_tables("dedupe")["photos"].equals(warm)
+
+
+def test_only_a_name_whose_photos_changed_is_searched_again(workspace):
+    def searches():
+        deduped()
+        return len(pd.read_parquet(next(paths.CACHE.glob("candidates-*"))))
+
+    for number in range(6):
+        write(f"photos/cafe/{['soup', 'pie', 'stew'][number % 3]}/{number}.jpg", jpeg(drawn(number)))
+    assert searches() == 3
+    write("photos/cafe/pie/new.jpg", jpeg(drawn(6)))
+    assert searches() == 4

@@ -81,6 +81,13 @@ def test_photos_come_upright_and_leave_their_metadata_behind(kind, turn):
     assert SECRET not in sanitize(content)[0]
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+def test_orientation_is_found_behind_other_segments(progressive):
+    comment = segment(0xFE, b"\xff\xda" * 30_000)
+    content = inserted(saved(picture(), progressive=progressive), comment, segment(0xE1, exif(6)))
+    assert as_released(content).size == (80, 120)
+
+
 @pytest.mark.parametrize("profile", [None, srgb_profile(), b"not a profile"], ids=["none", "srgb", "broken"])
 def test_a_plain_jpeg_keeps_its_exact_pixels(profile):
     content = saved(picture(), icc_profile=profile)
