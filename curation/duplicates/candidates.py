@@ -21,27 +21,31 @@ def candidate_pairs(hashes: np.ndarray, codes: list[np.ndarray]) -> np.ndarray:
     twins = alike[np.bitwise_count(hashes[alike[:, 0]] ^ hashes[alike[:, 1]]) <= TWIN_DISTANCE]
     kept = np.flatnonzero(np.bincount(twins[:, 1], minlength=len(hashes)) < 2)
     by_keypoints = kept[keypoint_pairs([codes[photo] for photo in kept], LARGEST_BUCKET)]
-    return np.concatenate([_strongest(alike, 1 / _crowding(alike)), by_keypoints])
+    return np.concatenate([_strongest(alike, 1 / _crowding(alike, alike)), by_keypoints])
 
 
 def keypoint_pairs(codes: list[np.ndarray], largest_bucket: int) -> np.ndarray:
     ends = close_meetings(np.concatenate(codes), MAX_CODE_DISTANCE, largest_bucket)
-    owners = np.arange(len(codes), dtype=np.int32).repeat([len(own) for own in codes])[ends]
-    apart = owners[:, 0] != owners[:, 1]
-    votes = joined(*owners[apart].T)
+    owners = np.arange(len(codes), dtype=np.int32).repeat([len(own) for own in codes])
+    ends = ends[owners[ends[:, 0]] != owners[ends[:, 1]]]
+    votes = joined(owners[ends[:, 0]], owners[ends[:, 1]])
     # Nearly every pair has one vote, by chance.
-    ordered = np.sort(votes)
-    pairs = np.unique(ordered[MIN_VOTES - 1 :][ordered[MIN_VOTES - 1 :] == ordered[: 1 - MIN_VOTES]])
-    counted = pairs.searchsorted(votes, "right") > (pair_of := pairs.searchsorted(votes))
+    pairs = _repeated(votes, MIN_VOTES)
+    counted = np.append(pairs, -1)[pairs.searchsorted(votes)] == votes
     # A code shares its weight among all that it meets, so a logo's many cannot outvote a copy's few.
-    weights = np.bincount(pair_of[counted], 1 / _crowding(ends[apart])[counted])
+    weights = np.bincount(pairs.searchsorted(votes[counted]), 1 / _crowding(ends[counted], ends))
     return _strongest(halves(pairs[weights >= MIN_WEIGHT]), weights[weights >= MIN_WEIGHT])
 
 
-def _crowding(ends: np.ndarray) -> np.ndarray:
-    """For each meeting, how many the busier of its two codes has."""
-    meetings = np.bincount(ends.ravel())
-    return np.maximum(meetings[ends[:, 0]], meetings[ends[:, 1]])
+def _repeated(values: np.ndarray, times: int) -> np.ndarray:
+    ordered = np.sort(values)
+    return np.unique(ordered[times - 1 :][ordered[times - 1 :] == ordered[: 1 - times]])
+
+
+def _crowding(some: np.ndarray, all_meetings: np.ndarray) -> np.ndarray:
+    """For each of some meetings, how many the busier of its two codes has."""
+    ends = np.sort(all_meetings, axis=None)
+    return (ends.searchsorted(some, "right") - ends.searchsorted(some)).max(axis=1)
 
 
 def _strongest(pairs: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -37,7 +37,9 @@ def close_meetings(codes: np.ndarray, max_distance: int, largest_bucket: int | N
     with ThreadPoolExecutor(min(MOST_THREADS, worker_count())) as pool:
         met = np.concatenate(list((pool.map if len(codes) > BLOCK else map)(in_table, range(TABLES))))
     met.sort()
-    return halves(met[np.diff(met, prepend=-1) != 0])
+    is_first = np.ones(len(met), bool)
+    np.not_equal(met[1:], met[:-1], out=is_first[1:])
+    return halves(met[is_first])
 
 
 @cache
@@ -84,4 +86,5 @@ def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def halves(pairs: np.ndarray) -> np.ndarray:
-    return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1)
+    """The reverse of `joined`, as rows. A view, since there can be a hundred million."""
+    return pairs.astype("<i8", copy=False).view("<i4").reshape(-1, 2)[:, ::-1]
