@@ -22,7 +22,7 @@ class CpuEncoder:
     """Runs one input at a time on each core: a batch would share its quantisation scales."""
 
     # Names the export and the cached embeddings, so the number goes up when either would change.
-    precision = "int8.1"
+    precision = "int8.2"
 
     @cached_property
     def folder(self) -> Path:
