@@ -60,6 +60,15 @@ class Dish:
             restaurant, item.name, item.menu, item.section, item.description, item.price, item.currency
         )
 
+    @property
+    def listing(self) -> str:
+        """Tells this entry from the restaurant's others of the same name."""
+        return listing_key(self.menu, self.section, self.own_id)
+
+
+def listing_key(menu: str | None, section: str | None, own_id: str | None) -> str:
+    return "\t".join((menu or "", section or "", own_id or ""))
+
 
 @dataclass(frozen=True)
 class Photo:
@@ -77,6 +86,7 @@ class Photo:
     attribution: str | None = None
     caption: str | None = None
     extra: dict[str, str] = field(default_factory=dict)
+    listing: str | None = None  # The `Dish.listing` that shows it, since one name can be several dishes.
 
 
 Record = Restaurant | Dish | Photo

@@ -35,7 +35,8 @@ STAGE_SCHEMAS = {
         file_size=COUNT,
         sharpness=NUMBER,
         brightness=NUMBER,
-        picture_group=TEXT,
+        picture_id=TEXT,  # Equal for files that show the same whole picture.
+        picture_group=TEXT,  # Equal for those, and for look-alikes.
         pool_id=TEXT,
         split=TEXT,
     ),

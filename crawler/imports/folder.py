@@ -39,7 +39,8 @@ def _records(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> Iterat
                 yield restaurant
                 if not paper or (dish.name, dish.menu) not in {(d.name, d.menu) for d in paper.dishes}:
                     yield dish
-            yield Photo(restaurant.key, dish.name, import_photo(crawl, entry.path, entry.source).key, source)
+            task = import_photo(crawl, entry.path, entry.source)
+            yield Photo(restaurant.key, dish.name, task.key, source, listing=dish.listing)
             advance()
 
 

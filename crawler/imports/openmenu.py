@@ -94,7 +94,7 @@ def _dishes(root: Element, restaurant: str) -> Iterator[Record | Task]:
                 if not (name := _text(item, "menu_item_name")):
                     continue
                 price, symbol = read_price(_price(item), mark)
-                yield Dish(
+                dish = Dish(
                     restaurant,
                     name,
                     menu.get("name") or None,
@@ -103,9 +103,10 @@ def _dishes(root: Element, restaurant: str) -> Iterator[Record | Task]:
                     price,
                     None if price is None else menu.get("currency_symbol") or symbol,
                 )
+                yield dish
                 for url in _photo_urls(item):
                     yield (task := photo_task(url))
-                    yield Photo(restaurant, name, task.key, without_credentials(url))
+                    yield Photo(restaurant, name, task.key, without_credentials(url), listing=dish.listing)
 
 
 def _price(item: Element) -> str:

@@ -191,5 +191,6 @@ def _photos(crawl: CrawlWriter, entries: list[Entry]) -> Iterator[Record | Task]
                     license=entry.row.cells["license"] or None,
                     attribution=entry.row.cells["attribution"] or None,
                     extra=entry.row.extra,
+                    listing=entry.dish.listing,
                 )
             advance()

@@ -46,10 +46,10 @@ class SiteSpider(SourceSpider):
 
     def _read(self, response: Response, page: Page, site: str, follow_as: str | None) -> Results:
         for item in page.items:
-            yield Dish.from_item(site, item)
+            yield (dish := Dish.from_item(site, item))
             for url in item.photo_urls:
                 yield (task := photo_task(url))
-                yield Photo(site, item.name, task.key, url)
+                yield Photo(site, item.name, task.key, url, listing=dish.listing)
         links = [link for link in page.menu_links if follow_as and not is_another_site(link, site)]
         for link in links[:MAX_MENU_LINKS]:
             # One key for both kinds, so that a page is read once, at the depth where it is first found.

@@ -115,9 +115,9 @@ class YelpSpider(WatchfulSpider):
             raise TaskError(Reason.NO_MENU)
         page = pages.parse_menu(response.body)
         for item in page.items:
-            yield Dish.from_item(restaurant, item)
+            yield (listed := Dish.from_item(restaurant, item))
             for url in item.photo_urls:
-                yield from self.photo(restaurant, item.name, url)
+                yield from self.photo(restaurant, item.name, url, listing=listed.listing)
         for name, url in page.item_urls.items():
             yield Task("gallery", on_site(response, url), {"restaurant": restaurant, "dish": name})
 
@@ -169,10 +169,12 @@ class YelpSpider(WatchfulSpider):
             if (dish := names.named_in(caption)) and dish in dishes:
                 yield from self.photo(restaurant, dish, url, caption)
 
-    def photo(self, restaurant: str, dish: str, url: str, caption: str | None = None) -> Results:
+    def photo(
+        self, restaurant: str, dish: str, url: str, caption: str | None = None, listing: str | None = None
+    ) -> Results:
         task = photo_task(url, identity=pages.photo_id_of(url))
         yield task
-        yield Photo(restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption)
+        yield Photo(restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing)
 
 
 def search_task(place: str, start: int) -> Task:
