@@ -33,6 +33,8 @@ class Restaurant:
     own_id: str | None = None  # The user's id, which the release keeps.
     site: str | None = None  # The key of the site that has its menu. A chain's branches share one.
     restricted: bool = False  # The source's terms forbid publishing these fields, except `yelp_id`.
+    tenant: str | None = None  # The part of `site` that its listing points to, as /menu/roma.
+    former_key: str | None = None  # The key that it shared with another restaurant.
 
     @classmethod
     def named(cls, name: str) -> "Restaurant":

@@ -3,22 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from crawler.branches import EARTH_RADIUS_M, SAME_PLACE_M, Spot, address_words, is_far, same_address
 from crawler.errors import UserError
-from crawler.geo import distance_m
-from crawler.names import name_key, name_words
+from crawler.names import name_key
 from crawler.records import Restaurant
 from crawler.sites.keys import site_key
+from crawler.sites.tenants import home_of
+from crawler.spellings import are_spellings, significant_words, starts_alike
 from crawler.tables import make_id
 from crawler.urls import host_of, without_credentials
 
-SAME_PLACE_M = 150
-EARTH_RADIUS_M = 6_371_000
-# Sources disagree on these: "The Olive" in one is "Olive Restaurant" in another.
-FILLER = {"the", "and", "restaurant", "restaurante", "ristorante"}
+SAME_DOOR_M = 30  # For names that differ in more than their endings, and for names from one kind of source.
+POSTCODE_DIGITS = 5
 COLUMNS = ("name", "latitude", "longitude", "address", "website", "yelp_id", "osm_id")
 
 
@@ -56,7 +57,15 @@ class Place:
 
     @property
     def words(self) -> list[str]:
-        return [word for word in name_words(self.value("name") or "") if word not in FILLER]
+        return significant_words(self.value("name") or "")
+
+    @property
+    def spot(self) -> Spot:
+        return Spot(self.point, self.value("address"))
+
+    @property
+    def kinds(self) -> set[str]:
+        return {sighting.restaurant.key.partition(":")[0] for sighting in self.sightings}
 
     @property
     def site(self) -> str | None:
@@ -65,7 +74,7 @@ class Place:
 
     def is_far_from(self, other: "Place") -> bool:
         here, there = self.point, other.point
-        return bool(here and there and distance_m(*here, *there) > SAME_PLACE_M)
+        return bool(here and there and is_far(here, there))
 
     def row(self) -> dict[str, Any]:
         public = Place([sighting for sighting in self.sightings if not sighting.restaurant.restricted])
@@ -73,12 +82,14 @@ class Place:
         withheld = [
             column for column in COLUMNS if column != "yelp_id" and row[column] != public.value(column)
         ]
+        former = sorted({s.restaurant.former_key for s in self.sightings if s.restaurant.former_key})
+        known_as = dict.fromkeys([*self.keys, *former])
         return row | {
             "restaurant_id": self.id,
             "name": row["name"] or host_of(public.value("website") or "") or None,
             "website": row["website"] and without_credentials(row["website"]),
             "found_by": " ".join(sorted({sighting.source for sighting in self.sightings})),
-            "known_as": " ".join(make_id("restaurant", key) for key in self.keys),
+            "known_as": " ".join(make_id("restaurant", key) for key in known_as),
             "withheld": " ".join(withheld) or None,
         }
 
@@ -92,10 +103,10 @@ class Places:
     def all(self) -> list[Place]:
         return list(dict.fromkeys(self.by_key[key] for key in sorted(self.by_key)))
 
-    def join(self, key: str, other_key: str) -> None:
-        """A source knows its own restaurants apart, so no place has two keys of one kind."""
+    def join(self, key: str, other_key: str, repeatable: str = "") -> None:
+        """A source knows its own restaurants apart, so a place has one key of each kind but `repeatable`."""
         place, other = self.by_key[key], self.by_key[other_key]
-        if {k.partition(":")[0] for k in place.keys}.isdisjoint(k.partition(":")[0] for k in other.keys):
+        if place is not other and place.kinds & other.kinds <= {repeatable}:
             self.by_key.update(dict.fromkeys(other.keys, place))
             place.sightings += other.sightings
 
@@ -104,10 +115,16 @@ def merge_restaurants(sightings: Iterable[Sighting]) -> tuple[list[dict[str, Any
     """The restaurants' rows, and for each key the ids of those that serve its dishes."""
     places = Places(sightings)
     _require_unique_own_ids(places.all())
+    for key, other in list(_spellings(places.all())):
+        # Checked late, so that a third spelling does not tie two branches together.
+        if not places.by_key[key].spot.is_elsewhere(places.by_key[other].spot):
+            places.join(key, other, repeatable="name")
     for find_pairs in (_same_yelp_id, _neighbours):
         for pair in list(find_pairs(places.all())):
             places.join(*pair)
     branches = _join_sites(places)
+    for pair in list(_pages_of_one_site([p for p in places.all() if len(branches.get(p.keys[0], ())) < 2])):
+        places.join(*pair, repeatable="site")
     # A chain's site is no restaurant of its own, unless the user named it and it says where it is.
     gone = {
         place
@@ -160,25 +177,62 @@ def _neighbours(places: list[Place]) -> Iterator[tuple[str, str]]:
     for group in _grouped((place.site, place) for place in located).values():
         pairs += _close_pairs(group)
     for group in _grouped(("".join(place.words)[:3], place) for place in located).values():
-        pairs += [pair for pair in _close_pairs(group) if _alike(pair[1].words, pair[2].words)]
+        pairs += [pair for pair in _close_pairs(group) if starts_alike(pair[1].words, pair[2].words)]
+    pairs += [
+        pair for pair in _close_pairs(located, SAME_DOOR_M) if are_spellings(pair[1].words, pair[2].words)
+    ]
     return ((first.keys[0], second.keys[0]) for _, first, second in sorted(pairs, key=lambda pair: pair[0]))
 
 
-def _close_pairs(places: list[Place]) -> list[tuple[float, Place, Place]]:
-    if len({place.keys[0].partition(":")[0] for place in places}) < 2:
+def _spellings(places: list[Place]) -> Iterator[tuple[str, str]]:
+    """Pairs known by name alone, which nothing but their spelling tells apart, at one position or address."""
+    named = [place for place in places if place.kinds == {"name"}]
+    located = [place for place in named if place.point]
+    pairs = [(a, b) for _, a, b in _pairs_within(located, SAME_DOOR_M)]
+    for group in _grouped(("".join(place.words), place) for place in located).values():
+        pairs += [(a, b) for _, a, b in _pairs_within(group, SAME_PLACE_M)]
+    numbered = (
+        ((word, place.words[0][0]), place)
+        for place in named
+        if place.words
+        for word in sorted(address_words(place.spot.address or ""))
+        if word.isdigit() and len(word) < POSTCODE_DIGITS
+    )
+    written = ((address_words(place.spot.address or ""), place) for place in named)
+    for group in (*_grouped(numbered).values(), *_grouped(written).values()):
+        for a, b in combinations(group, 2):
+            if same_address(a.value("address"), b.value("address")):
+                pairs.append((a, b))
+    return ((a.keys[0], b.keys[0]) for a, b in pairs if are_spellings(a.words, b.words))
+
+
+def _pages_of_one_site(places: list[Place]) -> Iterator[tuple[str, str]]:
+    """Such as / and /en/menu, or /ementa/almoco and /ementa/jantar, where they give one name."""
+    sites = (
+        ((home_of(key), "".join(place.words)), place)
+        for place in places
+        for key in place.keys
+        if _is_site(key) and "#" not in key
+    )
+    for first, *others in _grouped(sites).values():
+        yield from ((first.keys[0], p.keys[0]) for p in others if not first.spot.is_elsewhere(p.spot))
+
+
+def _close_pairs(places: list[Place], metres: float = SAME_PLACE_M) -> list[tuple[float, Place, Place]]:
+    """Nothing where all are from one kind of source, since none would be joined."""
+    return _pairs_within(places, metres) if len({min(place.kinds) for place in places}) > 1 else []
+
+
+def _pairs_within(places: list[Place], metres: float) -> list[tuple[float, Place, Place]]:
+    if len(places) < 2:
         return []
     from scipy.spatial import KDTree
 
     latitude, longitude = np.radians(np.array([place.point for place in places])).T
     on_sphere = [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
     points = EARTH_RADIUS_M * np.column_stack(on_sphere)
-    pairs = sorted(KDTree(points).query_pairs(SAME_PLACE_M))
+    pairs = sorted(KDTree(points).query_pairs(metres))
     return [(float(np.linalg.norm(points[a] - points[b])), places[a], places[b]) for a, b in pairs]
-
-
-def _alike(words: list[str], other_words: list[str]) -> bool:
-    shared = min(len(words), len(other_words))
-    return words[:shared] == other_words[:shared] or "".join(words) == "".join(other_words)
 
 
 def _join_sites(places: Places) -> dict[str, list[str]]:
@@ -194,7 +248,9 @@ def _join_sites(places: Places) -> dict[str, list[str]]:
 
 
 def _namesakes(places: list[Place]) -> Iterator[tuple[str, str]]:
-    """Without coordinates, a name is enough when just one other restaurant has it, and no other site."""
+    """Without coordinates, a name is enough when just one other restaurant has it, at no other address."""
     for group in _grouped(("".join(place.words), place) for place in places).values():
-        if len(group) == 2 and not all(p.point for p in group) and len({p.site for p in group} - {None}) < 2:
+        if len(group) != 2 or all(p.point for p in group) or len({p.site for p in group} - {None}) > 1:
+            continue
+        if not group[0].spot.is_elsewhere(group[1].spot):
             yield group[0].keys[0], group[1].keys[0]

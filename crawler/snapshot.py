@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from crawler.filing import refiled
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.restaurants import Sighting, merge_restaurants
 from crawler.store import Crawl
@@ -17,7 +18,7 @@ DEFAULT_MENU = "Menu"
 
 def merge(crawls: list[Crawl]) -> Tables:
     # The oldest crawl names a restaurant, so its id stays when another source finds it too.
-    crawls = sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name))
+    crawls = refiled(sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name)))
     restaurants, served_by = merge_restaurants(
         Sighting(Restaurant(**record), crawl.info("source"), age)
         for age, crawl in enumerate(crawls)

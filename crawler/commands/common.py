@@ -25,9 +25,12 @@ AllowHost = Annotated[
 @contextmanager
 def crawling(source: str, name: str | None, *subject: str) -> Iterator["CrawlWriter"]:
     """Open the crawl, by default named after its source and subject, and say at the end how it went."""
+    from crawler.filing import DIVIDES_KEYS
     from crawler.status import conclude
     from crawler.store import crawl_name, open_crawl
 
     with open_crawl(name or crawl_name(source, *subject), source) as crawl:
+        if crawl.is_empty():
+            crawl.set_info(DIVIDES_KEYS, True)
         yield crawl
         conclude(crawl)

@@ -43,9 +43,9 @@ def table(
     """Import a table of dishes: CSV, TSV, xlsx, JSON lines or Parquet.
 
     It needs the columns restaurant and dish. It may have photo (a URL, or a path from the table's folder),
-    menu, section, description, price, currency, latitude, longitude, license, attribution, restaurant_id and
-    dish_id. Other columns are carried through. FILE may be an s3:// location. Importing it again replaces
-    what it gave before.
+    menu, section, description, price, currency, address, latitude, longitude, license, attribution,
+    restaurant_id and dish_id. Other columns are carried through. FILE may be an s3:// location. Importing it
+    again replaces what it gave before.
 
     Example: crawl table menu.csv --column dish=item_title
     """

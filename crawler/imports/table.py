@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from crawler.branches import branches_by_point
 from crawler.console import progress, say
 from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
-from crawler.imports.branches import branches
+from crawler.filing.imports import address_in, plain_title
 from crawler.imports.importer import import_photo, supersede
 from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import Place, decimal_mark, read_place, read_price
@@ -37,6 +38,7 @@ COLUMNS = {
     "restaurant_id": [],
     "dish_id": [],
 }
+ADDRESS = "address"  # Read from the extra cells, so that it is carried through too.
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,11 @@ class Entry:
 
 
 def read_table(path: Location, mappings: list[str]) -> list[Entry]:
-    rows = _whole_rows(path, _chosen_titles(mappings))
+    chosen = _chosen_titles(mappings)
+    address_title = chosen.pop(ADDRESS, None)
+    rows = _whole_rows(path, chosen)
+    if address_title:
+        rows = _with_address(rows, address_title, path)
     mark = decimal_mark(row.cells["price"] for row in rows)
     folder = path.parent.resolve()
     entries = []
@@ -79,10 +85,21 @@ def _chosen_titles(mappings: list[str]) -> dict[str, str]:
     chosen = {}
     for mapping in mappings:
         column, _, title = (part.strip() for part in mapping.partition("="))
-        if column.lower() not in COLUMNS or not title:
-            raise UserError(f"--column {mapping} must be COLUMN=TITLE, for one of: {', '.join(COLUMNS)}")
+        if column.lower() not in (known := [*COLUMNS, ADDRESS]) or not title:
+            raise UserError(f"--column {mapping} must be COLUMN=TITLE, for one of: {', '.join(known)}")
         chosen[column.lower()] = title
     return chosen
+
+
+def _with_address(rows: list[Row], title: str, path: Location) -> list[Row]:
+    titles = {other for row in rows for other in row.extra}
+    found = next((other for other in sorted(titles) if plain_title(other) == plain_title(title)), None)
+    if found is None:
+        raise UserError(f"{path} has no column {title!r} that holds an address")
+    return [
+        replace(row, extra=row.extra | {ADDRESS: row.extra[found]}) if found in row.extra else row
+        for row in rows
+    ]
 
 
 def _whole_rows(path: Location, chosen: dict[str, str]) -> list[Row]:
@@ -125,12 +142,14 @@ def _restaurants(rows: list[Row], path: Location) -> Iterator[Restaurant]:
         restaurant = (
             Restaurant(f"own:{own_id}", name or None, own_id=own_id) if own_id else Restaurant.named(name)
         )
+        if address := address_in(row.extra):
+            restaurant = replace(restaurant, address=address)
         with _at(path, row):
             place = read_place(row.cells["latitude"], row.cells["longitude"])
         located.append((row, restaurant, place))
         if place and not own_id:
             places[restaurant.key].append(place)
-    branch_of = {key: branches(found) for key, found in places.items()}
+    branch_of = {key: branches_by_point(found) for key, found in places.items()}
     chains = {key for key, found in branch_of.items() if len(set(found.values())) > 1}
     for row, restaurant, place in located:
         key = restaurant.key
@@ -168,7 +187,7 @@ def _dishes(entries: list[Entry]) -> Iterator[Dish]:
     dishes: dict[tuple[object, ...], Dish] = {}
     for entry in entries:
         extra = entry.row.extra
-        key = (repr(entry.dish), None if entry.photo else repr(extra))
+        key = (repr(entry.dish), entry.restaurant.address, None if entry.photo else repr(extra))
         if key in dishes:
             extra = {title: text for title, text in dishes[key].extra.items() if extra.get(title) == text}
         dishes[key] = replace(entry.dish, extra=extra)

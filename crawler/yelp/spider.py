@@ -174,7 +174,9 @@ class YelpSpider(WatchfulSpider):
     ) -> Results:
         task = photo_task(url, identity=pages.photo_id_of(url))
         yield task
-        yield Photo(restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing)
+        yield Photo(
+            restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing
+        )
 
 
 def search_task(place: str, start: int) -> Task:
