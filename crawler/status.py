@@ -1,5 +1,6 @@
 """What a crawl holds and has left."""
 
+import json
 from collections import Counter
 
 from crawler.console import say
@@ -15,14 +16,17 @@ HOLDINGS = {
     " WHERE kind = 'Restaurant')",
     "dishes": "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records"
     " WHERE kind = 'Dish'",
-    "photos": "SELECT count(DISTINCT photo_id) FROM records JOIN tasks"
-    " ON tasks.key = json_extract(data, '$.task') WHERE records.kind = 'Photo'",
 }
+PHOTOS = (
+    "SELECT count(DISTINCT photo_id) FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
+    " WHERE records.kind = 'Photo' AND photo_id NOT IN (SELECT value FROM json_each(?))"
+)
 
 
 def describe(crawl: Crawl) -> str:
     held = ", ".join(f"{crawl.value(query):,} {noun}" for noun, query in HOLDINGS.items())
-    lines = [f"{crawl.name} ({crawl.info('source')}): {held}"]
+    photos = crawl.value(PHOTOS, json.dumps(list(crawl.placeholders())))
+    lines = [f"{crawl.name} ({crawl.info('source')}): {held}, {photos:,} photos"]
     if crawl.info("ignore_robots"):
         lines.append("  run with --ignore-robots")
     left: Counter[str] = Counter()

@@ -4,7 +4,7 @@ import errno
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
@@ -16,7 +16,8 @@ from filelock import FileLock, Timeout
 from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.errors import UserError
-from crawler.packs import PackWriter, Place, pack_path, photo_id_of
+from crawler.fetching.dead_links import dead_link_cards
+from crawler.packs import PackWriter, Place, pack_path, photo_id_of, read_photo
 from crawler.records import Record
 from crawler.tasks import PHOTO, Reason, Status, Task, TaskError
 
@@ -67,8 +68,19 @@ class Crawl:
             yield from json.loads(f"[{','.join(data for (data,) in batch)}]")
 
     def fetched_photos(self) -> dict[str, str]:
-        """The photo id that each finished photo task gave."""
-        return dict(self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL"))
+        """The photo id that each finished photo task gave, placeholders aside."""
+        placeholders = self.placeholders()
+        rows = self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL")
+        return {key: photo_id for key, photo_id in rows if photo_id not in placeholders}
+
+    def placeholders(self) -> set[str]:
+        """The photos that dead links lead to. Judged on reading, since a later run may bring the evidence."""
+
+        def read(photo_id: str) -> bytes:
+            return read_photo(photo_id, self.folder, dict(self.places_of([photo_id]))[photo_id])
+
+        query = "SELECT url, detail, photo_id FROM tasks WHERE photo_id IS NOT NULL AND detail IS NOT NULL"
+        return dead_link_cards(self.db.execute(query), read)
 
     def places(self) -> Iterator[tuple[str, Place]]:
         return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
@@ -85,7 +97,12 @@ class Crawl:
 
     def outcomes(self) -> list[tuple[str, Status, str | None, int]]:
         """Counts of tasks by kind, status and reason."""
-        rows = self.db.execute("SELECT kind, status, reason, count(*) FROM tasks GROUP BY 1, 2, 3")
+        rows = self.db.execute(
+            "SELECT kind, iif(is_card, ?, status), iif(is_card, ?, reason), count(*) FROM"
+            " (SELECT *, photo_id IN (SELECT value FROM json_each(?)) AS is_card FROM tasks)"
+            " GROUP BY 1, 2, 3",
+            (Reason.PLACEHOLDER.status, Reason.PLACEHOLDER, json.dumps(list(self.placeholders()))),
+        )
         return [(kind, Status(status), reason, count) for kind, status, reason, count in rows]
 
 
@@ -177,7 +194,10 @@ class CrawlWriter(Crawl):
     def finish_photo(self, task: Task, content: bytes) -> None:
         self.finish_photos([(task, content)])
 
-    def finish_photos(self, photos: Iterable[tuple[Task, bytes]]) -> None:
+    def finish_photos(
+        self, photos: Iterable[tuple[Task, bytes]], redirects: Mapping[str, str] | None = None
+    ) -> None:
+        """`redirects` has the URL at which a task's key ended up. It is kept as the task's detail."""
         self._note_date()
         with self.db:
             for task, content in photos:
@@ -185,7 +205,7 @@ class CrawlWriter(Crawl):
                 if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
                     place = self.packs.append(content)
                     self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
-                self._end(task, None, photo_id)
+                self._end(task, None, photo_id, (redirects or {}).get(task.key))
 
     def finish(
         self, task: Task, results: Iterable[Record | Task] = (), error: TaskError | None = None
@@ -210,11 +230,13 @@ class CrawlWriter(Crawl):
             self._end(task, error)
         return new_tasks
 
-    def _end(self, task: Task, error: TaskError | None, photo_id: str | None = None) -> None:
+    def _end(
+        self, task: Task, error: TaskError | None, photo_id: str | None = None, detail: str | None = None
+    ) -> None:
         outcome = (
             (error.reason.status, error.reason, encodable(error.detail))
             if error
-            else (Status.DONE, None, None)
+            else (Status.DONE, None, detail)
         )
         self.db.execute(
             "INSERT INTO tasks (key, kind, url, context, status, reason, detail, photo_id, attempts)"

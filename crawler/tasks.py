@@ -73,6 +73,7 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large"
     NOT_AN_IMAGE = "not_an_image"
 
+    PLACEHOLDER = "placeholder", Status.SKIPPED
     NO_MENU = "no_menu", Status.SKIPPED
     PDF_ONLY = "pdf_only", Status.SKIPPED
     NEEDS_JAVASCRIPT = "needs_javascript", Status.SKIPPED

@@ -9,9 +9,7 @@ from bs4.element import PageElement
 
 from crawler.extract.urls import picture_of
 
-UNSEEN_TAG = re.compile(
-    r"head|title|script|style|noscript|template|svg|nav|select|textarea|iframe|del|s|strike"
-)
+UNSEEN_TAG = re.compile(r"head|title|script|style|template|svg|nav|select|textarea|iframe|del|s|strike")
 UNSEEN_CLASS = re.compile(r"sr-only|screen-reader-text|visually-?hidden")
 INLINE_TAG = re.compile(
     r"a|span|b|strong|i|em|u|font|small|big|sup|sub|mark|abbr|bdi|ins|img|label|wbr|data|time"
@@ -65,6 +63,8 @@ class Layout:
                 self._close(box, block)
             elif type(node) is NavigableString:
                 self._write(str(node), box, block)
+            elif isinstance(node, Tag) and node.name == "noscript":
+                self.pictures.extend(filter(None, [picture_of(node)]))
             elif isinstance(node, Tag) and not _is_unseen(node):
                 if node.name == "sup" and (mark := self._superscript(node)) is not None:
                     self._parts.append(mark)

@@ -1,10 +1,14 @@
 """The addresses that a page gives, for links and for photos."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from bs4 import Tag
+from bs4.element import PageElement
+
+from crawler.extract.previews import real_picture
 
 NOT_A_PHOTO = re.compile(
     r"(?<![a-z])(logos?|(fav)?icons?|placeholder|sprites?|spacer|blank|pixel|loader|loading|spinner|badge"
@@ -13,12 +17,18 @@ NOT_A_PHOTO = re.compile(
     re.I,
 )
 FULL_SIZE = ("data-large_image", "data-orig-file", "data-zoom-image", "data-image")
-SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
-SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-bg", "src")
-CANDIDATE = re.compile(r"(?<!\S)(\S+)\s+(\d+(?:\.\d+)?)[wx]\b")
+LAZY_SOURCE_SETS = ("data-srcset", "data-lazy-srcset")
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-bg")
+CANDIDATE = re.compile(r"(?<!\S)(\S+)\s+(\d+(?:\.\d+)?)([wx])\b")
 BACKGROUND = re.compile(r"background[^;(]{0,40}url\(\s*['\"]?([^'\")]+)")
 PHOTO_FILE = re.compile(r"\.(jpe?g|png|webp|avif)(\?|$)", re.I)
 MAX_ICON_PIXELS = 48
+MAX_SOURCES = 20
+# A narrower `srcset` on a lazily loaded picture is its preview.
+MIN_LAZY_WIDTH = 200
+WIDTH_TEMPLATE = re.compile(r"(\{|%7B)width(\}|%7D)", re.I)
+TEMPLATE_WIDTH = 1024  # Where the page lists no widths.
+WIX_URI = re.compile(r'"uri":\s*"([\w~.-]+)"')
 
 
 def absolute(reference: object, base: str) -> str | None:
@@ -36,31 +46,79 @@ def absolute(reference: object, base: str) -> str | None:
 
 def photo_urls(references: Iterable[object], base: str) -> tuple[str, ...]:
     urls = filter(None, (absolute(reference, base) for reference in references))
+    real = (real_picture(WIDTH_TEMPLATE.sub(str(TEMPLATE_WIDTH), url)) for url in urls)
+    return tuple(dict.fromkeys(url for url in real if url and not _is_decoration(url)))
+
+
+def _is_decoration(url: str) -> bool:
     # Only the file and its folder count: a restaurant may well be called Icon.
-    photos = (url for url in urls if not NOT_A_PHOTO.search("/".join(urlsplit(url).path.split("/")[-2:])))
-    return tuple(dict.fromkeys(photos))
+    path = re.sub(r"^(\w+:)?//[^/]*|[?#].*", "", url)
+    return bool(NOT_A_PHOTO.search("/".join(path.split("/")[-2:])))
 
 
 def picture_of(tag: Tag) -> str | None:
     """The largest version of the picture that a tag shows, unless it is an icon."""
+    if tag.name == "noscript":
+        # Beside a lazily loaded picture, it only repeats that one.
+        before = _neighbour(tag.previous_siblings)
+        is_repeat = any(map(_is_or_holds_picture, (before, _neighbour(tag.next_siblings))))
+        return picture_of(tag.img) if tag.img and not is_repeat else None
     if tag.name != "img":
         match = BACKGROUND.search(str(tag.get("style", "")))
-        return match[1] if match else str(tag.get("data-bg", "")) or None
+        return str(tag.get("data-bg", "")) or _largest(tag, "data-bgset") or (match[1] if match else None)
     if _is_icon(tag):
         return None
-    link = str(tag.parent.get("href", "")) if tag.parent else ""
-    candidates = [
-        link if PHOTO_FILE.search(link) else "",
-        *(str(tag.get(name, "")) for name in FULL_SIZE),
-        *(_largest(str(tag.get(name, ""))) for name in SOURCE_SETS),
-        *(str(tag.get(name, "")) for name in SOURCES),
-    ]
-    return next((url for url in candidates if url and not url.startswith("data:")), None)
+    usable = (url for url in _versions(tag) if url and not url.startswith("data:"))
+    real = filter(None, (real_picture(_with_width(url, tag)) for url in usable))
+    return next((url for url in real if not _is_decoration(url)), None)
 
 
-def _largest(source_set: str) -> str:
+def _neighbour(siblings: Iterable[PageElement]) -> Tag | None:
+    return next((node for node in islice(siblings, 3) if isinstance(node, Tag)), None)
+
+
+def _is_or_holds_picture(tag: Tag | None) -> bool:
+    image = tag.img if tag and tag.name == "picture" else tag
+    return bool(image and image.name == "img" and picture_of(image))
+
+
+def _versions(image: Tag) -> Iterator[str]:
+    """Best first. What a script would load comes before what shows until then."""
+    parent = image.parent or image
+    sources = parent.find_all("source", limit=MAX_SOURCES) if parent.name in ("picture", "source") else []
+    # libxml2 may nest each <source> in the one before.
+    if parent.name == "source" and (picture := image.find_parent("picture")):
+        parent, sources = picture, picture.find_all("source", limit=MAX_SOURCES)
+    link = str(((parent.parent if parent.name == "picture" else None) or parent).get("href", ""))
+    yield link if PHOTO_FILE.search(link) else ""
+    yield from (str(image.get(name, "")) for name in FULL_SIZE)
+    for name in LAZY_SOURCE_SETS:
+        yield _largest(image, name, sources)
+    is_lazy = any(image.get(name) for name in LAZY_SOURCES)
+    yield _largest(image, "srcset", sources, at_least=MIN_LAZY_WIDTH * is_lazy)
+    yield from (str(image.get(name, "")) for name in LAZY_SOURCES)
+    yield from (_only(tag, name) for name in LAZY_SOURCE_SETS for tag in (image, *sources))
+    yield str(image.get("src", ""))
+    yield from (_only(tag, "srcset") for tag in (image, *sources))
+    if uri := WIX_URI.search(str(parent.get("data-image-info", ""))):
+        yield f"https://static.wixstatic.com/media/{uri[1]}"
+
+
+def _largest(tag: Tag, name: str, others: Iterable[Tag] = (), at_least: int = 0) -> str:
+    source_set = " ".join(str(each.get(name, "")) for each in (tag, *others))
     candidates = CANDIDATE.findall(re.sub(r"(\s[\d.]+[wx]),", r"\1 ", source_set))
-    return max(candidates, key=lambda candidate: float(candidate[1]), default=("",))[0]
+    url, size, unit = max(candidates, key=lambda candidate: float(candidate[1]), default=("", "0", ""))
+    return url if unit == "x" or float(size) >= at_least else ""
+
+
+def _only(tag: Tag, name: str) -> str:
+    """The first address of a source set that gives no sizes."""
+    return next(iter(str(tag.get(name, "")).split()), "").rstrip(",")
+
+
+def _with_width(url: str, image: Tag) -> str:
+    widths = map(int, re.findall(r"\d{2,4}", str(image.get("data-widths", ""))))
+    return WIDTH_TEMPLATE.sub(str(max(widths, default=TEMPLATE_WIDTH)), url)
 
 
 def _is_icon(image: Tag) -> bool:

@@ -25,7 +25,7 @@ from crawler.fetching.options import FetchOptions
 from crawler.records import Record
 from crawler.store import CrawlWriter
 from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
-from crawler.urls import host_of, web_url
+from crawler.urls import host_of, web_url, without_credentials
 
 if TYPE_CHECKING:
     from crawler.fetching.remote import Downloaders
@@ -50,6 +50,7 @@ class SourceSpider(Spider):
         self.stopped_by: BaseException | None = None
         self._admitted = set(crawl.info("admitted", []))
         self._arrived: list[tuple[Task, bytes]] = []
+        self._redirects: dict[str, str] = {}
 
     def seeds(self) -> Iterable[Task]:
         return ()
@@ -178,11 +179,15 @@ class SourceSpider(Spider):
         if binary_is_text(response.body[:2048]):
             raise TaskError(Reason.NOT_AN_IMAGE)
         self._arrived.append((task, response.body))
+        if response.url != str(web_url(task.url, self.base_url)):
+            # A query can hold a signature, which is not worth keeping.
+            self._redirects[task.key] = without_credentials(response.url).partition("?")[0]
         # Photos that arrive together share one commit, which the first of them to wake makes.
         await asyncio.sleep(0)
         arrived, self._arrived = self._arrived, []
         if arrived:
-            self.crawl.finish_photos(arrived)
+            redirects, self._redirects = self._redirects, {}
+            self.crawl.finish_photos(arrived, redirects)
 
     def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         try:

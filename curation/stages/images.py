@@ -2,12 +2,17 @@
 
 from typing import Any
 
+from crawler.extract.previews import is_preview
 from curation.batch import Batch
 from curation.inspection import inspections
 from curation.reasons import Reason, Rejection
 
 
 def judge_photo(photo: Any) -> Rejection | None:
+    if isinstance(photo.reason, str) and not Reason(photo.reason).overridable:
+        return Rejection(Reason(photo.reason), photo.detail)
+    if str(photo.source).startswith(("http://", "https://")) and is_preview(photo.source):
+        return Rejection(Reason.PLACEHOLDER, "a blurred preview")
     return Rejection(Reason(photo.reason), photo.detail) if isinstance(photo.reason, str) else None
 
 
