@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from bs4 import BeautifulSoup
 
 from crawler.extract.builders import builder_items
+from crawler.extract.currency import with_currencies
 from crawler.extract.general import general_items
 from crawler.extract.layout import Layout
 from crawler.extract.links import MENU, find_menus
@@ -41,9 +42,9 @@ def read_page(content: bytes, url: str, encoding: str | None = None, builders: b
     marked = builder_items(soup, base) if builders else []
     items = _fullest(declared_items(things, base), marked, shown)
     links, pdfs = find_menus(soup, things, url, base)
-    return Page(
-        read_restaurant(soup, things), items, links, pdfs, not items and _needs_javascript(soup, layout)
-    )
+    about = read_restaurant(soup, things)
+    items = with_currencies(items, soup, things, about, url)
+    return Page(about, items, links, pdfs, not items and _needs_javascript(soup, layout))
 
 
 def _fullest(*readings: list[MenuItem]) -> list[MenuItem]:

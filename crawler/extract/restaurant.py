@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 
 from crawler.extract.links import COURSE
 from crawler.extract.schema_org import Thing, each, kinds, text, walk
+from crawler.gazetteer import COUNTRIES
 from crawler.markup import text_of
 from crawler.records import Restaurant
 
@@ -62,7 +63,11 @@ def _title(soup: BeautifulSoup) -> str | None:
 def _address(place: Thing) -> str | None:
     address = next(iter(each(place.get("address"))), None)
     if isinstance(address, dict):
-        return ", ".join(filter(None, (text(address.get(part)) for part in ADDRESS_PARTS))) or None
+        parts = [text(address.get(part)) for part in ADDRESS_PARTS]
+        # In full, since "CA" is California too.
+        country = text(address.get("addressCountry")) or ""
+        parts.append(COUNTRIES[country.upper()]["name"] if country.upper() in COUNTRIES else country)
+        return ", ".join(filter(None, parts)) or None
     return text(address)
 
 

@@ -7,7 +7,7 @@ from crawler.extract.layout import SEAM
 from crawler.markup import parse_price
 
 SIGN = (
-    r"(?:(?:US|CA|AU|NZ|HK|[AR])?\$|[€£¥￥₹₩₫฿₪₺₽₴₱円元원]|(?<![^\W\d])"
+    r"(?:(?:US|CA|AU|NZ|HK|[AR]|\b(?:NT|MX|RD|[CS]))?\$|[€£¥￥₹₩₫฿₪₺₽₴₱円元원]|(?<![^\W\d])"
     r"(?:EUR|[Ee]uros?|USD|GBP|CHF|AED|PLN|CZK|SEK|DKK|NOK|RM|Rs\.?|Rp\.?|[Kk]r\.?|Fr\."
     r"|zł|Kč|Ft|lei|TL|руб\.?)(?![^\W\d]))"
 )

@@ -18,6 +18,7 @@ from crawler.names import (
 )
 from crawler.tables import make_id
 from curation.batch import Batch
+from curation.prices import settle_prices
 from curation.reasons import Reason, Rejection
 
 FREE_TEXT = {
@@ -56,6 +57,7 @@ def run(batch: Batch) -> None:
     _keep_labelled_items_apart(batch)
     _keep_vietnamese_words_apart(batch.dishes)
     _merge_spellings(batch)
+    settle_prices(batch)
 
 
 def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series:
