@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from crawler.errors import UserError
 from crawler.params import Section, load_params, read_yaml
 from crawler.store import Crawl, all_crawls
 from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
+from crawler.tasks import Status
 
 FORMAT_VERSION = 1
 MANIFEST = "snapshot.json"
@@ -41,6 +43,7 @@ def collect(run_command: Callable[[list[str]], object]) -> None:
 
     for arguments in commands:
         run_command(arguments)
+    _require_results(excluded)
     if not commands and all(_is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls()):
         say("No crawl and no `sources` in params.yaml, so this crawls the built-in demo site.")
         run_command([DEMO])
@@ -121,6 +124,23 @@ def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bo
     if not present and real and not has_sources:
         raise UserError("collect.exclude leaves no crawl")
     return False
+
+
+def _require_results(excluded: set[str]) -> None:
+    """The demo is for a workspace where nothing was tried. It must not stand in for a crawl that failed."""
+    own = [c for c in all_crawls() if c.info("source") not in (DEMO, "web-photos")]
+    failed = [crawl for crawl in own if crawl.name not in excluded]
+    if failed and all(crawl.is_empty() for crawl in own):
+        causes = "; ".join(f"{crawl.name} ({_why_empty(crawl)})" for crawl in failed)
+        raise UserError(f"no crawl holds anything: {causes}. Run it again, or list it in collect.exclude")
+
+
+def _why_empty(crawl: Crawl) -> str:
+    causes: Counter[str] = Counter()
+    for _, status, reason, count in crawl.outcomes():
+        if reason or status == Status.PENDING:
+            causes[reason or "not finished"] += count
+    return causes.most_common(1)[0][0] if causes else "found nothing"
 
 
 def _is_unfinished_demo(crawl: Crawl) -> bool:

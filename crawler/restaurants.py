@@ -14,7 +14,7 @@ from crawler.names import name_key
 from crawler.records import Restaurant
 from crawler.sites.keys import site_key
 from crawler.sites.tenants import home_of
-from crawler.spellings import are_spellings, significant_words, starts_alike
+from crawler.spellings import are_spellings, initials, significant_words, starts_alike
 from crawler.tables import make_id
 from crawler.urls import host_of, without_credentials
 
@@ -178,9 +178,8 @@ def _neighbours(places: list[Place]) -> Iterator[tuple[str, str]]:
         pairs += _close_pairs(group)
     for group in _grouped(("".join(place.words)[:3], place) for place in located).values():
         pairs += [pair for pair in _close_pairs(group) if starts_alike(pair[1].words, pair[2].words)]
-    pairs += [
-        pair for pair in _close_pairs(located, SAME_DOOR_M) if are_spellings(pair[1].words, pair[2].words)
-    ]
+    for group in _grouped((initials(place.words), place) for place in located).values():
+        pairs += [p for p in _close_pairs(group, SAME_DOOR_M) if are_spellings(p[1].words, p[2].words)]
     return ((first.keys[0], second.keys[0]) for _, first, second in sorted(pairs, key=lambda pair: pair[0]))
 
 
@@ -188,17 +187,19 @@ def _spellings(places: list[Place]) -> Iterator[tuple[str, str]]:
     """Pairs known by name alone, which nothing but their spelling tells apart, at one position or address."""
     named = [place for place in places if place.kinds == {"name"}]
     located = [place for place in named if place.point]
-    pairs = [(a, b) for _, a, b in _pairs_within(located, SAME_DOOR_M)]
+    pairs = []
+    for group in _grouped((initials(place.words), place) for place in located).values():
+        pairs += [(a, b) for _, a, b in _pairs_within(group, SAME_DOOR_M)]
     for group in _grouped(("".join(place.words), place) for place in located).values():
         pairs += [(a, b) for _, a, b in _pairs_within(group, SAME_PLACE_M)]
     numbered = (
-        ((word, place.words[0][0]), place)
+        ((word, initials(place.words)), place)
         for place in named
         if place.words
         for word in sorted(address_words(place.spot.address or ""))
         if word.isdigit() and len(word) < POSTCODE_DIGITS
     )
-    written = ((address_words(place.spot.address or ""), place) for place in named)
+    written = (((address_words(at), initials(p.words)), p) for p in named if (at := p.spot.address))
     for group in (*_grouped(numbered).values(), *_grouped(written).values()):
         for a, b in combinations(group, 2):
             if same_address(a.value("address"), b.value("address")):

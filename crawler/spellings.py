@@ -14,6 +14,11 @@ def significant_words(name: str) -> list[str]:
     return [word for word in name_words(name) if word not in FILLER]
 
 
+def initials(words: list[str]) -> str:
+    """Equal for spellings of one name, so that not every pair of names is compared."""
+    return "".join(word for word in words if word not in KINDS)[:2] or "".join(words)[:2]
+
+
 def starts_alike(words: list[str], others: list[str]) -> bool:
     shared = min(len(words), len(others))
     return bool(shared) and (words[:shared] == others[:shared] or "".join(words) == "".join(others))

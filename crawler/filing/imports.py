@@ -12,6 +12,7 @@ from crawler.store import Crawl
 from crawler.tasks import IMPORT
 
 ADDRESS_TITLES = ("address", "restaurantaddress", "streetaddress", "fulladdress")
+MENTIONS_ADDRESS = "SELECT 1 FROM records WHERE kind != 'Restaurant' AND data LIKE '%address%'"
 
 
 def plain_title(title: str) -> str:
@@ -41,7 +42,7 @@ class ImportedNames:
     def __init__(self, crawls: list[Crawl]) -> None:
         # By crawl, import and stored key, and then by the address as a row gives it.
         self.branches: dict[tuple[str, str, str], dict[str | None, Branch]] = {}
-        self.photo_addresses: defaultdict[tuple[str, str, str, str], set[str]] = defaultdict(set)
+        self.photo_addresses: defaultdict[tuple[str, str, str, str], set[str | None]] = defaultdict(set)
         self.kept: set[str] = set()
         known: defaultdict[str, list[Branch]] = defaultdict(list)
         for crawl in crawls:
@@ -61,23 +62,25 @@ class ImportedNames:
     def _read(self, crawl: Crawl) -> Iterator[tuple[str, str, dict[str | None, Branch]]]:
         points: defaultdict[tuple[str, str], dict[str | None, Point]] = defaultdict(dict)
         addresses: defaultdict[tuple[str, str], set[str | None]] = defaultdict(set)
+        undivided = set()  # Imports whose restaurants were stored without addresses.
         for task, record in by_task(crawl, Restaurant):
-            spot = spot_of(record)
-            addresses[task, record["key"]].add(spot.address)
+            spot, unit = spot_of(record), (task, record["key"])
+            addresses[unit].update([spot.address] if "former_key" in record else [])
+            undivided.update([] if "former_key" in record else [task])
             if spot.point:
-                points[task, record["key"]].setdefault(spot.address, spot.point)
+                points[unit].setdefault(spot.address, spot.point)
         whole_folders = set()
         if crawl.info("source") == "folder":
             photos = by_task(crawl, Photo)
             whole_folders = {(task, p["restaurant"]) for task, p in photos if p["source"].count("/") == 1}
-        elif crawl.value("SELECT 1 FROM records WHERE data LIKE '%address%:%' AND kind != 'Restaurant'"):
-            for kind in (Dish, Photo):
-                for task, record in by_task(crawl, kind):
-                    if address := address_in(record["extra"]):
-                        addresses[task, record["restaurant"]].add(address)
-                        if kind is Photo:
-                            dish = (crawl.name, task, record["restaurant"], record["dish"])
-                            self.photo_addresses[dish].add(address)
+        elif undivided and crawl.value(MENTIONS_ADDRESS):
+            for task, photo in by_task(crawl, Photo):
+                if task in undivided:
+                    address, key = address_in(photo["extra"]), photo["restaurant"]
+                    addresses[task, key].add(address)
+                    self.photo_addresses[crawl.name, task, key, photo["dish"]].add(address)
+            for task, dish in by_task(crawl, Dish):
+                addresses[task, dish["restaurant"]] |= self._addresses(crawl, task, dish)
         order = dict(crawl.db.execute("SELECT key, id FROM tasks WHERE kind = ?", (IMPORT,)))
         for task, key in sorted(addresses, key=lambda pair: (order.get(pair[0], 0), pair[1])):
             folder = task if (task, key) in whole_folders else None
@@ -93,7 +96,7 @@ class ImportedNames:
             for new in sorted({by_address[a].key for a in self._addresses(crawl, task, record)}):
                 yield None, record | {"restaurant": new}
 
-    def _addresses(self, crawl: Crawl, task: str, record: Stored) -> set[str] | set[None]:
+    def _addresses(self, crawl: Crawl, task: str, record: Stored) -> set[str | None]:
         if address := address_in(record["extra"]):
             return {address}
         # Format 1 has one record for a dish that two branches show, and only their photos say where.
@@ -119,7 +122,9 @@ def _branches(
         spot = spots[0] if spots else Spot(points.get(None), None)
         return dict.fromkeys([None, *fullest], Branch(key, spot, folder))
     branch_at = {spot.address: Branch(f"{key}@{_label(spot)}", spot, None) for spot in spots}
-    unplaced = {None: Branch(key, Spot(points.get(None), None), None)}
+    unplaced: dict[str | None, Branch] = (
+        {None: Branch(key, Spot(points.get(None), None), None)} if None in addresses else {}
+    )
     return unplaced | {address: branch_at[full] for address, full in fullest.items()}
 
 

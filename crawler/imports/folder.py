@@ -1,10 +1,11 @@
 """`crawl folder`: folders of photos, and the first paper's dataset."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from crawler.console import progress
 from crawler.imports.importer import import_photo, supersede
-from crawler.imports.layout import Entry, children
+from crawler.imports.layout import Entry, children, restaurant_name
 from crawler.imports.paper import PaperRestaurant, read_paper_restaurant
 from crawler.imports.s3 import Location
 from crawler.records import Dish, Photo, Record, Restaurant
@@ -22,6 +23,7 @@ def _records(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> Iterat
         yield described.restaurant
         yield from described.dishes
 
+    own_name = restaurant_name(root)
     seen = set()
     with progress(crawl.name, len(entries)) as advance:
         for entry in entries:
@@ -33,6 +35,8 @@ def _records(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> Iterat
                 source = paper.photo_urls.get(entry.path.stem, entry.source)
             else:
                 restaurant = Restaurant.named(entry.restaurant)
+                if len(entry.folders) == 1:
+                    restaurant = replace(restaurant, name=own_name)
                 dish, source = Dish(restaurant.key, entry.dish, entry.menu), entry.source
             if entry.folders not in seen:
                 seen.add(entry.folders)

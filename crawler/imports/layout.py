@@ -1,5 +1,6 @@
 """Reading a folder of photos as restaurants, menus and dishes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ PHOTO_SUFFIXES = {
     *(".tif", ".tiff", ".heic", ".heif", ".avif", ".avifs"),
 }
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN"}
+CONTENTS = re.compile(
+    r"((food|dish|menu|my)[ _-]?)?(photos?|pictures?|pics|images?|imgs?|fotos?|bilder|im[aá]genes|immagini"
+    r"|dishes|food|menus?|gallery|jpe?gs?|originals)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,17 @@ def find_photos(root: Location) -> list[Entry]:
     for what, count in left_out.items():
         say(f"Left out {count:,} {what}.")
     return entries
+
+
+def restaurant_name(root: Location) -> str:
+    """For a folder of dishes. `luigis/photos` is named after what it holds, so it is Luigi's."""
+    folder = root = root.resolve()
+    while CONTENTS.fullmatch(folder.name):
+        folder = folder.parent
+        # The workspace and the user's home are no restaurants, and their names are private.
+        if not folder.name or any(path.is_relative_to(str(folder)) for path in (Path.cwd(), Path.home())):
+            return spaced(root.name)
+    return spaced(folder.name)
 
 
 def _walk(

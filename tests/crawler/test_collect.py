@@ -4,7 +4,7 @@ import pytest
 
 from crawler import paths
 from crawler.tables import read_tables
-from tests.helpers import crawled, files_of, refusal, run, set_params, write_photos
+from tests.helpers import crawled, files_of, refusal, run, set_params, write, write_photos
 
 
 def restaurants():
@@ -62,3 +62,39 @@ def test_bad_parameters_are_named(workspace):
     assert "collect.exlude" in refusal("crawl", "collect")
     paths.PARAMS.write_text("sources: [")
     assert "not valid YAML" in refusal("crawl", "collect")
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [("filtre: {min_photos: 1}", "nearest is `filter`"), ("min_photos: 1", "under `filter:`")],
+)
+def test_an_unknown_section_is_refused(workspace, text, hint):
+    paths.PARAMS.write_text(text)
+    assert hint in refusal("crawl", "collect")
+
+
+@pytest.mark.parametrize(
+    ("file", "stage"),
+    [
+        ("dvc.yaml", "{cmd: x, params: [mine.rate]}"),
+        ("dvc.yaml", "{cmd: 'x ${mine.rate}'}"),
+        ("dvc.yaml", "{foreach: [1], do: {cmd: x, params: [{params.yaml: [mine]}]}}"),
+        ("dvc.yaml", "{cmd: x, params: [{params.yaml: null}]}"),
+        ("own/dvc.yaml", "{cmd: x, params: [{../params.yaml: [mine]}]}"),
+    ],
+)
+def test_a_section_that_a_stage_of_ones_own_reads_is_allowed(workspace, file, stage):
+    run("crawl", "folder", write_photos("photos", {"cafe/soup": 1}))
+    paths.PARAMS.write_text("mine: {rate: 1}")
+    write(file, "stages: {own: {cmd: x, params: [{other.yaml: [mine]}]}}")
+    assert "unknown section `mine`" in refusal("crawl", "collect")
+    write(file, f"stages: {{own: {stage}}}")
+    assert restaurants() == {"cafe"}
+
+
+def test_the_demo_does_not_stand_in_for_a_failed_crawl(workspace, serve):
+    refusal("crawl", "site", serve({}).url, "--name", "mine", "--delay", 0)
+    assert "mine (not_found)" in refusal("crawl", "collect")
+    assert not paths.SNAPSHOT.exists() and not (paths.CRAWLS / "demo").exists()
+    run("crawl", "folder", write_photos("photos", {"cafe/soup": 1}))
+    assert restaurants() == {"cafe"}
