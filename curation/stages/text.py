@@ -9,6 +9,7 @@ import pandas as pd
 from crawler.names import (
     MAX_LENGTH,
     clean_name,
+    emoji_keys,
     is_broken,
     label_of,
     mend,
@@ -56,6 +57,7 @@ def run(batch: Batch) -> None:
     batch.filter("photos", judge_web_photo)
     _keep_labelled_items_apart(batch)
     _keep_vietnamese_words_apart(batch.dishes)
+    _keep_emoji_apart(batch.dishes)
     _merge_spellings(batch)
     settle_prices(batch)
 
@@ -106,6 +108,12 @@ def _keep_vietnamese_words_apart(dishes: pd.DataFrame) -> None:
     for group in _namesakes(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
         if keys := vietnamese_keys(set(group["name"])):
             dishes.loc[group.index, "name_key"] = group["name"].map(keys)
+
+
+def _keep_emoji_apart(dishes: pd.DataFrame) -> None:
+    for group in _namesakes(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
+        if keys := emoji_keys(set(group["name"])):
+            dishes.loc[group.index, "name_key"] = group["name_key"] + group["name"].map(keys)
 
 
 def _merge_spellings(batch: Batch) -> None:
