@@ -2,23 +2,30 @@
 
 Usage: python benchmarks/duplicates.py copies COPIES_PY SEED FOLDER...
        python benchmarks/duplicates.py search PHOTOS...
+       python benchmarks/duplicates.py likeness COPIES_PY SEED COUNT FOLDER...
 
 COPIES_PY makes and scores the edited copies, and each FOLDER holds <dish>/<photo>.
 """
 
+import io
 import os
 import resource
+import runpy
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pandas as pd
+from PIL import Image, ImageDraw
 
+from curation.decoding import decode
 from curation.duplicates.candidates import candidate_pairs
-from curation.duplicates.features import KEYPOINTS
+from curation.duplicates.features import KEYPOINT, KEYPOINTS, describe_photos
+from curation.duplicates.verdicts import Photo, match
 
 
 def cpu_seconds(*command: str | Path) -> float:
@@ -62,10 +69,49 @@ def search(count: int) -> None:
     print(f"{count:,} photos: {time.process_time() - start:.1f} CPU s, {peak:.2f} GB, {found:.1%} found")
 
 
+def recoloured(image: Image.Image, _: Random) -> Image.Image:
+    """Another drink in the cup: the middle's hue is turned by 20 degrees."""
+    hue, *rest = image.convert("HSV").split()
+    turned = Image.merge("HSV", [hue.point(lambda value: (value + 14) % 256), *rest]).convert("RGB")
+    mask = Image.new("L", image.size)
+    ImageDraw.Draw(mask).ellipse([share * side for share in (0.3, 0.7) for side in image.size], fill=255)
+    return Image.composite(turned, image, mask)
+
+
+def layered(image: Image.Image, _: Random) -> Image.Image:
+    """One more patty: a strip across the middle is repeated."""
+    width, height = image.size
+    taller = Image.new("RGB", (width, height + height // 12))
+    taller.paste(image, (0, height // 12))
+    taller.paste(image.crop((0, 0, width, height * 2 // 3)))
+    return taller
+
+
+def described(image: Image.Image, quality: int) -> Photo:
+    image.save(buffer := io.BytesIO(), "JPEG", quality=quality)
+    (row,) = describe_photos([buffer.getvalue()])
+    return Photo(buffer.getvalue(), row["phash"], np.frombuffer(row["keypoints"], KEYPOINT))
+
+
+def likeness(tool: str, seed: int, count: int, folders: list[str]) -> None:
+    """What each kind of copy, and of made look-alike, is taken for."""
+    edits = runpy.run_path(tool)["EDITS"] | {"another colour": recoloured, "another layer": layered}
+    random, rows = Random(seed), []
+    for file in random.sample(sorted(f for folder in folders for f in Path(folder).rglob("*.jpg")), count):
+        original = described(image := decode(file.read_bytes()), 85)
+        for name, edit in edits.items():
+            copy = described(edit(image, random), 35 if name == "recompress" else 85)
+            found = match(original, copy, closely=True)
+            rows.append((name, found.likeness.name if found else "no match"))
+    print(pd.DataFrame(rows, columns=["edit", "verdict"]).value_counts().unstack(fill_value=0))
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["copies", tool, seed, *folders]:
             copies(Path(tool).resolve(), seed, [Path(folder).resolve() for folder in folders])
+        case ["likeness", tool, seed, count, *folders]:
+            likeness(tool, int(seed), int(count), folders)
         case ["search", *counts]:
             for count in counts:
                 search(int(count))

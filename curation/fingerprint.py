@@ -8,10 +8,10 @@ from pathlib import Path
 
 from crawler import paths
 from crawler.atomic import atomic_file
+from curation.code_hash import PACKAGES
 from curation.stages import STAGES
 
 INSTALLED = Path(__file__).parent.parent
-PACKAGES = ("crawler", "curation", "recognition")
 # A stage's code is what these patterns match, and all that it imports.
 ENTRY_POINTS = {
     **{stage: ["curation/runner.py", f"curation/stages/{stage}.py"] for stage in STAGES},

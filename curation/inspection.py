@@ -55,7 +55,7 @@ def inspect_photos(contents: list[bytes]) -> list[dict[str, Any]]:
 
 INSPECTION = PhotoWork(
     "images",
-    "2",
+    "",
     pa.schema(
         {
             "reason": pa.string(),

@@ -18,11 +18,14 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.console import progress
 from crawler.tables import make_id
+from curation.code_hash import code_hash
 from curation.mirror import mirrored
 from curation.ray_work import run_tasks
 
 # Starting the pool takes longer than decoding this much.
 SMALL_JOB_BYTES = 16 << 20
+# These can take hours, and are shared between this machine's code and a cluster's. A test pins their code.
+KEYED_BY_VERSION = ("embed-photos", "embed-names")
 
 
 class Shard(Protocol):
@@ -37,7 +40,7 @@ class Shard(Protocol):
 @dataclass(frozen=True)
 class PhotoWork:
     name: str
-    # Names everything that changes the results: the function, and any encoder's revision and precision.
+    # What changes the results and is not in the code of `compute`: its arguments, or a model's revision.
     version: str
     schema: pa.Schema
     # Picklable. Returns one row of `schema` for each file given.
@@ -48,13 +51,24 @@ class PhotoWork:
     on_cluster: bool = False
     # On a cluster, each task reserves a GPU.
     gpu: bool = False
+    # The work whose results `compute` is given.
+    builds_on: "PhotoWork | None" = None
+
+    @property
+    def key(self) -> str:
+        """Names the folder of its results, and changes with anything that would change them."""
+        if self.name in KEYED_BY_VERSION:
+            return f"{self.name}-{self.version}"
+        columns = [f"{column.name} {column.type}" for column in self.schema]
+        earlier = self.builds_on.key if self.builds_on else ""
+        return f"{self.name}-{make_id(self.version, code_hash(self.compute), earlier, *columns)}"
 
 
 def cached_results(
     work: PhotoWork, photo_ids: Collection[str], shards: Callable[[list[str]], Iterable[Shard]]
 ) -> pa.Table:
     """`photo_id` and the work's columns, a row for each distinct photo, sorted by id."""
-    folder = cache_root() / f"{work.name}-{work.version}"
+    folder = cache_root() / work.key
     folder.mkdir(parents=True, exist_ok=True)
     schema = work.schema.insert(0, pa.field("photo_id", pa.string()))
     ids = pa.array(list(photo_ids), pa.string()).unique().sort()

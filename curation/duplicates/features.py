@@ -33,18 +33,19 @@ def one_thread() -> Iterator[None]:
         yield
 
 
-def without_border(pixels: np.ndarray) -> np.ndarray:
+def inside_border(pixels: np.ndarray) -> tuple[slice, slice]:
     """The part of a photo inside any plain margins."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > 24) for axis in (1, 0))
     if min(len(rows), len(columns)) < min(grey.shape) / 4:
-        return pixels
-    return pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        return np.s_[:, :]
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
 def working_pixels(content: bytes) -> np.ndarray:
     """The photo without its border, at an area of `SIDE` squared. Keypoints' positions refer to this."""
-    pixels = without_border(np.asarray(decode(content, at_least=SIDE)))
+    pixels = np.asarray(decode(content, at_least=SIDE))
+    pixels = pixels[inside_border(pixels)]
     height, width = pixels.shape[:2]
     scale = min(SIDE / (width * height) ** 0.5, 4 * SIDE / max(width, height))
     size = (max(round(width * scale), SIDE // 4), max(round(height * scale), SIDE // 4))
@@ -136,7 +137,7 @@ def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
 
 FEATURES = PhotoWork(
     "features",
-    "1",
+    "",
     pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}),
     describe_photos,
     on_cluster=True,

@@ -1,16 +1,18 @@
 """Which different files show the same picture."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.features import Features
+from curation.duplicates.likeness import Likeness
 from curation.duplicates.namesakes import pairs_within
-from curation.duplicates.pictures import Pictures
+from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities
-from curation.duplicates.verdicts import Pair, confirmed
+from curation.duplicates.verdicts import CLOSE_VERDICTS, Match, confirmed
 
 # How many of a group's best copies are compared with all the rest.
 ROUNDS = 4
@@ -18,22 +20,49 @@ ROUNDS = 4
 LETTERED = 0.6
 
 
-def find_pictures(photos: pd.DataFrame) -> Pictures:
+def find_pictures(photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures:
+    """Around the photos that are `taken` down, look-alikes are told from edited copies."""
     if photos.empty:
-        return Pictures(())
+        return Pictures({})
     features = Features(photos["photo_id"])
     matches = confirmed(_candidates(photos, features), features)
     quality = qualities({photo for pair in matches for photo in pair})
-    for photo in {pair[side] for pair, side in matches.items() if side is not None}:
+    for photo in {pair[found.lettered] for pair, found in matches.items() if found.lettered is not None}:
         quality[photo] *= LETTERED
-    groups = _groups(photos, Pictures(matches, quality))
+    groups = _groups(photos, _pictures(matches, quality))
     # Candidates link a much-copied picture only as a chain, but a copy is dropped only for one it matches.
+    _compare_with_best(groups, set(Likeness), matches, features)
+    # Look-alikes all match the best of their group, and each may have whole copies of its own.
+    _compare_with_best(groups, {Likeness.WHOLE}, matches, features)
+    pictures = _pictures(matches, quality)
+    if not (affected := set(map(pictures.group, taken))):
+        return pictures
+    near = [pair for pair in matches if pictures.group(pair[0]) in affected]
+    # Each is compared with what is taken down, so that no verdict rests on a chain of others.
+    members = defaultdict(set)
+    for pair in near:
+        members[pictures.group(pair[0])].update(pair)
+    direct = {_pair(photo, other) for photo in taken for other in members[pictures.group(photo)] - {photo}}
+    return _pictures(matches | confirmed(direct.union(near), features, CLOSE_VERDICTS), quality)
+
+
+def _pictures(matches: dict[Pair, Match], quality: dict[str, float]) -> Pictures:
+    return Pictures({pair: found.likeness for pair, found in matches.items()}, quality)
+
+
+def _compare_with_best(
+    groups: list[list[str]], settled: set[Likeness], matches: dict[Pair, Match], features: Features
+) -> None:
+    """Adds to `matches`. The photos that are not settled by one round meet the best of them in the next."""
+
+    def is_settled(pair: Pair) -> bool:
+        return pair in matches and matches[pair].likeness in settled
+
     for _ in range(ROUNDS):
         asked = {_pair(best, other) for best, *others in groups for other in others}
         matches |= confirmed(asked - matches.keys(), features)
-        left = ([other for other in others if _pair(best, other) not in matches] for best, *others in groups)
+        left = ([other for other in rest if not is_settled(_pair(best, other))] for best, *rest in groups)
         groups = [group for group in left if len(group) > 1]
-    return Pictures(matches, quality)
 
 
 def _candidates(photos: pd.DataFrame, features: Features) -> set[Pair]:
@@ -47,12 +76,12 @@ def _candidates(photos: pd.DataFrame, features: Features) -> set[Pair]:
 
 
 def _groups(photos: pd.DataFrame, pictures: Pictures) -> list[list[str]]:
-    """Each picture's copies, and those of them in each dish, the best first."""
+    """Each group's photos, those of them under each name, and those in each dish, the best first."""
     groups = defaultdict(set)
-    for photo, dish in zip(photos["photo_id"], photos["dish_id"].fillna(photos["name_key"]), strict=True):
+    for photo, name, dish in photos[["photo_id", "name_key", "dish_id"]].fillna("").itertuples(index=False):
         if photo in pictures.quality:
-            groups[pictures.group(photo), None].add(photo)
-            groups[pictures.group(photo), dish].add(photo)
+            for place in ((), (name,), (name, dish)):
+                groups[pictures.group(photo), place].add(photo)
     return [sorted(group, key=lambda photo: (-pictures.quality[photo], photo)) for group in groups.values()]
 
 

@@ -26,7 +26,7 @@ def search_groups(groups: list[bytes]) -> list[dict[str, Any]]:
 
 
 SEARCH = PhotoWork(
-    "candidates", f"{FEATURES.version}.1", pa.schema({"pairs": pa.list_(pa.int64())}), search_groups
+    "candidates", "", pa.schema({"pairs": pa.list_(pa.int64())}), search_groups, builds_on=FEATURES
 )
 
 

@@ -5,28 +5,41 @@ from collections.abc import Iterable, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from curation.duplicates.likeness import Likeness
+
+Pair = tuple[str, str]
+
 
 class Pictures:
-    def __init__(
-        self, matches: Iterable[tuple[str, str]], quality: Mapping[str, float] | None = None
-    ) -> None:
+    def __init__(self, matches: Mapping[Pair, Likeness], quality: Mapping[str, float] | None = None) -> None:
         # Of the photos that have a match. The highest is the best copy.
         self.quality = quality or {}
-        self._neighbours: defaultdict[str, set[str]] = defaultdict(set)
-        components = DisjointSet()
-        for pair in matches:
-            for photo, other in (pair, pair[::-1]):
-                self._neighbours[photo].add(other)
-                components.add(photo)
-            components.merge(*pair)
-        self._groups: dict[str, str] = {}
-        for component in components.subsets():
-            self._groups |= dict.fromkeys(component, min(component))
+        self._neighbours: defaultdict[str, dict[str, Likeness]] = defaultdict(dict)
+        for (first, second), likeness in matches.items():
+            self._neighbours[first][second] = self._neighbours[second][first] = likeness
+        self._groups = _components(matches)
+        self._pictures = _components(pair for pair, found in matches.items() if found == Likeness.WHOLE)
 
-    def copies(self, photo_id: str) -> set[str]:
-        """The photo itself, and those that match it directly."""
-        return {photo_id, *self._neighbours.get(photo_id, ())}
+    def matches(self, photo_id: str) -> Mapping[str, Likeness]:
+        """The photos that match it directly."""
+        return self._neighbours.get(photo_id, {})
+
+    def picture(self, photo_id: str) -> str:
+        """The smallest id of the files that show the same whole picture."""
+        return self._pictures.get(photo_id, photo_id)
 
     def group(self, photo_id: str) -> str:
-        """Names the connected component of all matches."""
+        """The smallest id in the connected component of all matches."""
         return self._groups.get(photo_id, photo_id)
+
+
+def _components(pairs: Iterable[Pair]) -> dict[str, str]:
+    components = DisjointSet()
+    for pair in pairs:
+        for photo in pair:
+            components.add(photo)
+        components.merge(*pair)
+    names: dict[str, str] = {}
+    for component in components.subsets():
+        names |= dict.fromkeys(component, min(component))
+    return names

@@ -1,16 +1,14 @@
 """Which copy of a picture is nearest to the original."""
 
-import io
 from collections.abc import Collection
 from typing import Any
 
 import cv2
 import numpy as np
 import pyarrow as pa
-from PIL import Image
 
 from crawler.locator import crawl_shards
-from curation.decoding import decode
+from curation.decoding import decode, open_photo
 from curation.duplicates.features import one_thread
 from curation.photo_work import PhotoWork, cached_results
 
@@ -53,7 +51,7 @@ def _finest(grey: np.ndarray) -> float:
 
 
 def _fidelity(content: bytes) -> float:
-    tables = getattr(Image.open(io.BytesIO(content)), "quantization", None)
+    tables = getattr(open_photo(content), "quantization", None)
     return min(1, FINE_STEP / float(np.mean(tables[min(tables)]) + 1)) if tables else 1
 
 
@@ -62,7 +60,7 @@ def rate_photos(contents: list[bytes]) -> list[dict[str, Any]]:
     return [{"quality": quality(content)} for content in contents]
 
 
-QUALITY = PhotoWork("quality", "1", pa.schema({"quality": pa.float64()}), rate_photos, on_cluster=True)
+QUALITY = PhotoWork("quality", "", pa.schema({"quality": pa.float64()}), rate_photos, on_cluster=True)
 
 
 def qualities(photo_ids: Collection[str]) -> dict[str, float]:

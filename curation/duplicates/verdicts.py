@@ -1,8 +1,8 @@
-"""Whether a pair of photos is one picture. Pairs are judged in the pool, and each only once."""
+"""Whether a pair of photos match, and how closely. Pairs are judged in the pool, and each only once."""
 
 import pickle
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -14,13 +14,15 @@ import pyarrow as pa
 from crawler.files import LOCAL_FILES, Files
 from crawler.locator import PhotoLocator
 from crawler.packs import PackShard
-from curation.duplicates.agreement import Agreement, compare
+from curation.duplicates.agreement import compare
 from curation.duplicates.alignment import align
 from curation.duplicates.candidates import MAX_HASH_DISTANCE
 from curation.duplicates.features import FEATURES, Features, one_thread, working_pixels
+from curation.duplicates.likeness import Likeness, have_equal_contents, have_equal_frames
+from curation.duplicates.look_alikes import show_different_food
+from curation.duplicates.pictures import Pair
 from curation.photo_work import PhotoWork, cached_results
 
-Pair = tuple[str, str]
 SHARD_PAIRS = 200
 SHARD_BYTES = 64 << 20
 
@@ -31,32 +33,47 @@ class Photo(NamedTuple):
     keypoints: np.ndarray
 
 
-def same_picture(first: Photo, second: Photo) -> Agreement | None:
-    transform = align(first.keypoints, second.keypoints)
+class Match(NamedTuple):
+    likeness: Likeness
+    # Which photo has lettering that the other lacks: 0 for the first, 1 for the second.
+    lettered: int | None
+
+
+def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
+    """Only `closely`, which costs twice as much, tells a look-alike from an edit."""
+    aligned = align(first.keypoints, second.keypoints)
     hashes_agree = (first.phash ^ second.phash).bit_count() <= MAX_HASH_DISTANCE
-    if transform is None and not hashes_agree:
+    if aligned is None and not hashes_agree:
         return None
     one, other = working_pixels(first.content), working_pixels(second.content)
-    if transform is not None and (found := compare(one, other, transform)).is_copy():
-        return found
     # Corner to corner: a soft photo has too few keypoints, and a stretched one's do not line up.
     stretch = np.eye(2, 3) * (other.shape[1] / one.shape[1], other.shape[0] / one.shape[0], 0)
-    return found if hashes_agree and (found := compare(one, other, stretch)).is_copy() else None
+    for transform in (aligned, stretch if hashes_agree else None):
+        if transform is not None and (found := compare(one, other, transform)).is_copy():
+            if have_equal_frames(first.content, second.content) or have_equal_contents(
+                one, other, transform, found
+            ):
+                return Match(Likeness.WHOLE, found.lettered)
+            differ = closely and show_different_food(one, other, transform)
+            return Match(Likeness.LOOK_ALIKE if differ else Likeness.EDITED, found.lettered)
+    return None
 
 
 @one_thread()
-def judge_pairs(pairs: list[bytes]) -> list[dict[str, Any]]:
-    verdicts = (same_picture(*pickle.loads(pair)) for pair in pairs)
-    return [{"same": True, "lettered": found.lettered} if found else {"same": False} for found in verdicts]
+def judge_pairs(pairs: list[bytes], closely: bool = False) -> list[dict[str, Any]]:
+    verdicts = (match(*pickle.loads(pair), closely=closely) for pair in pairs)
+    return [found._asdict() if found else {} for found in verdicts]
 
 
 VERDICTS = PhotoWork(
     "pairs",
-    f"{FEATURES.version}.1",
-    pa.schema({"same": pa.bool_(), "lettered": pa.int8()}),
+    "",
+    pa.schema({"likeness": pa.int8(), "lettered": pa.int8()}),
     judge_pairs,
     on_cluster=True,
+    builds_on=FEATURES,
 )
+CLOSE_VERDICTS = replace(VERDICTS, name="look-alikes", compute=partial(judge_pairs, closely=True))
 
 
 @dataclass(frozen=True)
@@ -81,14 +98,12 @@ class PairShard:
         return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
 
 
-def confirmed(pairs: Collection[Pair], features: Features) -> dict[Pair, int | None]:
-    """The pairs that are one picture, and which of the two has lettering over it."""
+def confirmed(pairs: Collection[Pair], features: Features, work: PhotoWork = VERDICTS) -> dict[Pair, Match]:
     if not pairs:
         return {}
-    table = cached_results(VERDICTS, [" ".join(pair) for pair in pairs], partial(_shards, features))
-    return {
-        tuple(row["photo_id"].split()): row["lettered"] for row in table.filter(table["same"]).to_pylist()
-    }
+    table = cached_results(work, [" ".join(pair) for pair in pairs], partial(_shards, features))
+    rows = table.filter(table["likeness"].is_valid()).to_pylist()
+    return {tuple(row["photo_id"].split()): Match(Likeness(row["likeness"]), row["lettered"]) for row in rows}
 
 
 def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:

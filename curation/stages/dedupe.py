@@ -1,23 +1,26 @@
-"""Keep the best copy of each picture in a dish, and settle pictures that are under several dishes."""
+"""Keep the best copy of each picture in a dish, and settle pictures that are under several dishes.
+
+Within a dish, any match is a copy. Between dishes only the same whole picture counts: `picture_id`.
+"""
 
 from collections import Counter, defaultdict
 from itertools import combinations
 from typing import NamedTuple
 
 import pandas as pd
-from scipy.cluster.hierarchy import DisjointSet
 
-from crawler.names import are_variants
+from crawler.names import are_variants, name_key
 from curation.batch import Batch
 from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
-from curation.takedowns import taken_down_photos
+from curation.takedowns import taken_down_photos, with_copies
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5
-# Of the smaller dish's pictures. One misfiled photo among fifty does not make "naan" into "butter naan".
-MERGE_SHARE = 0.1
+# Variants merge on this many shared pictures, if they are this share of the smaller dish's. One stock photo
+# does not make "Veggie Burger" into "Burger", nor do two misfiled ones among ten.
+MERGE_PICTURES, MERGE_SHARE = 2, 1 / 3
 
 
 class Label(NamedTuple):
@@ -32,118 +35,141 @@ class Label(NamedTuple):
 def run(batch: Batch) -> None:
     taken = taken_down_photos()
     unfiled = pd.DataFrame({"photo_id": sorted(taken), "name_key": ""}, dtype="str")
-    pictures = find_pictures(pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled]))
-    groups = [pictures.group(photo) for photo in taken]
-    batch.reject_where("photos", batch.photos["photo_id"].map(pictures.group).isin(groups), Reason.TAKEDOWN)
+    pictures = find_pictures(pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled]), taken)
+    batch.reject_where("photos", batch.photos["photo_id"].isin(with_copies(taken, pictures)), Reason.TAKEDOWN)
     resolve(batch, pictures)
 
 
 def resolve(batch: Batch, pictures: Pictures) -> None:
     batch.photos["picture_group"] = batch.photos["photo_id"].map(pictures.group).astype("str")
-    _reject_placeholders(batch, pictures)
+    batch.photos["picture_id"] = batch.photos["photo_id"].map(pictures.picture).astype("str")
+    _reject_placeholders(batch)
     _merge_variants(batch)
-    _reject_ambiguous(batch, pictures)
+    _reject_ambiguous(batch)
     _keep_best_copies(batch, pictures)
 
 
-def _repeated(photos: pd.DataFrame) -> pd.DataFrame:
-    """The rows whose picture occurs more than once; all the others have nothing to settle."""
-    return photos[photos.duplicated("picture_group", keep=False)].fillna({"restaurant_id": "", "dish_id": ""})
+def _repeated(photos: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The rows whose value occurs more than once; all the others have nothing to settle."""
+    return photos[photos.duplicated(column, keep=False)].fillna({"restaurant_id": "", "dish_id": ""})
 
 
 def _labels(photos: pd.DataFrame) -> list[Label]:
     return [Label(*row) for row in photos[list(Label._fields)].itertuples(index=False)]
 
 
-def _labels_of_copies(photos: pd.DataFrame, pictures: Pictures) -> dict[str, set[Label]]:
-    """For each photo, where it and its direct copies are filed."""
-    own = defaultdict(set)
-    for photo_id, label in zip(photos["photo_id"], _labels(photos), strict=True):
-        own[photo_id].add(label)
-    return {photo: set().union(*(own.get(copy, ()) for copy in pictures.copies(photo))) for photo in own}
-
-
-def _reject_placeholders(batch: Batch, pictures: Pictures) -> None:
-    photos = _repeated(batch.photos)
-    labels = _labels_of_copies(photos, pictures)
+def _reject_placeholders(batch: Batch) -> None:
+    photos = _repeated(batch.photos, "picture_id")
     # Searches for similar names return the same web photos, so those are not counted.
-    names = {
-        photo: len({label.name_key for label in found if label.dish_id}) for photo, found in labels.items()
-    }
-    # Not every two copies of a much-repeated picture are compared, but each is compared with the best.
-    names = {photo: max(names.get(copy, 0) for copy in pictures.copies(photo)) for photo in names}
-    rejections = {
-        index: Rejection(Reason.PLACEHOLDER, f"under {names[photo]} names")
-        for index, photo in photos["photo_id"].items()
-        if names[photo] >= PLACEHOLDER_NAMES
-    }
-    batch.reject("photos", rejections)
+    names = (
+        photos["name_key"].where(photos["dish_id"] != "").groupby(photos["picture_id"]).transform("nunique")
+    )
+    found = names[names >= PLACEHOLDER_NAMES].to_dict()
+    batch.reject("photos", {i: Rejection(Reason.PLACEHOLDER, f"under {n} names") for i, n in found.items()})
 
 
 def _merge_variants(batch: Batch) -> None:
-    photos = _repeated(batch.photos)
+    photos = _repeated(batch.photos, "picture_id")
     together = defaultdict(set)
-    for group, label in zip(photos["picture_group"], _labels(photos), strict=True):
+    for picture, label in zip(photos["picture_id"], _labels(photos), strict=True):
         if label.dish_id and label.dish_id not in batch.keep:
-            together[group, label.restaurant_id].add(label)
-    shared = Counter(pair for labels in together.values() for pair in combinations(sorted(labels), 2))
-    sizes = batch.photos.groupby("dish_id")["picture_group"].nunique()
-    dishes = DisjointSet({label for pair in shared for label in pair})
-    for (first, second), count in shared.items():
-        smaller = min(sizes[first.dish_id], sizes[second.dish_id])
-        if count >= MERGE_SHARE * smaller and are_variants(first.dish_name, second.dish_name):
-            dishes.merge(first, second)
+            together[picture, label.restaurant_id].add(label)
+    shared = Counter(
+        pair
+        for labels in together.values()
+        if len(labels) > 1
+        for pair in combinations(sorted(labels, key=_plainness), 2)
+    )
+    sizes = batch.photos.groupby("dish_id")["picture_id"].nunique()
+    # The user's own id says that a dish is no other.
+    identified = set(batch.dishes["dish_id"][batch.dishes["own_id"].notna()])
     into: dict[str, str] = {}
-    for variants in dishes.subsets():
-        plainest = min(variants, key=lambda label: (len(label.name_key), label))
-        into |= {label.dish_id: plainest.dish_id for label in variants}
+    for plain, variant in sorted(shared, key=lambda pair: (_plainness(pair[0]), pair[1])):
+        enough = max(MERGE_PICTURES, MERGE_SHARE * min(sizes[plain.dish_id], sizes[variant.dish_id]))
+        if (
+            shared[plain, variant] >= enough
+            and plain.dish_id not in into
+            and variant.dish_id not in identified
+            # Two dishes of one name were kept apart for a reason, such as their sections.
+            and name_key(plain.dish_name) != name_key(variant.dish_name)
+            and are_variants(plain.dish_name, variant.dish_name)
+        ):
+            into.setdefault(variant.dish_id, plain.dish_id)
     batch.merge_dishes(into, Reason.VARIANT)
 
 
-def _reject_ambiguous(batch: Batch, pictures: Pictures) -> None:
-    photos = _repeated(batch.photos)
-    labels = _labels_of_copies(photos, pictures)
+def _plainness(label: Label) -> tuple[int, Label]:
+    return len(name_key(label.dish_name)), label
+
+
+def _reject_ambiguous(batch: Batch) -> None:
+    photos = _repeated(batch.photos, "picture_id")
+    rows = list(zip(photos.index, photos["picture_id"], _labels(photos), strict=True))
+    labels = defaultdict(set)
+    for _, picture, label in rows:
+        labels[picture].add(label)
+    sizes = batch.photos.groupby("dish_id")["picture_id"].nunique()
+    with_one_picture = set(sizes.index[sizes == 1])
+    contested = {picture for picture, found in labels.items() if _is_contested(found, with_one_picture)}
     # Each distinct case is judged once, so a chain's photo in a thousand branches stays cheap.
     verdicts: dict[tuple[str, str, bool], Rejection | None] = {}
     rejections = {}
-    for index, photo, label in zip(photos.index, photos["photo_id"], _labels(photos), strict=True):
-        case = (photo, label.name_key, bool(label.dish_id))
+    for index, picture, label in rows:
+        case = (picture, label.dish_name, bool(label.dish_id))
         if case not in verdicts:
-            verdicts[case] = _judge_labels(label, labels[photo])
+            verdicts[case] = _judge_labels(label, labels[picture], picture in contested)
         if verdict := verdicts[case]:
             rejections[index] = verdict
     batch.reject("photos", rejections)
 
 
-def _judge_labels(label: Label, labels: set[Label]) -> Rejection | None:
+def _is_contested(labels: set[Label], with_one_picture: set[str]) -> bool:
+    """Whether one menu has a picture under several names, and only one of them can be right.
+
+    A menu may show a dish and its variant by one photo. Where each has others, that one was misfiled.
+    """
+    menus = defaultdict(list)
+    for label in labels:
+        if label.dish_id:
+            menus[label.restaurant_id].append(label)
+    for dishes in menus.values():
+        names = {dish.dish_name.casefold() for dish in dishes}
+        is_needed = any(dish.dish_id in with_one_picture for dish in dishes)
+        if len(names) > 1 and not (is_needed and all(are_variants(*two) for two in combinations(names, 2))):
+            return True
+    return False
+
+
+def _judge_labels(label: Label, labels: set[Label], is_contested: bool) -> Rejection | None:
     # A web photo's weak label does not count against a restaurant's own.
-    others = [other for other in labels if other.dish_id or not label.dish_id]
-    rivals = {o.dish_name for o in others if o.name_key != label.name_key}
-    # Variants that were not merged are different dishes of one restaurant, and only one can be right.
-    neighbours = Counter(other.restaurant_id for other in others if other.dish_id)
-    if max(neighbours.values(), default=0) > 1 or not all(
-        are_variants(label.dish_name, name) for name in rivals
+    rivals = {other.dish_name for other in labels if other.dish_id or not label.dish_id} - {label.dish_name}
+    key = name_key(label.dish_name)
+    if is_contested or not all(
+        name_key(name) == key or are_variants(label.dish_name, name) for name in rivals
     ):
         return Rejection(Reason.AMBIGUOUS, "also under " + ", ".join(sorted(rivals)[:5]))
     return None
 
 
 def _keep_best_copies(batch: Batch, pictures: Pictures) -> None:
-    photos = _repeated(batch.photos)
+    photos = _repeated(batch.photos, "picture_group")
     photos = photos.assign(
         quality=[pictures.quality.get(photo, 0) for photo in photos["photo_id"]]
     ).sort_values(["quality", "photo_id", "license", "source", "crawl"], ascending=[False, *[True] * 4])
     seen: defaultdict[Label, set[str]] = defaultdict(set)
     kept: defaultdict[Label, dict[str, int]] = defaultdict(dict)
+    kept_pictures: dict[tuple[Label, str], str] = {}
     rejections = {}
     for index, photo, label in zip(photos.index, photos["photo_id"], _labels(photos), strict=True):
         label = label._replace(dish_name="")
-        better = pictures.copies(photo) & kept[label].keys()
+        same = kept_pictures.get((label, pictures.picture(photo)))
+        better = [same] if same else pictures.matches(photo).keys() & kept[label].keys()
         if photo in seen[label]:
             rejections[index] = Rejection(Reason.EXACT_DUPLICATE, photo)
         elif better:
             rejections[index] = Rejection(Reason.DUPLICATE, min(better, key=kept[label].__getitem__))
         else:
             kept[label][photo] = len(kept[label])
+            kept_pictures[label, pictures.picture(photo)] = photo
         seen[label].add(photo)
     batch.reject("photos", rejections)

@@ -1,6 +1,8 @@
 import io
+import re
 import shutil
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -16,7 +18,7 @@ from curation.duplicates import meetings
 from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
 from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.quality import quality
-from curation.duplicates.verdicts import Photo, same_picture
+from curation.duplicates.verdicts import Photo, match
 from curation.runner import run_stage, stage_tables
 from tests.helpers import picture, run, write
 
@@ -38,7 +40,7 @@ def described(content):
 
 def matches(images):
     photos = [described(jpeg(image)) for image in images]
-    return sum(bool(same_picture(*pair)) for pair in combinations(photos, 2))
+    return sum(bool(match(*pair)) for pair in combinations(photos, 2))
 
 
 def captioned(image):
@@ -85,7 +87,7 @@ def test_an_edited_copy_matches(edit):
 def test_the_demo_s_copies_match_and_its_drawings_do_not():
     assert matches(map(drawn, range(25))) == 0
     for content in (picture("pie", number) for number in range(25)):
-        assert same_picture(described(content), described(resized_copy(content)))
+        assert match(described(content), described(resized_copy(content)))
 
 
 @pytest.mark.parametrize("share", [0.5, 0.9])
@@ -190,3 +192,18 @@ def test_only_a_name_whose_photos_changed_is_searched_again(workspace):
     assert searches() == 3
     write("photos/cafe/pie/new.jpg", jpeg(drawn(6)))
     assert searches() == 4
+
+
+def test_a_jpeg_with_an_empty_colour_profile_may_have_a_copy(workspace):
+    content = jpeg(drawn(0))
+    write("photos/cafe/soup/odd.jpg", content[:2] + b"\xff\xe2\0\x0eICC_PROFILE\0" + content[2:])
+    write("photos/cafe/soup/small.jpg", resized_copy(content))
+    assert list(deduped()["source"]) == ["cafe/soup/odd.jpg"]
+
+
+def test_photos_are_opened_in_one_place():
+    root = Path(photo_work.__file__).parent.parent
+    files = (file for package in ("curation", "recognition") for file in (root / package).rglob("*.py"))
+    assert [file.name for file in files if re.search(r"Image\.open|cv2\.imdecode", file.read_text())] == [
+        "decoding.py"
+    ]
