@@ -15,7 +15,7 @@ def iso_currencies(prices: pd.DataFrame, restaurants: pd.DataFrame) -> pd.Series
     """The `currency` of rows with a `restaurant_id` and a `price`. An unsettled sign stays as written."""
     written = prices.loc[prices["price"].notna(), ["restaurant_id", "currency"]].fillna("")
     signs: dict[str, Counter[str]] = defaultdict(Counter)
-    for (restaurant_id, sign), count in written.groupby(["restaurant_id", "currency"]).size().items():  # type: ignore[misc]
+    for (restaurant_id, sign), count in written.groupby(["restaurant_id", "currency"]).size().items():
         signs[restaurant_id][sign] = count
     settled = {
         (place.restaurant_id, sign): code

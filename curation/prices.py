@@ -17,6 +17,8 @@ from curation.serving_words import HEADCOUNT, Serving, serving_of
 SURELY_LARGE, LARGE_BY_WORD = 3.0, 1.5
 # Below this multiple of the restaurant's usual price, a catering entry is a single serving.
 CATERING_SINGLE = 2.0
+# A price this many times below both the dish's other one and the restaurant's cheap dishes is a misreading.
+STRAY = 5.0
 DETAILS = ["section", "description", "price", "currency"]
 
 
@@ -49,7 +51,7 @@ def settle_prices(batch: Batch) -> None:
     menus["currency"], dishes["currency"] = codes[: len(menus)], codes[len(menus) :]
 
     own = {dish.dish_id: dish for dish in _entries(dishes.assign(name="", position=math.inf))}
-    changes = {}
+    changes: dict[str, Entry] = {}
     for _, entries in groupby(_entries(_of_doubtful_restaurants(menus)), lambda entry: entry.restaurant_id):
         changes.update(_settle_restaurant(list(entries), own))
     changed = pd.DataFrame(list(changes.values()), list(changes), list(Entry._fields))
@@ -103,6 +105,7 @@ class PriceLevels:
                 cheapest = min(plain, key=lambda entry: (entry.price, entry.currency))
                 lowest[cheapest.currency].append(cheapest.price)
         self.usual = {currency: median(prices) for currency, prices in lowest.items()}
+        self.cheap = {currency: sorted(prices)[len(prices) // 4] for currency, prices in lowest.items()}
         self.of_section = {listing: median(prices) for listing, prices in sections.items()}
 
     def oddness(self, entry: Entry) -> float:
@@ -112,6 +115,8 @@ class PriceLevels:
 
 
 def _settle_dish(dish: Entry, entries: list[Entry], levels: PriceLevels) -> Entry:
+    dearest = max((e.price for e in entries if e.price > 0 and e.serving == Serving.ORDINARY), default=0)
+    entries = [e for e in entries if not STRAY * e.price < min(dearest, levels.cheap.get(e.currency, 0))]
     servings = _servings(entries)
     nearest = min(servings)
     kept = [entry for entry, serving in zip(entries, servings, strict=True) if serving == nearest]

@@ -118,7 +118,8 @@ def _only(tag: Tag, name: str) -> str:
 
 def _with_width(url: str, image: Tag) -> str:
     widths = map(int, re.findall(r"\d{2,4}", str(image.get("data-widths", ""))))
-    return WIDTH_TEMPLATE.sub(str(max(widths, default=TEMPLATE_WIDTH)), url)
+    width = max((width for width in widths if width <= 2 * TEMPLATE_WIDTH), default=TEMPLATE_WIDTH)
+    return WIDTH_TEMPLATE.sub(str(width), url)
 
 
 def _is_icon(image: Tag) -> bool:

@@ -40,6 +40,7 @@ def settled(entries, **place):
         ("Menu", "お子様メニュー", 3),
         ("Happy Hour", None, 12),
         ("Menu", None, 70),
+        ("Menu", "Small bites", 1),
         ("Menu", "Featured", None),
         ("Menu", "Featured", 0),
     ],
