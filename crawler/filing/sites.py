@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from crawler.branches import Spot
 from crawler.filing.stored import Refiled, Stored, by_task, spot_of
 from crawler.records import Record, Restaurant
+from crawler.sites.keys import site_key
 from crawler.sites.tenants import are_other_names, is_named_after, own_words, slug_words, tenant_of
 from crawler.store import Crawl
+from crawler.urls import host_of
 
 HOME = ""  # The tenant of a site's home page and of its plain menu pages.
 NOWHERE = Spot(None, None)
@@ -124,11 +126,13 @@ class SharedSites:
         visits = self.visits[crawl.name]
         column = "key" if kind is Restaurant else "restaurant"
         for task, record in by_task(crawl, kind):
-            if (site := record.get("site")) in self.keys:
-                yield None, record | {"site": self.keys[site].get(self._listed_tenant(record), f"{site}#")}
-            elif (site := record[column]) in self.keys and task in visits:
+            if (site := record[column]) in self.keys and task in visits:
                 key = self._key(visits[task])
-                yield site if key != site else None, record | {column: key}
+                changes = {"key": key, "site": key} if kind is Restaurant else {"restaurant": key}
+                yield (site if key != site else None), record | changes
+            elif kind is Restaurant and (site := _site_of(record)) in self.keys:
+                tenant = self._listed_tenant(record | {"site": site})
+                yield None, record | {"site": self.keys[site].get(tenant, f"{site}#{tenant}")}
             else:
                 yield None, record
         if kind is Restaurant:
@@ -141,6 +145,11 @@ class SharedSites:
             if crawl.value("SELECT 1 FROM records WHERE task = ?", task):
                 name = " ".join(slug_words(visit.tenant)) or visit.site.removeprefix("site:")
                 yield visit.site, vars(Restaurant(key, name))
+
+
+def _site_of(listing: Stored) -> str:
+    website = listing["website"] or ""
+    return listing["site"] or (site_key(website) if host_of(website) else "")
 
 
 def _visits(crawl: Crawl) -> dict[str, Visit]:
@@ -157,7 +166,7 @@ def _visits(crawl: Crawl) -> dict[str, Visit]:
 def _keys(site: str, tenants: list[Tenant]) -> dict[str, str]:
     """The first restaurant keeps the site's key. So does a page that names none, if it is the only one."""
     firsts: list[Tenant] = []
-    keys = {}
+    keys: dict[str, str] = {}
     nameless = [t for t in tenants if not any(map(own_words, t.page_names + t.listed_names))]
     for tenant in (tenant for tenant in tenants if tenant not in nameless):
         same = next((first for first in firsts if not tenant.is_other_than(first)), None)

@@ -17,6 +17,11 @@ PAGE_WORDS = re.compile(
     r"|almuerzo|desayuno|vinos|almoco|jantar|middag|frokost|lunsj|aften|lounas|illallinen|obed|vecere|obiady?"
     r"|kolacja|ebed|vacsora|ogle|aksam|обед|ужин|завтрак|ランチ|ディナー|午餐|晚餐|점심|저녁"
 )
+# Not any two letters, since /ny and /sf are branches.
+LANGUAGE = re.compile(
+    "(ar|bg|ca|cs|da|de|el|en|es|et|eu|fi|fr|he|hr|hu|id|is|it|ja|ko|lt|lv|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|th"
+    "|tr|uk|vi|zh)([-_][a-z]{2})?"
+)
 
 
 def is_page_word(word: str) -> bool:
@@ -70,5 +75,5 @@ def home_of(site: str) -> str:
     """A site's key without a language, or a menu in a language that `site_key` does not know."""
     host, *parts = site.split("/")
     menu = next((n for n, part in enumerate(parts) if MENU.fullmatch(unquote(part))), len(parts))
-    parts = [part for part in parts[:menu] if not re.fullmatch("[a-z]{2}(-[a-z]{2})?", part)]
+    parts = [part for part in parts[:menu] if not LANGUAGE.fullmatch(part)]
     return site if "?" in site else "/".join([host, *parts])

@@ -10,6 +10,7 @@ from crawler import paths
 from crawler.commands.imports import folder, table
 from crawler.records import Dish, Restaurant
 from crawler.sites.keys import site_key
+from crawler.sites.tenants import home_of
 from crawler.store import open_crawl
 from crawler.tables import make_id
 from crawler.tasks import Task
@@ -220,3 +221,20 @@ def test_two_folders_of_one_name_are_two_restaurants(folders, names):
     for path in (write_photos(folders[1], {"soup": 1}), folders[0]):
         folder(str(path))
     assert menus() == sorted(zip(names, ("pie", "soup"), strict=True)) and first in ids()
+
+
+def test_neighbours_on_one_ordering_site_join_their_own_listings():
+    site, here = "site:order.example", {"latitude": 50.0, "longitude": 8.0}
+    with open_crawl("a", "site") as crawl:
+        for name, dish in [("Roma", "Calzone"), ("Yama", "Maki")]:
+            task = Task("site", f"https://order.example/menu/{name.lower()}", {"site": site})
+            crawl.add([task])
+            crawl.finish(task, [Restaurant(site, name, website=task.url, **here), Dish(site, dish)])
+    with open_crawl("b", "yelp") as crawl:
+        crawl.finish(Task("business", "y"), [Restaurant("yelp:y", "Yama", website=task.url, **here)])
+    assert menus() == [("Roma", "Calzone"), ("Yama", "Maki")]
+
+
+def test_a_town_in_the_path_is_no_language():
+    assert home_of("site:a.example/en-gb") == home_of("site:a.example/pt/ementa/jantar") == "site:a.example"
+    assert home_of("site:a.example/ny") != home_of("site:a.example/sf")
