@@ -48,6 +48,7 @@ stages:
     deps:
       - datasets/fingerprints/filter
       - overrides.csv
+      - splits.csv
       - datasets/stages/dedupe
     params:
       - filter.min_photos

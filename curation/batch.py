@@ -36,6 +36,7 @@ class Batch:
         self._entered = {table: self._in_play(table) for table in KINDS}
         self._rejected: dict[str, dict[int, Reason]] = {table: {} for table in KINDS}
         self._rows: list[tuple[str, ...]] = []
+        self.notes: dict[str, Any] = {}  # What the stage chose, for the release's manifest.
 
     @property
     def tables(self) -> Tables:
@@ -44,6 +45,9 @@ class Batch:
     @property
     def rejects(self) -> pd.DataFrame:
         return pd.DataFrame(self._rows, columns=REJECTS.names)
+
+    def count(self, table: str, reason: Reason) -> int:
+        return sum(found is reason for found in self._rejected[table].values())
 
     def filter(self, table: str, judge: Filter) -> None:
         # Arrow's strings convert several times faster by the column than one by one.

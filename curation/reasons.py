@@ -26,8 +26,14 @@ class Reason(StrEnum):
     VARIANT = "variant", "A variant of another dish's name that shares its pictures, and was merged into it."
     AMBIGUOUS = "ambiguous", "The picture is filed under unrelated names."
     PLACEHOLDER = "placeholder", "The picture stands in for many different dishes."
-    TOO_FEW_PHOTOS = "too_few_photos", "The dish stays on its menu and its photos in reference/, in no split."
+    SHARED = "shared", "Another branch of the chain has the picture, which is stored once for all.", False
+    TOO_FEW_PHOTOS = "too_few_photos", "The dish stays on its menu, and its photos go to few_photos."
     SPLIT_LEAK = "split_leak", "A copy of the picture is in another split.", False
+    SPLIT_CONFLICT = (
+        "split_conflict",
+        "It is pinned to one split, and now belongs with another's photos.",
+        False,
+    )
     DISH_REJECTED = "dish_rejected", "Its dish was rejected.", False
     RESTAURANT_REJECTED = "restaurant_rejected", "Its restaurant was rejected.", False
     DROPPED = "dropped", "Listed as `drop` in overrides.csv.", False

@@ -8,18 +8,31 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawler.errors import UserError
 from crawler.files import LOCAL_FILES, Files
-from curation.schemas import REFERENCE, RELEASE_PHOTOS, SPLITS
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "release.json"
 
 
 def photo_folder(split: str) -> str:
     return REFERENCE if split == REFERENCE else "data"
+
+
+def file_prefix(split: str, few_photos_split: str | None = None) -> str:
+    """The path in a release with which the names of a split's files start."""
+    return f"{photo_folder(split)}/{split}-" + (f"{few_photos_split}-" if few_photos_split else "")
+
+
+def split_rows(photos: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each split that has any, under a name for people."""
+    names = (f"{FEW_PHOTOS} " + photos["few_photos_split"]).fillna(photos["split"])
+    order = (*SPLITS, *(f"{FEW_PHOTOS} {split}" for split in SPLITS), REFERENCE)
+    return {name: rows for name in order if len(rows := photos[names == name])}
 
 
 @dataclass(frozen=True)
@@ -57,30 +70,42 @@ class Release:
 
     @cached_property
     def restaurants(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "restaurants.parquet")
+        return self._table("restaurants")
 
     @cached_property
     def menus(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "menus.parquet")
+        return self._table("menus")
 
     @cached_property
     def dishes(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / "dishes.parquet")
+        return self._table("dishes")
+
+    def _table(self, name: str) -> pd.DataFrame:
+        """With every column of today's format."""
+        table = pq.read_table(self.folder / f"{name}.parquet")
+        for column in RELEASE_TABLES[name]:
+            if column.name not in table.column_names:
+                table = table.append_column(column, pa.nulls(len(table), column.type))
+        return table.to_pandas()
 
     @cached_property
     def photos(self) -> pd.DataFrame:
         """Every photo's row without its bytes.
 
-        `split` is one of the three, or `reference`. `is_link` marks a row that has a URL and no image.
+        `split` is one of the three, or `reference`, whose rows have a `few_photos_split` from format 2 on.
+        `is_link` marks a row that has a URL and no image.
         """
         columns = [name for name in RELEASE_PHOTOS.names if name != "image"]
         frames = []
         for split, path in self.photo_files():
             table = pq.ParquetFile(path).read([*columns, "image.path"])
             is_link = table["image"].is_null().to_numpy()
-            frames.append(table.select(columns).to_pandas().assign(split=split, is_link=is_link))
-        empty = RELEASE_PHOTOS.empty_table().select(columns).to_pandas().assign(split="", is_link=False)
-        return pd.concat(frames or [empty], ignore_index=True)
+            few = next((each for each in SPLITS if path.name.startswith(f"{REFERENCE}-{each}-")), None)
+            rows = table.select(columns).to_pandas()
+            frames.append(rows.assign(split=split, few_photos_split=few, is_link=is_link))
+        empty = RELEASE_PHOTOS.empty_table().select(columns).to_pandas()
+        frames = frames or [empty.assign(split="", few_photos_split="", is_link=False)]
+        return pd.concat(frames, ignore_index=True).astype({"few_photos_split": "str"})
 
     def photo_files(self) -> Iterator[tuple[str, Path]]:
         for split in (*SPLITS, REFERENCE):

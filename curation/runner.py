@@ -36,6 +36,7 @@ def run_stage(stage: str) -> None:
         write_tables(batch.tables, STAGE_SCHEMAS, folder)
         write_table(batch.rejects, REJECTS, folder / "rejects.parquet")
         (folder / "counts.json").write_text(json.dumps(counts, indent=2) + "\n")
+        (folder / "notes.json").write_text(json.dumps(batch.notes, indent=2) + "\n")
     say(f"{stage}: {_summary('dishes', counts['dish'])}; {_summary('photos', counts['photo'])}")
 
 
@@ -56,8 +57,12 @@ def funnel() -> dict[str, Any]:
     return {stage: json.loads((_folder(stage) / "counts.json").read_bytes()) for stage in STAGES}
 
 
+def stage_notes(stage: str) -> dict[str, Any]:
+    return json.loads((_folder(stage) / "notes.json").read_bytes())
+
+
 def _folder(stage: str) -> Path:
-    if not (paths.STAGES / stage).is_dir():
+    if not (paths.STAGES / stage / "notes.json").is_file():
         raise UserError(f"`curate {stage}` has not run yet; `dvc repro` runs the stages in order")
     return paths.STAGES / stage
 

@@ -7,6 +7,7 @@ from crawler.tables import COUNT, NUMBER, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
+FEW_PHOTOS = "few_photos"  # The config that divides the photos of reference/.
 SEVERAL_SPLITS = "several"  # A dish's split when its photos are divided.
 # What stays whole under each value of `split.by`.
 SPLIT_UNITS = {
@@ -25,7 +26,9 @@ def extended(schema: pa.Schema, **columns: pa.DataType) -> pa.Schema:
 STAGE_SCHEMAS = {
     "restaurants": tables.RESTAURANTS,
     "menus": tables.MENUS,
-    "dishes": extended(tables.DISHES, name=TEXT, name_key=TEXT, known_as=TEXT, pool_id=TEXT, split=TEXT),
+    "dishes": extended(
+        tables.DISHES, name=TEXT, name_key=TEXT, known_as=TEXT, chain_dish_id=TEXT, pool_id=TEXT, split=TEXT
+    ),
     "photos": extended(
         tables.PHOTOS,
         dish_name=TEXT,
@@ -39,6 +42,7 @@ STAGE_SCHEMAS = {
         picture_group=TEXT,  # Equal for those, and for look-alikes.
         pool_id=TEXT,
         split=TEXT,
+        few_photos_split=TEXT,
     ),
 }
 
@@ -51,10 +55,12 @@ RELEASE_TABLES = {
         STAGE_SCHEMAS["dishes"].field(name)
         for name in (
             *("dish_id", "restaurant_id", "name", "raw_name", "name_key", "section", "description"),
-            *("price", "currency", "pool_id", "split"),
+            *("price", "currency", "pool_id", "split", "chain_dish_id"),
         )
     ),
 }
+# The columns that a release of format 1 lacks. They read as null there.
+ADDED_IN_FORMAT_2 = {"chain_dish_id"}
 # `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
 IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
 RELEASE_PHOTOS = pa.schema(

@@ -12,7 +12,15 @@ from crawler.errors import UserError
 from curation.release.leaks import find_leaks
 from curation.release.sealing import CARD, CHECKSUMS, CROISSANT, sha256_of, summed_files
 from curation.release_reader import MANIFEST, Release
-from curation.schemas import REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SEVERAL_SPLITS, SPLITS
+from curation.schemas import (
+    ADDED_IN_FORMAT_2,
+    FEW_PHOTOS,
+    REFERENCE,
+    RELEASE_PHOTOS,
+    RELEASE_TABLES,
+    SEVERAL_SPLITS,
+    SPLITS,
+)
 
 SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 REQUIRED = (MANIFEST, CARD, CROISSANT, *(f"{table}.parquet" for table in RELEASE_TABLES))
@@ -94,6 +102,8 @@ def _schema_faults(release: Release) -> Iterator[str]:
             yield f"{name} cannot be read as Parquet"
             continue
         for column in schema:
+            if column.name in ADDED_IN_FORMAT_2 and release.manifest["format_version"] < 2:
+                continue
             if column.name not in types:
                 yield f"{name} lacks the column {column.name}"
             elif types[column.name] != column.type:
@@ -105,6 +115,9 @@ def _count_faults(release: Release) -> Iterator[str]:
         found, stated = (release.photos["split"] == split).sum(), release.manifest["photos"][split]
         if found != stated:
             yield f"{split} has {found:,} photos, but {MANIFEST} says {stated}"
+    for split, stated in release.manifest.get(FEW_PHOTOS, {}).items():
+        if (found := (release.photos["few_photos_split"] == split).sum()) != stated:
+            yield f"{FEW_PHOTOS} {split} has {found:,} photos, but {MANIFEST} says {stated}"
 
 
 def _reference_faults(release: Release) -> Iterator[str]:

@@ -34,7 +34,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     set_param("sources: []", f"sources: [folder {photos}]")
     predict = ["recognize", "predict", photos / "cafe/dish 0/0.jpg", "--json"]
 
-    assert "The splits are empty" in repro()[1]
+    assert "few_photos is the default config" in repro()[1]
     assert all(path.stat().st_nlink > 1 for _, path in Release(paths.RELEASE).photo_files())
     answer = json.loads(run(*predict, "--menu", write("menu.txt", "pie\nsoup\n")).stdout)
     assert {item["dish"] for item in answer["ranking"]} == {"pie", "soup"}
@@ -65,7 +65,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     monkeypatch.chdir(tmp_path / "clone")
     assert "dvc pull" in refusal("dvc", "repro")
     run("dvc", "pull")
-    assert repro()[0] == {"fingerprint", "collect", "split"}
+    assert repro()[0] == {"fingerprint", "collect", "filter", "split"}
     assert [files_of(folder) for folder in (paths.SNAPSHOT, paths.RELEASE, paths.MODEL)] == results
     assert not paths.CRAWLS.exists()
     prediction = run(*predict)

@@ -50,10 +50,12 @@ def rebuild(
 
 
 def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = paths.RELEASE) -> None:
-    """Check a release's sums, schema, photo minimum and leaks.
+    """Check a release's sums, schema, photo minimum, leaks and shares.
 
     Example: curate verify downloaded/
     """
+    from curation.release_reader import Release
+    from curation.splitting.shares import far_off_notes
     from curation.verification import find_faults
 
     faults = find_faults(release)
@@ -61,7 +63,9 @@ def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = paths.RELEASE
         print(printable(fault))
     if faults:
         raise UserError(f"{release} failed {len(faults):,} of its checks")
-    print(f"{release} is sound.")
+    whole = Release(release)
+    notes = far_off_notes(whole.photos, whole.manifest["split_by"])
+    print(*notes, f"{release} is {'otherwise ' if notes else ''}sound.", sep="\n")
 
 
 def diff(

@@ -18,9 +18,10 @@ from curation.release.leaks import find_leaks
 from curation.release.sealing import seal
 from curation.release.shards import write_photos
 from curation.release.shortfall import explain_empty_splits
-from curation.release_reader import FORMAT_VERSION
-from curation.runner import all_rejects, funnel, stage_tables
+from curation.release_reader import FORMAT_VERSION, split_rows
+from curation.runner import all_rejects, funnel, stage_notes, stage_tables
 from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
+from curation.splitting.shares import far_off_notes
 
 
 def build_release() -> None:
@@ -45,6 +46,8 @@ def build_release() -> None:
         "kept_below_minimum": _kept_below_minimum(tables["dishes"], photos, params.min_photos),
         "pool_by_name": params.pool_by_name,
         "photos": counts,
+        "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
+        "few_photos_by": stage_notes("split")["few_photos_by"],
         "empty_splits": explain_empty_splits(photos, params, split.by),
         "funnel": funnel(),
     }
@@ -59,9 +62,10 @@ def build_release() -> None:
         seal(folder, manifest)
     with atomic_file(paths.REPORTS / "rejects.parquet") as scratch:
         write_table(all_rejects(), REJECTS, scratch)
-    say(f"release: {', '.join(f'{n:,} {split}' for split, n in counts.items())} photos in {paths.RELEASE}")
-    if manifest["empty_splits"]:
-        say(manifest["empty_splits"])
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in split_rows(photos).items())
+    say(f"release: {sizes or 'no'} photos in {paths.RELEASE}")
+    for note in filter(None, [manifest["empty_splits"], *far_off_notes(photos, split.by)]):
+        say(note)
 
 
 def _sources(crawls: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -12,8 +12,8 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from crawler.tables import COUNT, NUMBER, TEXT
 from curation.release.configs import Configs
-from curation.release_reader import Release
-from curation.schemas import IMAGE, REFERENCE, SPLITS
+from curation.release_reader import Release, split_rows
+from curation.schemas import FEW_PHOTOS, IMAGE
 
 TITLE = "Restaurant dishes"
 SUMMARY = "Photos of dishes, with the restaurants and menus that they belong to, built with menuset."
@@ -22,7 +22,7 @@ MOST_LICENCES, LONGEST_TEXT = 20, 200
 TEMPLATE = Path(__file__).with_name("card.md.jinja")
 
 
-def dataset_card(release: Release, configs: Configs) -> str:
+def dataset_card(release: Release, configs: Configs, content_id: str) -> str:
     manifest, photos, restaurants = release.manifest, release.photos, release.restaurants
     sources = {source["source"] for source in manifest["sources"]}
     page = Template(TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True).render(
@@ -30,9 +30,7 @@ def dataset_card(release: Release, configs: Configs) -> str:
         title=TITLE,
         summary=SUMMARY,
         configs=configs,
-        splits={
-            split: rows for split in (*SPLITS, REFERENCE) if len(rows := photos[photos["split"] == split])
-        },
+        splits=split_rows(photos),
         links=int(photos["is_link"].sum()),
         web_photos=int((photos["origin"] == "web").sum()),
         licences=_licences(photos),
@@ -41,7 +39,7 @@ def dataset_card(release: Release, configs: Configs) -> str:
         citation=citation(manifest),
         number="{:,}".format,
     )
-    return f"---\n{_header(configs)}---\n\n{page}\n"
+    return f"---\n{_header(configs, content_id)}---\n\n{page}\n"
 
 
 def crawl_dates(manifest: dict[str, Any]) -> list[str]:
@@ -56,14 +54,20 @@ def citation(manifest: dict[str, Any]) -> str:
     return f"@misc{{restaurant_dishes,\n{lines}\n}}"
 
 
-def _header(configs: Configs) -> str:
+def _header(configs: Configs, content_id: str) -> str:
     header = {
         "pretty_name": TITLE,
         "license": "other",
         "task_categories": ["image-classification"],
         "tags": ["food", "menuset"],
         "configs": [
-            {"config_name": name, "data_files": [{"split": p.split, "path": p.pattern} for p in parts]}
+            {
+                "config_name": name,
+                "data_files": [{"split": p.split, "path": p.pattern} for p in parts],
+                # The loader's cache goes by this header, and not by what the files hold.
+                "description": f"Content {content_id}",
+                **({"default": True} if name == FEW_PHOTOS and "default" not in configs else {}),
+            }
             for name, parts in configs.items()
         ],
         "dataset_info": [

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curation.release_reader import Release, photo_folder
-from curation.schemas import REFERENCE, RELEASE_TABLES, SPLITS
+from curation.release_reader import Release, file_prefix
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,9 @@ Configs = dict[str, list[Part]]
 
 def read_configs(release: Release) -> Configs:
     """What is empty is left out, since `datasets` fails on it."""
-    places = [
-        (REFERENCE if split == REFERENCE else "default", split, f"{photo_folder(split)}/{split}-*.parquet")
-        for split in (*SPLITS, REFERENCE)
-    ]
+    places = [("default", split, f"{file_prefix(split)}*.parquet") for split in SPLITS]
+    places += [(FEW_PHOTOS, split, f"{file_prefix(REFERENCE, split)}*.parquet") for split in SPLITS]
+    places += [(REFERENCE, REFERENCE, f"{file_prefix(REFERENCE)}*.parquet")]
     places += [(table, "train", f"{table}.parquet") for table in RELEASE_TABLES]
     configs: Configs = {}
     for name, split, pattern in places:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from crawler.tables import COUNT, NUMBER, TEXT
 from curation.release.card import SUMMARY, TITLE, citation, crawl_dates
 from curation.release.configs import Configs
-from curation.schemas import IMAGE
+from curation.schemas import FEW_PHOTOS, IMAGE
 
 PARQUET = "application/x-parquet"
 DATA_TYPES = {TEXT: "sc:Text", NUMBER: "sc:Float", COUNT: "sc:Integer", IMAGE: "sc:ImageObject"}
@@ -37,7 +37,7 @@ def croissant(manifest: dict[str, Any], configs: Configs, sums: dict[str, str]) 
     distribution, record_sets = [], []
     for config, parts in configs.items():
         for part in parts:
-            name = part.split if config == "default" else config
+            name = {"default": part.split, FEW_PHOTOS: f"{config}_{part.split}"}.get(config, config)
             files = {"@id": f"{name}-files", "name": f"{name}-files", "encodingFormat": PARQUET}
             if part.pattern in sums:
                 kind = "fileObject"

@@ -10,9 +10,11 @@ from curation.schemas import REFERENCE, SPLIT_UNITS
 def find_leaks(photos: pd.DataFrame, split_by: str) -> Iterator[str]:
     """A sentence for each kind of leak."""
     in_splits = photos[photos["split"] != REFERENCE]
+    # A picture or a dish counts as in the same split in data/ and in few_photos.
+    photos = photos.assign(split=photos["few_photos_split"].fillna(photos["split"]))
     checked = {"photo_id": photos, "picture_group": photos}
     if split_by in ("dish", "restaurant"):
-        checked |= dict.fromkeys(("dish_id", SPLIT_UNITS[split_by]), in_splits)
+        checked |= dict.fromkeys(("dish_id", SPLIT_UNITS[split_by]), photos[photos["split"] != REFERENCE])
     for column, rows in checked.items():
         spanned = rows.groupby(column)["split"].nunique()
         if len(leaks := spanned.index[spanned > 1]):

@@ -22,10 +22,12 @@ def seal(folder: Path, manifest: dict[str, Any]) -> None:
     _write_json(folder / MANIFEST, manifest)
     release = Release(folder)
     configs = read_configs(release)
-    (folder / CARD).write_bytes(dataset_card(release, configs).encode())
-    names = [name for name in summed_files(folder) if name != CROISSANT]
+    names = [name for name in summed_files(folder) if name not in (CARD, CROISSANT)]
     with ThreadPoolExecutor() as pool:
         sums = dict(zip(names, pool.map(sha256_of, (folder / name for name in names)), strict=True))
+    content_id = hashlib.sha256(json.dumps(sums).encode()).hexdigest()[:16]
+    (folder / CARD).write_bytes(dataset_card(release, configs, content_id).encode())
+    sums[CARD] = sha256_of(folder / CARD)
     _write_json(folder / CROISSANT, croissant(manifest, configs, sums))
     sums[CROISSANT] = sha256_of(folder / CROISSANT)
     (folder / CHECKSUMS).write_bytes("".join(f"{sums[name]}  {name}\n" for name in sorted(sums)).encode())

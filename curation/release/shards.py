@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from crawler.console import progress
 from crawler.locator import PhotoLocator
 from crawler.tables import to_arrow
-from curation.release_reader import photo_folder
+from curation.release_reader import file_prefix, photo_folder
 from curation.sanitizing import sanitize
 from curation.schemas import IMAGE
 
@@ -43,11 +43,14 @@ def image_cell(photo_id: str, original_bytes: bytes) -> dict[str, Any]:
 def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
     locator = PhotoLocator(photos["photo_id"])
     with progress("release", len(photos)) as advance:
-        for split, rows in photos.sort_values(["pool_id", "photo_id", "dish_id"]).groupby("split"):
+        ordered = photos.sort_values(["pool_id", "photo_id", "dish_id"]).fillna({"few_photos_split": ""})
+        for (split, few_photos_split), rows in ordered.groupby(["split", "few_photos_split"]):
             shards = [shard for _, shard in rows.groupby(rows["file_size"].cumsum() // SHARD_BYTES)]
             (folder / photo_folder(split)).mkdir(exist_ok=True)
             for number, shard in enumerate(shards):
-                path = folder / photo_folder(split) / f"{split}-{number:05}-of-{len(shards):05}.parquet"
+                path = (
+                    folder / f"{file_prefix(split, few_photos_split)}{number:05}-of-{len(shards):05}.parquet"
+                )
                 with photo_writer(path, schema) as writer:
                     groups = _image_groups(shard["photo_id"].tolist(), locator)
                     _write_groups(to_arrow(shard, schema), groups, writer, advance)

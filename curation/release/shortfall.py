@@ -26,8 +26,11 @@ def _cause(photos: pd.DataFrame, empty: list[str], min_photos: int, split_by: st
     if in_splits.empty:
         most = photos[photos["origin"] != "web"].groupby("pool_id").size().max()
         held = f", and the most is {most}" if most > 0 else ""
-        return f"The splits are empty: no dish has {min_photos} photos{held}."
-    lead = f"Nothing is left for {' or '.join(empty)}"
+        return (
+            f"data/ is empty: no dish has {min_photos} photos{held}. So few_photos is the default config, "
+            "and the model is trained and scored on it. To fill data/:"
+        )
+    lead = f"Nothing in data/ is left for {' or '.join(empty)}"
     if split_by == "origin":
         web = (in_splits["origin"] == "web").sum()
         return (

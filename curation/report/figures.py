@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from crawler.tables import Tables
-from curation.schemas import REFERENCE, SPLITS
+from curation.release_reader import split_rows
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,9 @@ def _words(name: str) -> set[str]:
 
 def split_sizes(photos: pd.DataFrame) -> dict[str, list[int]]:
     """Photos, dishes and restaurants in each split."""
-    parts = {split: photos[photos["split"] == split] for split in (*SPLITS, REFERENCE)}
     return {
         split: [len(part), part["dish_id"].nunique(), part["restaurant_id"].nunique()]
-        for split, part in parts.items()
+        for split, part in split_rows(photos).items()
     }
 
 

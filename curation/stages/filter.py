@@ -6,9 +6,12 @@ from crawler.errors import UserError
 from crawler.params import load_params
 from crawler.tables import make_id
 from curation.batch import Batch
+from curation.chains import chain_dish_ids
 from curation.params import FilterParams, SplitParams
+from curation.pins import read_pins
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE
+from curation.splitting.pinned import pinned_dishes
 
 
 def run(batch: Batch) -> None:
@@ -19,31 +22,45 @@ def run(batch: Batch) -> None:
             "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"
         )
     dishes, photos = batch.dishes, batch.photos
+    photos["picture_id"] = photos["picture_id"].fillna(photos["picture_group"])
     is_web = photos["origin"] == "web"
-    own_photos = dishes["dish_id"].map(photos["dish_id"].value_counts()).fillna(0)
+    dishes["chain_dish_id"] = chain_dish_ids(
+        dishes, photos, pinned_dishes(batch.tables, split_by, read_pins())
+    )
+    # A chain's dish goes wherever the first of its branches' would, with all of their pictures.
+    by_id = dishes.set_index("dish_id")
+    first_branch = dishes["chain_dish_id"].fillna(dishes["dish_id"])
+    names = first_branch.map(by_id["name_key"]).astype("str")
+    owners = photos["dish_id"].map(first_branch.set_axis(by_id.index))
+    own_photos = first_branch.map(photos["picture_id"].groupby(owners).nunique()).fillna(0)
     needs_web = (own_photos < params.min_photos) | (split_by == "origin")
-    relies_on_web = dishes["name_key"].isin(photos["name_key"][is_web]) & needs_web
+    relies_on_web = names.isin(photos["name_key"][is_web]) & needs_web
     pooled = (relies_on_web | params.pool_by_name) & (split_by != "restaurant")
-    dishes["pool_id"] = dishes["dish_id"].mask(pooled, _name_pools(dishes))
-    pool_of_dish = dishes.set_index("dish_id")["pool_id"]
-    photos["pool_id"] = photos["dish_id"].map(pool_of_dish).astype("str").mask(is_web, _name_pools(photos))
+    dishes["pool_id"] = first_branch.mask(pooled, _name_pools(names))
+    pools = photos["dish_id"].map(dishes["pool_id"].set_axis(by_id.index)).astype("str")
+    photos["pool_id"] = pools.mask(is_web, _name_pools(photos["name_key"]))
     _reject_copies_in_pools(batch)
     set_aside_small_pools(batch, params.min_photos)
 
 
-def _name_pools(frame: pd.DataFrame) -> pd.Series:
-    return (
-        frame["name_key"].map({key: make_id("name", key) for key in frame["name_key"].unique()}).astype("str")
-    )
+def _name_pools(name_keys: pd.Series) -> pd.Series:
+    return name_keys.map({key: make_id("name", key) for key in name_keys.unique()}).astype("str")
 
 
 def _reject_copies_in_pools(batch: Batch) -> None:
-    """A picture that several pooled dishes have counts once. A restaurant's copy beats the web's."""
+    """A picture that several pooled dishes have is stored once. A restaurant's copy beats the web's."""
     photos = batch.photos[batch.photos.duplicated(["pool_id", "picture_group"], keep=False)]
-    photos = photos.sort_values(["dish_id", "photo_id"]).fillna({"dish_id": ""})
-    first = photos.groupby(["pool_id", "picture_group"])[["dish_id", "photo_id"]].transform("first")
-    kept = first["photo_id"][photos["dish_id"] != first["dish_id"]]
-    batch.reject("photos", {index: Rejection(Reason.DUPLICATE, photo) for index, photo in kept.items()})
+    photos = photos.assign(
+        area=-photos["width"] * photos["height"],
+        chain=photos["dish_id"].map(batch.dishes.set_index("dish_id")["chain_dish_id"]),
+    )
+    photos = photos.sort_values(["origin", "area", "dish_id", "photo_id"]).fillna({"dish_id": ""})
+    first = photos.groupby(["pool_id", "picture_group"])[["dish_id", "photo_id", "chain"]].transform("first")
+    repeated = photos["dish_id"] != first["dish_id"]
+    reasons = {True: Reason.SHARED, False: Reason.DUPLICATE}
+    in_chain = (photos["chain"] == first["chain"])[repeated].tolist()
+    kept = zip(photos.index[repeated], in_chain, first["photo_id"][repeated].tolist(), strict=True)
+    batch.reject("photos", {index: Rejection(reasons[shared], photo) for index, shared, photo in kept})
 
 
 def set_aside_small_pools(batch: Batch, min_photos: int) -> bool:

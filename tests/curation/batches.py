@@ -26,7 +26,13 @@ def tables_of(dishes):
             rows["dishes"].append(label)
             rows["menus"].append(label)
         for photo in photo_ids:
-            measures = {"width": len(photo), "height": 1, "file_size": 1, "picture_group": photo}
+            measures = {
+                "width": len(photo),
+                "height": 1,
+                "file_size": 1,
+                "picture_id": photo,
+                "picture_group": photo,
+            }
             rows["photos"].append({**label, **measures, "photo_id": photo, "source": f"{dish_id}/{photo}"})
     tables = {table: pd.DataFrame(found) for table, found in rows.items()}
     return stored({**tables, "restaurants": tables["restaurants"].drop_duplicates()})

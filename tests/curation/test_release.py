@@ -64,7 +64,7 @@ def test_the_release_does_not_depend_on_fetch_order_or_workers(workspace, monkey
     assert releases[0] == releases[1]
 
 
-def test_one_photo_a_dish_gives_explained_empty_splits(workspace):
+def test_one_photo_a_dish_explains_why_data_is_empty(workspace):
     run("crawl", "folder", write_photos("photos", {f"cafe/dish {n}": 1 for n in range(4)}))
     release = curate()
     assert list(release.photos["split"]) == ["reference"] * 4 and len(release.menus) == 4

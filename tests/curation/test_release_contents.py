@@ -20,9 +20,10 @@ from curation.release.sealing import seal
 from curation.release_reader import Release
 from curation.schemas import IMAGE
 from curation.verification import find_faults
-from tests.helpers import curate, files_of, run, set_params, write_photos
+from tests.helpers import curate, files_of, run, set_params, write, write_photos
 
 ROWS = {"train": 6, "validation": 6, "test": 6, "reference": 2, "restaurants": 2, "menus": 4, "dishes": 4}
+ROWS["few_photos_train"] = 2
 
 
 @pytest.fixture(scope="module")
@@ -58,9 +59,27 @@ def test_datasets_opens_every_config(folder, tmp_path, streaming):
     found = {}
     for config in datasets.get_dataset_config_names(str(folder)):
         loaded = datasets.load_dataset(str(folder), config, streaming=streaming, cache_dir=tmp_path / "hub")
-        found |= {split if config == "default" else config: list(rows) for split, rows in loaded.items()}
+        for split, rows in loaded.items():
+            found[{"default": split, "few_photos": f"few_photos_{split}"}.get(config, config)] = list(rows)
     assert {name: len(rows) for name, rows in found.items()} == ROWS
     assert found["test"][0]["image"].size == found["reference"][0]["image"].size == (320, 240)
+
+
+def test_datasets_sees_an_edit_that_keeps_every_size(workspace):
+    write_photos(".", {"soup": 6})
+    for name, price in (("Soop", 7), ("Soup", 8)):
+        rows = "".join(f"Cafe,{name},{price},soup/{number}.jpg\n" for number in range(6))
+        run("crawl", "table", write("menu.csv", f"restaurant,dish,price,photo\n{rows}"))
+        folder = str(curate().folder)
+        assert datasets.load_dataset(folder, cache_dir="hub")["train"][0]["dish_name"] == name
+        assert datasets.load_dataset(folder, "dishes", cache_dir="hub")["train"][0]["price"] == price
+
+
+def test_few_photos_is_the_default_config_where_data_is_empty(workspace):
+    run("crawl", "folder", write_photos("photos", {f"cafe/dish {n}": 1 for n in range(10)}))
+    folder = str(curate().folder)
+    assert datasets.load_dataset(folder, cache_dir="hub").num_rows == {"train": 8, "validation": 1, "test": 1}
+    assert datasets.load_dataset(folder, "reference", cache_dir="hub").num_rows == {"reference": 10}
 
 
 def test_datasets_holds_the_files_to_the_cards_counts(folder, tmp_path):

@@ -104,6 +104,10 @@ def test_leaks(folder):
     assert "leak: photo_id" in faults and "leak: dish_id" in faults and "outside its split" in faults
 
 
+def test_shares_that_are_far_off_are_reported(folder):
+    assert "data/ are far from 80/8/12: train 33%, validation 33%" in run("curate", "verify", folder).stdout
+
+
 def test_a_dish_that_the_user_keeps_may_be_below_the_minimum(workspace):
     run("crawl", "folder", write_photos("photos", {"cafe/soup": 2}))
     write(paths.OVERRIDES, f"id,action\n{curate().dishes['dish_id'][0]},keep\n")

@@ -1,0 +1,1 @@
+"""Dividing photos among train, validation and test."""
