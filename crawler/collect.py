@@ -17,7 +17,7 @@ from crawler.store import Crawl, all_crawls
 from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
 from crawler.tasks import Status
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "snapshot.json"
 DEMO = "demo"
 LOCK = Path("dvc.lock")

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from crawler.filing import refiled
+from crawler.listings import tell_apart, with_dish_ids
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.restaurants import Sighting, merge_restaurants
 from crawler.store import Crawl
@@ -24,14 +25,20 @@ def merge(crawls: list[Crawl]) -> Tables:
         for age, crawl in enumerate(crawls)
         for record in crawl.records(Restaurant)
     )
-    listings = _with_ids(_frame(crawls, Dish).rename(columns={"name": "raw_name"}), served_by)
-    listings = listings[listings["restaurant_id"].notna()]
+    listings = _by_restaurant(_frame(crawls, Dish).rename(columns={"name": "raw_name"}), served_by)
+    listings = listings[listings["restaurant_id"].notna()].copy()
+    photos = _by_restaurant(_fetched_photos(crawls), served_by)
+    listings["distinction"] = tell_apart(listings, photos)
+    ids = listings[["restaurant_id", "raw_name", "distinction"]].fillna("").to_numpy()
+    listings["dish_id"] = pd.array(
+        [make_id("dish", restaurant, name, *filter(None, [apart])) for restaurant, name, apart in ids], "str"
+    )
     dishes = listings.groupby("dish_id", as_index=False).first()
     return {
         "restaurants": pd.DataFrame(restaurants, columns=RESTAURANTS.names),
         "menus": _menus(listings),
         "dishes": dishes,
-        "photos": _photos(crawls, served_by, dishes),
+        "photos": _filed(photos, listings),
     }
 
 
@@ -45,17 +52,12 @@ def _as_json(extra: Any) -> str | None:
     return json.dumps(extra, sort_keys=True, ensure_ascii=False) if extra else None
 
 
-def _with_ids(frame: pd.DataFrame, served_by: dict[str, list[str]]) -> pd.DataFrame:
+def _by_restaurant(frame: pd.DataFrame, served_by: dict[str, list[str]]) -> pd.DataFrame:
     """A chain's site has one menu, and each branch gets its own rows for it."""
     owners = [served_by.get(key, [None]) for key in frame["restaurant"]]
     frame = frame.loc[frame.index.repeat([len(ids) for ids in owners])].reset_index(drop=True)
     restaurant_ids = [restaurant_id for ids in owners for restaurant_id in ids]
-    dish_ids = [
-        r and make_id("dish", r, name) for r, name in zip(restaurant_ids, frame["raw_name"], strict=True)
-    ]
-    return frame.assign(
-        restaurant_id=pd.array(restaurant_ids, dtype="str"), dish_id=pd.array(dish_ids, dtype="str")
-    )
+    return frame.assign(restaurant_id=pd.array(restaurant_ids, dtype="str")).astype({"raw_name": "str"})
 
 
 def _menus(listings: pd.DataFrame) -> pd.DataFrame:
@@ -69,16 +71,20 @@ def _menus(listings: pd.DataFrame) -> pd.DataFrame:
     return menus.assign(position=menus.groupby("menu_id").cumcount())
 
 
-def _photos(crawls: list[Crawl], served_by: dict[str, list[str]], dishes: pd.DataFrame) -> pd.DataFrame:
-    photos = _with_ids(_frame(crawls, Photo).rename(columns={"dish": "raw_name"}), served_by)
+def _fetched_photos(crawls: list[Crawl]) -> pd.DataFrame:
+    photos = _frame(crawls, Photo).rename(columns={"dish": "raw_name"})
     fetched = {crawl.name: crawl.fetched_photos() for crawl in crawls}
     photos["photo_id"] = [
         fetched[c].get(task) for c, task in zip(photos["crawl"], photos["task"], strict=True)
     ]
-    # A gallery outlives its dish when a refreshed menu no longer lists it.
-    has_dish = photos["dish_id"].isin(dishes["dish_id"]) | (photos["origin"] == "web")
-    photos = photos[photos["photo_id"].notna() & has_dish]
+    photos = photos[photos["photo_id"].notna()]
     # A table can hold a URL with a password in it.
-    photos = photos.assign(source=photos["source"].map(without_credentials))
+    return photos.assign(source=photos["source"].map(without_credentials))
+
+
+def _filed(photos: pd.DataFrame, listings: pd.DataFrame) -> pd.DataFrame:
+    photos = with_dish_ids(photos, listings)
+    # A gallery outlives its dish when a refreshed menu no longer lists it.
+    photos = photos[photos["dish_id"].notna() | (photos["origin"] == "web")]
     # One fetch that several pages link to is one photo. Two files with the same bytes are left to dedupe.
     return photos.groupby(["task", "photo_id", "dish_id", "raw_name"], as_index=False, dropna=False).first()

@@ -49,6 +49,7 @@ DISHES = pa.schema(
         "currency": TEXT,
         "own_id": TEXT,  # The user's id for the dish.
         "extra": TEXT,  # The user's own columns, as a JSON object.
+        "distinction": TEXT,  # Where the restaurant has several dishes of this name, what tells them apart.
     }
 )
 # A row for each place where a photo was filed under a dish.
@@ -100,4 +101,13 @@ def write_tables(tables: Tables, schemas: Mapping[str, pa.Schema], folder: Path)
 
 
 def read_tables(folder: Path) -> Tables:
-    return {name: pd.read_parquet(folder / f"{name}.parquet") for name in SNAPSHOT_SCHEMAS}
+    return {name: read_table(folder / f"{name}.parquet", schema) for name, schema in SNAPSHOT_SCHEMAS.items()}
+
+
+def read_table(path: Path, schema: pa.Schema) -> pd.DataFrame:
+    """The columns of `schema` that a file of an earlier format lacks are null."""
+    table = pq.read_table(path)
+    for column in schema:
+        if column.name not in table.column_names:
+            table = table.append_column(column, pa.nulls(len(table), column.type))
+    return table.to_pandas()

@@ -80,12 +80,9 @@ class Batch:
         self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
         if "known_as" in self.dishes:
             # A pin under a merged dish's id still holds.
-            former = (
-                pd.Series(list(into), list(into.values()), dtype="str")
-                .sort_values()
-                .groupby(level=0)
-                .agg(" ".join)
-            )
+            former = self.dishes.set_index("dish_id")["known_as"].dropna().to_dict()
+            for dish, target in sorted(into.items()):
+                former[target] = " ".join(filter(None, (former.get(target), dish, former.get(dish))))
             self.dishes["known_as"] = self.dishes["dish_id"].map(former).astype("str")
         merged = self.dishes["dish_id"][self.dishes["dish_id"].isin(list(into))]
         self.reject(

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from crawler.serving_words import HEADCOUNT, Serving, serving_of
 from curation.batch import Batch
 from curation.currencies import iso_currencies
-from curation.serving_words import HEADCOUNT, Serving, serving_of
 
 # Multiples of a dish's lowest price: what needs no word to be several servings, and what confirms a word.
 SURELY_LARGE, LARGE_BY_WORD = 3.0, 1.5

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawler.errors import UserError
 from crawler.files import LOCAL_FILES, Files
+from crawler.tables import read_table
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
 FORMAT_VERSION = 2
@@ -81,12 +81,7 @@ class Release:
         return self._table("dishes")
 
     def _table(self, name: str) -> pd.DataFrame:
-        """With every column of today's format."""
-        table = pq.read_table(self.folder / f"{name}.parquet")
-        for column in RELEASE_TABLES[name]:
-            if column.name not in table.column_names:
-                table = table.append_column(column, pa.nulls(len(table), column.type))
-        return table.to_pandas()
+        return read_table(self.folder / f"{name}.parquet", RELEASE_TABLES[name])
 
     @cached_property
     def photos(self) -> pd.DataFrame:

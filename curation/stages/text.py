@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from crawler.console import say
 from crawler.names import (
     MAX_LENGTH,
     clean_name,
@@ -68,8 +69,8 @@ def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series
 
 def _namesakes(dishes: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """The groups of dishes that are about to merge."""
-    same = ["restaurant_id", "name_key"]
-    return (group for _, group in dishes[dishes.duplicated(same, keep=False)].groupby(same))
+    same = ["restaurant_id", "name_key", "distinction"]
+    return (group for _, group in dishes[dishes.duplicated(same, keep=False)].groupby(same, dropna=False))
 
 
 def _keep_labelled_items_apart(batch: Batch) -> None:
@@ -117,8 +118,10 @@ def _keep_emoji_apart(dishes: pd.DataFrame) -> None:
 
 
 def _merge_spellings(batch: Batch) -> None:
+    shared_ids = _made_ids(batch.dishes[batch.dishes["distinction"].notna()])
+    _add_distinctions(batch.dishes)
     dishes = batch.dishes.assign(
-        final_id=_final_ids(batch.dishes), rank=batch.dishes["name"].map(_spelling_rank)
+        final_id=_final_ids(batch.dishes, batch.photos), rank=batch.dishes["name"].map(_spelling_rank)
     )
     dishes = dishes.sort_values(["rank", "raw_name"])
     details = ["section", "description", "price", "currency", "extra"]
@@ -126,16 +129,45 @@ def _merge_spellings(batch: Batch) -> None:
     first = dishes.groupby("final_id")["dish_id"].transform("first")
     batch.merge_dishes(dict(zip(dishes["dish_id"], first, strict=True)), Reason.MERGED)
     batch.rename_dishes(dict(zip(dishes["dish_id"], dishes["final_id"], strict=True)))
+    # A decision about the one dish that a name was holds for each that it has become.
+    batch.dishes["known_as"] = shared_ids
 
 
-def _final_ids(dishes: pd.DataFrame) -> pd.Series:
-    """The user's own id, or one from the name's key, which a new spelling does not change."""
-    pairs = zip(dishes["restaurant_id"], dishes["name_key"], strict=True)
-    made = pd.Series([make_id("dish", *pair) for pair in pairs], dishes.index, dtype="str")
+def _add_distinctions(dishes: pd.DataFrame) -> None:
+    """Chicken under Tacos and under Burritos keep their name, and get different keys."""
+    dishes["name_key"] = (dishes["name_key"] + "/" + dishes["distinction"]).fillna(dishes["name_key"])
+
+
+def _made_ids(dishes: pd.DataFrame) -> pd.Series:
+    """From the name's key, which a new spelling does not change."""
+    pairs = zip(dishes["restaurant_id"].tolist(), dishes["name_key"].tolist(), strict=True)
+    return pd.Series([make_id("dish", *pair) for pair in pairs], dishes.index, dtype="str")
+
+
+def _final_ids(dishes: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
+    """The user's own id wherever it names one dish of the restaurant, and otherwise a made one."""
+    made = _made_ids(dishes)
     own = dishes["own_id"].groupby(made).transform("min")
-    # Some tables number each restaurant's dishes from 1.
-    reused = dishes["restaurant_id"].groupby(own).transform("nunique") > 1
-    return own.mask(reused, dishes["restaurant_id"] + "/" + own).fillna(made)
+    in_restaurant = dishes["restaurant_id"] + "/" + own
+    # Some tables number each restaurant's dishes from 1, and some each section's.
+    ids = own.mask(dishes["restaurant_id"].groupby(own).transform("nunique") > 1, in_restaurant)
+    repeated = dishes.assign(own_id=in_restaurant, made=made)[made.groupby(ids).transform("nunique") > 1]
+    if len(rivals := _rivals(repeated, photos)):
+        say(
+            f"{len(rivals):,} dishes have a dish_id that another of their restaurant has too, such as "
+            f"{dishes['own_id'][rivals[0]]!r}. They stay apart, and get ids of their own."
+        )
+    return ids.drop(rivals).reindex(dishes.index).fillna(made)
+
+
+def _rivals(repeated: pd.DataFrame, photos: pd.DataFrame) -> pd.Index:
+    """Names with one id are one dish only where one photo is under all of them, as under a translation."""
+    if repeated.empty:
+        return repeated.index
+    shown = repeated[["own_id", "made", "dish_id"]].merge(photos[["dish_id", "photo_id"]])
+    most = shown.groupby(["own_id", "photo_id"])["made"].nunique().groupby("own_id").max()
+    names = repeated.groupby("own_id")["made"].transform("nunique")
+    return repeated.index[repeated["own_id"].map(most).astype(float).fillna(0) < names]
 
 
 def _spelling_rank(name: str) -> int:
