@@ -61,8 +61,13 @@ def _by_restaurant(frame: pd.DataFrame, served_by: dict[str, list[str]]) -> pd.D
 
 
 def _menus(listings: pd.DataFrame) -> pd.DataFrame:
+    # An entry that names no menu counts where it adds a dish, or a price, to those that do.
+    entries = listings.sort_values("menu", key=pd.isna, kind="stable")
+    repeats = entries.duplicated(["dish_id", "price"]) | (
+        entries.duplicated("dish_id") & entries["price"].isna()
+    )
     on_named_menu = listings["dish_id"].isin(listings.loc[listings["menu"].notna(), "dish_id"])
-    menus = listings[listings["menu"].notna() | ~on_named_menu]
+    menus = listings[listings["menu"].notna() | ~on_named_menu | ~repeats.reindex(listings.index)]
     menus = menus.assign(name=menus["menu"].fillna(DEFAULT_MENU))
     menus = menus.drop_duplicates(["name", "section", "dish_id", "price"])
     menus["menu_id"] = [

@@ -36,6 +36,7 @@ MENUS = pa.schema(
         "dish_id": TEXT,
         "price": NUMBER,
         "currency": TEXT,
+        "description": TEXT,
     }
 )
 DISHES = pa.schema(

@@ -60,7 +60,7 @@ RELEASE_TABLES = {
     ),
 }
 # The columns that a release of format 1 lacks. They read as null there.
-ADDED_IN_FORMAT_2 = {"chain_dish_id"}
+ADDED_IN_FORMAT_2 = {("dishes.parquet", "chain_dish_id"), ("menus.parquet", "description")}
 # `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
 IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
 RELEASE_PHOTOS = pa.schema(

@@ -102,7 +102,7 @@ def _schema_faults(release: Release) -> Iterator[str]:
             yield f"{name} cannot be read as Parquet"
             continue
         for column in schema:
-            if column.name in ADDED_IN_FORMAT_2 and release.manifest["format_version"] < 2:
+            if (name, column.name) in ADDED_IN_FORMAT_2 and release.manifest["format_version"] < 2:
                 continue
             if column.name not in types:
                 yield f"{name} lacks the column {column.name}"

@@ -22,7 +22,6 @@ def run(batch: Batch) -> None:
             "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"
         )
     dishes, photos = batch.dishes, batch.photos
-    photos["picture_id"] = photos["picture_id"].fillna(photos["picture_group"])
     is_web = photos["origin"] == "web"
     dishes["chain_dish_id"] = chain_dish_ids(
         dishes, photos, pinned_dishes(batch.tables, split_by, read_pins())

@@ -25,7 +25,7 @@ from curation.reasons import Reason, Rejection
 
 FREE_TEXT = {
     "restaurants": {"name": mend, "address": mend},
-    "menus": {"name": plain_text, "section": plain_text},
+    "menus": {"name": plain_text, "section": plain_text, "description": plain_text},
     "dishes": {"section": plain_text, "description": plain_text},
     "photos": {"caption": plain_text},
 }
