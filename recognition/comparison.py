@@ -11,8 +11,8 @@ import pandas as pd
 from crawler.atomic import atomic_file
 from crawler.console import say
 from crawler.errors import UserError
-from recognition.dataset import Dataset
-from recognition.evaluation import MENU_KINDS, notes_on, rank_photos
+from recognition.dataset import FEW_PHOTOS, Dataset
+from recognition.evaluation import MENU_KINDS, SCORES, notes_on, rank_test_splits, tested_counts
 from recognition.models import MODELS, model_class
 from recognition.models.storage import MANIFEST, load_model, trained_on
 from recognition.models.zero_shot import ZeroShot
@@ -25,6 +25,7 @@ SHOWN = (
     ("random_menu", "top1"),
     ("own_menu", "top1"),
     ("all_dishes", "top1"),
+    (FEW_PHOTOS, "top1"),
 )
 
 
@@ -37,25 +38,25 @@ def compare_models(
         _check(name, dataset)
     dataset.require_photos()
     rows = dataset.scored_rows("test")
-    if rows.empty:
+    tested = dict.fromkeys(MENU_KINDS, rows["name_key"])
+    tested[FEW_PHOTOS] = dataset.scored_rows("test", FEW_PHOTOS)["name_key"]
+    if all(each.empty for each in tested.values()):
         raise UserError(f"there is nothing to score. {dataset.empty_splits or 'The test split is empty.'}")
 
     # Any model's ranks give the menus' sizes, and chance follows from those.
-    menus = rank_photos(ZeroShot(), dataset, rows, menu_seed)
+    menus = rank_test_splits(ZeroShot(), dataset, menu_seed)
     results: dict[str, Any] = {
-        CHANCE: {kind: with_intervals(_by_chance(menus[kind]), rows["name_key"]) for kind in MENU_KINDS}
+        CHANCE: {kind: with_intervals(_by_chance(menus[kind]), tested[kind]) for kind in SCORES}
     }
     for name in names:
         try:
-            results[name] = _result(name, dataset, rows, train_seed, menu_seed)
+            results[name] = _result(name, dataset, tested, train_seed, menu_seed)
         except UserError as error:
             results[name] = {"skipped": str(error)}
         # After each model, since the next may take an hour.
         with atomic_file(reports / "compare.json") as scratch:
             scratch.write_text(json.dumps(results, indent=2) + "\n")
-    print(
-        f"Test photos: {len(rows):,}, of {rows['name_key'].nunique():,} names. 95% intervals are in brackets."
-    )
+    print(f"{tested_counts(dataset)} 95% intervals are in brackets.")
     print(_table(results), flush=True)
     for name, result in results.items():
         if remark := result.get("skipped") or result.get("summary"):
@@ -76,17 +77,17 @@ def _check(name: str, dataset: Dataset) -> None:
 
 
 def _result(
-    name: str, dataset: Dataset, rows: pd.DataFrame, train_seed: int, menu_seed: int
+    name: str, dataset: Dataset, tested: dict[str, pd.Series], train_seed: int, menu_seed: int
 ) -> dict[str, Any]:
     start = time.perf_counter()
     model = model_class(name).train(dataset, train_seed) if name in MODELS else load_model(Path(name))
     trained = time.perf_counter()
-    ranks = rank_photos(model, dataset, rows, menu_seed)
+    ranks = rank_test_splits(model, dataset, menu_seed)
     seconds = {
         "train": round(trained - start, 1) if name in MODELS else None,
         "evaluate": round(time.perf_counter() - trained, 1),
     }
-    scores = {kind: with_intervals(_by_photo(ranks[kind]), rows["name_key"]) for kind in MENU_KINDS}
+    scores = {kind: with_intervals(_by_photo(ranks[kind]), tested[kind]) for kind in SCORES}
     return scores | {"seconds": seconds, "summary": model.details.get("summary")}
 
 

@@ -1,8 +1,9 @@
 """A release together with its embeddings, in the form that models take."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -16,12 +17,23 @@ from crawler.console import say
 from crawler.errors import UserError
 from curation.photo_work import Shard
 from curation.release_reader import Release
+from curation.schemas import REFERENCE
 from recognition import embeddings
+from recognition.chains import pictured_ids
 from recognition.encoder.base import DIMENSIONS
 
 AUDIT = paths.REPORTS / "audit.parquet"
-ITEM_COLUMNS = ["dish_id", "restaurant_id", "name", "name_key", "description", "section"]
-EXAMPLE_COLUMNS = ["photo_id", "dish_id", "name_key", "origin", "restaurant_id"]
+ITEM_COLUMNS = ["dish_id", "chain_dish_id", "restaurant_id", "name", "name_key", "description", "section"]
+EXAMPLE_COLUMNS = [
+    "photo_id",
+    "dish_id",
+    "chain_dish_id",
+    "name_key",
+    "origin",
+    "restaurant_id",
+    "picture_group",
+]
+DATA, FEW_PHOTOS = "data", "few_photos"
 
 
 @dataclass(frozen=True)
@@ -60,19 +72,33 @@ class Items:
         examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [])
         return cls(rows, vectors[: len(rows)], texts, vectors[len(rows) :], examples)
 
-    def example_pairs(self) -> pd.DataFrame:
+    def take(self, positions: np.ndarray) -> Self:
+        rows = self.rows.iloc[positions].reset_index(drop=True)
+        return replace(self, rows=rows, embeddings=self.embeddings[positions])
+
+    def without(self, photo_ids: pd.Series) -> Self:
+        """The same items, less these examples."""
+        kept = ~_among(self.examples.rows["photo_id"], photo_ids)
+        rows, vectors = self.examples.rows[kept].reset_index(drop=True), self.examples.embeddings[kept]
+        return replace(self, examples=replace(self.examples, rows=rows, embeddings=vectors))
+
+    def example_pairs(self, most: int = sys.maxsize) -> pd.DataFrame:
         """Which `example` shows which `item`, both as positions, and whether it `is_web`.
 
-        A dish has its own photos and its name's web photos. An item with no id has all of its name's.
+        A dish has its own photos or its chain's, and its name's web photos. An item with no id has all of
+        its name's. It has at most `most` of each origin.
         """
-        items = self.rows[["dish_id", "name_key"]].astype("str").assign(item=np.arange(len(self.rows)))
-        shown = self.examples.rows.reindex(columns=["dish_id", "name_key", "origin"]).astype("str")
+        items = self.rows[["name_key"]].astype("str")
+        items = items.assign(item=np.arange(len(items)), pictured_id=pictured_ids(self.rows))
+        shown = self.examples.rows.reindex(columns=["name_key", "origin"]).astype("str")
+        shown["pictured_id"] = pictured_ids(self.examples.rows)
         shown = shown.assign(example=np.arange(len(shown)), is_web=shown["origin"] == "web")
-        has_id = items["dish_id"].notna()
+        has_id = items["pictured_id"].notna()
+        by_name = shown.groupby(["name_key", "is_web"]).head(most)
         pairs = [
-            items[has_id].merge(shown[~shown["is_web"]], on="dish_id"),
-            items[has_id].merge(shown[shown["is_web"]], on="name_key"),
-            items[~has_id].merge(shown, on="name_key"),
+            items[has_id].merge(shown[~shown["is_web"]].groupby("pictured_id").head(most), on="pictured_id"),
+            items[has_id].merge(by_name[by_name["is_web"]], on="name_key"),
+            items[~has_id].merge(by_name, on="name_key"),
         ]
         return pd.concat([each[["item", "example", "is_web"]] for each in pairs], ignore_index=True)
 
@@ -85,8 +111,15 @@ class Dataset:
 
     @property
     def empty_splits(self) -> str | None:
-        """Why there is nothing to train on or score, if so."""
+        """Why `data/` is empty, if it is."""
         return self.release.manifest["empty_splits"]
+
+    @cached_property
+    def main_config(self) -> str:
+        """The config that the scores describe: `few_photos` where `data/` is empty."""
+        photos = self.release.photos
+        stands_in = (photos["split"] == REFERENCE).all() and photos["few_photos_split"].notna().any()
+        return FEW_PHOTOS if stands_in else DATA
 
     @cached_property
     def release_id(self) -> str:
@@ -117,16 +150,28 @@ class Dataset:
     def spellings(self) -> pd.Series:
         return embeddings.name_spellings(self.release)
 
-    def rows(self, split: str) -> pd.DataFrame:
+    def in_split(self, rows: pd.DataFrame, split: str, config: str | None = None) -> pd.Series:
+        column = "few_photos_split" if (config or self.main_config) == FEW_PHOTOS else "split"
+        return rows[column] == split
+
+    def rows(self, split: str, config: str | None = None) -> pd.DataFrame:
         rows = embeddings.held_photos(self.release)
-        rows = rows[rows["split"] == split]
+        rows = self.with_chains(rows[self.in_split(rows, split, config)])
         return rows.sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
 
-    def scored_rows(self, split: str) -> pd.DataFrame:
+    def with_chains(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """These photos with their dishes' `chain_dish_id`."""
+        chained = self.release.dishes[["dish_id", "chain_dish_id"]].dropna().set_index("dish_id")
+        return rows.assign(chain_dish_id=chained["chain_dish_id"].reindex(rows["dish_id"]).array)
+
+    def scored_rows(self, split: str, config: str | None = None) -> pd.DataFrame:
         """The restaurants' own photos in a split, or its web photos if it has no others."""
-        rows = self.rows(split)
-        own = rows[rows["origin"] != "web"]
-        return own.reset_index(drop=True) if len(own) else rows
+        return _own_or_web(self.rows(split, config))
+
+    def validation_rows(self) -> pd.DataFrame:
+        """What a model chooses on: as `scored_rows`, from both configs."""
+        both = [self.rows("validation", config) for config in (DATA, FEW_PHOTOS)]
+        return _own_or_web(pd.concat(both, ignore_index=True))
 
     def photos(self, rows: pd.DataFrame) -> Photos:
         return Photos(
@@ -134,19 +179,20 @@ class Dataset:
         )
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
-        """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""
+        """What a model may learn from, less the audit's finds. Only prediction goes beyond the train splits."""
         rows = self._unflagged
-        return rows if for_prediction else rows[rows["split"] == "train"]
+        return rows if for_prediction else rows[is_train(rows)]
 
     @cached_property
     def _unflagged(self) -> pd.DataFrame:
-        rows = embeddings.held_photos(self.release)[[*EXAMPLE_COLUMNS, "split"]]
+        rows = self.with_chains(embeddings.held_photos(self.release))
+        rows = rows[[*EXAMPLE_COLUMNS, "split", "few_photos_split"]]
         if not self.audit.is_file():
             return rows
         # The split is part of the key, so that a flag from another division of the photos does not count.
-        key = ["photo_id", "dish_id", "split"]
+        key = ["photo_id", "dish_id", "split", "few_photos_split"]
         ours, flagged = (
-            pd.MultiIndex.from_frame(table[key].astype("str").fillna(""))
+            pd.MultiIndex.from_frame(table.reindex(columns=key).astype("str").fillna(""))
             for table in (rows, pd.read_parquet(self.audit))
         )
         return rows[~ours.isin(flagged)]
@@ -157,7 +203,7 @@ class Dataset:
         shown = self.example_rows(for_prediction)
         bare = rows["dish_id"].isna()
         shown = shown[
-            _among(shown["dish_id"], rows["dish_id"][~bare])
+            _among(pictured_ids(shown), pictured_ids(rows)[~bare])
             | _among(shown["name_key"], rows["name_key"][bare])
             | (_among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
         ]
@@ -195,6 +241,16 @@ class Dataset:
                 vectors[here] = rows[positions[here] - start]
             start = end
         return vectors
+
+
+def is_train(rows: pd.DataFrame) -> pd.Series:
+    """Which photos are in the train split of either config."""
+    return (rows["split"] == "train") | (rows["few_photos_split"] == "train")
+
+
+def _own_or_web(rows: pd.DataFrame) -> pd.DataFrame:
+    own = rows[rows["origin"] != "web"]
+    return own.reset_index(drop=True) if len(own) else rows
 
 
 def _among(values: pd.Series, wanted: pd.Series) -> np.ndarray:

@@ -76,6 +76,9 @@ def release_id(release: Release) -> str:
     for table in (
         release.photos[["photo_id", "name_key", "dish_name", "split"]],
         release.dishes[["name_key", "name"]],
+        # Both are empty in a release of format 1, which so keeps the id that its model records.
+        release.photos[["photo_id", "few_photos_split"]].dropna(),
+        release.dishes[["dish_id", "chain_dish_id"]].dropna(),
     ):
         digest.update(np.sort(pd.util.hash_pandas_object(table, index=False)).tobytes())
     return digest.hexdigest()[:16]

@@ -6,7 +6,8 @@ from pydantic import NonNegativeInt
 
 from crawler.console import say
 from crawler.params import Section
-from recognition.dataset import Dataset
+from recognition.dataset import FEW_PHOTOS, Dataset, is_train
+from recognition.embeddings import held_photos
 from recognition.models import model_class
 from recognition.models.storage import save_model
 
@@ -19,12 +20,14 @@ class TrainParams(Section):
 def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
     name, chosen = params.model, model_class(params.model)
     dataset.require_photos()
-    if dataset.rows("train").empty:
+    if not is_train(held_photos(dataset.release)).any():
         reason = dataset.empty_splits or "The train split holds no photo."
         say(f"There is nothing to train on, so predictions use the encoder untrained. {reason}")
         # Both work untrained, and the default still uses the photos in reference/.
         name = name if name == "zero-shot" else "default"
         chosen = model_class(name)
+    elif dataset.main_config == FEW_PHOTOS:
+        say("No dish has enough photos for data/, so the model is trained on few_photos.")
     model = chosen.train(dataset, params.seed)
     save_model(name, model, dataset.release_id, folder)
     say(f"Wrote the {name} model to {folder}. {model.details['summary']}")

@@ -23,7 +23,7 @@ class Model(ABC):
     @classmethod
     @abstractmethod
     def train(cls, dataset: Dataset, seed: int) -> Self:
-        """Learn from the train split and choose on validation. An unsuitable dataset is a `UserError`."""
+        """Learn from the train splits and choose on validation. An unsuitable dataset is a `UserError`."""
 
     @abstractmethod
     def encode_photos(self, photos: Photos) -> np.ndarray: ...
@@ -34,6 +34,10 @@ class Model(ABC):
     @abstractmethod
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         """Logits, photos by items. A softmax over any menu gives probabilities."""
+
+    def refusal(self, item_codes: np.ndarray) -> str | None:
+        """Why the model cannot predict on this menu, if so."""
+        return None
 
     def off_menu_logit(self, photo_codes: np.ndarray, menu_logits: np.ndarray) -> np.ndarray:
         """For each photo, the logit of "food, but not on this menu", to go beside its row of `menu_logits`.

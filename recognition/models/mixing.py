@@ -47,9 +47,16 @@ def _episodes(
     """Features of held-out photos against menus that have the right item first, and which slots are empty."""
     embeddings, places = items.examples.embeddings, pd.factorize(items.rows["restaurant_id"])[0]
     names = pd.factorize(items.rows["name_key"])[0]
-    folds = rng.permutation(len(embeddings))[pairs["example"]] % FOLDS
+    # An item's photos are dealt out in turn, so that one with two always has an example left.
+    pairs = pairs.iloc[np.argsort(rng.permutation(len(embeddings))[pairs["example"]], kind="stable")]
+    turns = pairs.groupby("item").cumcount() + pairs["item"]
+    folds = turns.groupby(pairs["example"]).transform("first").to_numpy() % FOLDS
     for fold in range(FOLDS):
         known, asked = pairs[folds != fold], pairs[folds == fold]
+        # Only hiding may leave the right dish without examples, or having them would count against a dish.
+        asked = asked[asked["item"].isin(known["item"])]
+        if asked.empty:
+            continue
         asked = asked if asked["is_web"].all() else asked[~asked["is_web"]]
         asked = asked.sample(min(len(asked), QUERIES_PER_FOLD), random_state=rng)
         whole = Space.fit(embeddings, known)

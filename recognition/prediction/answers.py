@@ -16,6 +16,7 @@ class Guess:
     score: float
     restaurant_id: str | None = None
     dish_id: str | None = None
+    section: str | None = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from crawler.errors import UserError
 from crawler.packs import photo_id_of
 from recognition.dataset import Items, Photos
 from recognition.food import not_food_probability
@@ -37,7 +38,10 @@ class Candidates:
 
     @classmethod
     def of(cls, model: Model, dishes: pd.DataFrame, items: Items) -> Self:
-        return cls(model, dishes.reset_index(drop=True), model.encode_items(items))
+        codes = model.encode_items(items)
+        if refusal := model.refusal(codes):
+            raise UserError(refusal)
+        return cls(model, dishes.reset_index(drop=True).assign(section=items.rows["section"]), codes)
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,8 @@ class Choice:
 
 
 def _guess(dish: Any, share: float) -> Guess:
-    return Guess(dish.restaurant, dish.name, _rounded(share), dish.restaurant_id, dish.dish_id)
+    section = dish.section if pd.notna(dish.section) else None
+    return Guess(dish.restaurant, dish.name, _rounded(share), dish.restaurant_id, dish.dish_id, section)
 
 
 def _rounded(share: float) -> float:

@@ -9,7 +9,7 @@ from crawler.console import say
 from curation.report.page import write_page
 from curation.report.thumbnails import thumbnails
 from recognition.audit import NOT_FOOD, WRONG_DISH
-from recognition.dataset import Dataset
+from recognition.dataset import FEW_PHOTOS, Dataset
 from recognition.models.base import Model
 from recognition.report.cases import scored_menus, surest_cases
 
@@ -31,6 +31,8 @@ def write_model_report(model: Model, dataset: Dataset, reports: Path) -> None:
         summary=model.details.get("summary", ""),
         manifest=dataset.release.manifest,
         photos=len(rows),
+        few_photos=len(dataset.scored_rows("test", FEW_PHOTOS)),
+        only_few_photos=dataset.main_config == FEW_PHOTOS,
         names=rows["name_key"].nunique(),
         menus=menus,
         good=good,

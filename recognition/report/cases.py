@@ -7,6 +7,7 @@ import pandas as pd
 
 from recognition.dataset import Dataset
 from recognition.evaluation import own_menu_scores
+from recognition.menu_text import distinct_labels
 from recognition.models.base import Model
 from recognition.ranking import TIE
 
@@ -44,7 +45,7 @@ class Confusion:
 class ScoredMenu:
     def __init__(self, photos: pd.DataFrame, dishes: pd.DataFrame, logits: np.ndarray) -> None:
         self.restaurant_name = photos["restaurant_name"].astype("str").fillna("").iloc[0]
-        self.photo_ids, self.names = photos["photo_id"].to_numpy(), dishes["name"].to_numpy()
+        self.photo_ids, self.names = photos["photo_id"].to_numpy(), distinct_labels(dishes).to_numpy()
         position_of = pd.Series(np.arange(len(dishes)), dishes["name_key"].to_numpy())
         self.right = position_of[~position_of.index.duplicated()][photos["name_key"]].to_numpy()
         self.logits = np.nan_to_num(np.array(logits, np.float32))

@@ -24,7 +24,7 @@ class Inputs:
     def __init__(self, dataset: Dataset, numberbatch: Path | None) -> None:
         self.dataset, self.numberbatch = dataset, numberbatch
         self.names = dataset.names()
-        self.rows = {split: dataset.scored_rows(split) for split in ("validation", "test")}
+        self.rows = {"validation": dataset.validation_rows(), "test": dataset.scored_rows("test")}
         self.rows["train"] = dataset.example_rows().sort_values(["photo_id", "name_key"])
         if self.rows["train"]["name_key"].nunique() < 2:
             raise UserError("bolanos needs photos of at least two dish names in the train split")

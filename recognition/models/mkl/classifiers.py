@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from recognition.chains import first_branches, pictured_ids
 from recognition.dataset import Dataset
 from recognition.models.mkl.kernels import gaussian_kernels, mean_distances
 from recognition.models.mkl.svm import Svm, fit_svm
@@ -66,11 +67,22 @@ def distinct_photos(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop_duplicates("photo_id").sort_values("photo_id")
 
 
+def train_rows(dataset: Dataset) -> pd.DataFrame:
+    """Of one config: few_photos shares no dish with data/, and would only use up the limit on photos."""
+    rows = dataset.example_rows()
+    return rows[dataset.in_split(rows, "train")]
+
+
+def later_branches(dataset: Dataset) -> dict[str, str]:
+    """The branches that use an earlier branch's classifier, since they have its menu."""
+    return {place: first for place, first in first_branches(dataset.release.dishes).items() if place != first}
+
+
 def tasks(dataset: Dataset) -> Iterator[Task]:
     """All dishes first. Then each restaurant, from its own photos and the web photos of its names."""
     train, validation = (
-        rows.assign(position=pd.factorize(rows["photo_id"], sort=True)[0])
-        for rows in (dataset.example_rows(), dataset.rows("validation"))
+        rows.assign(position=pd.factorize(rows["photo_id"], sort=True)[0], pictured_id=pictured_ids(rows))
+        for rows in (train_rows(dataset), dataset.rows("validation"))
     )
 
     def task(restaurant_id: str | None, train: pd.DataFrame, validation: pd.DataFrame) -> Task:
@@ -79,10 +91,13 @@ def tasks(dataset: Dataset) -> Iterator[Task]:
 
     yield task(None, train, validation)
     dishes = dataset.release.dishes
-    for place, menu in dishes[dishes["name_key"].isin(train["name_key"])].groupby("restaurant_id"):
+    dishes = dishes[dishes["name_key"].isin(train["name_key"])]
+    for place, menu in dishes[~dishes["restaurant_id"].isin(list(later_branches(dataset)))].groupby(
+        "restaurant_id"
+    ):
         own_train, own_validation = (
             rows[
-                (rows["restaurant_id"] == place)
+                rows["pictured_id"].isin(pictured_ids(menu))
                 | (rows["origin"].eq("web") & rows["name_key"].isin(menu["name_key"]))
             ]
             for rows in (train, validation)

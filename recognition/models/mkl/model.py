@@ -9,9 +9,16 @@ from scipy.special import logsumexp
 
 from crawler.console import progress
 from crawler.errors import UserError
-from recognition.dataset import Dataset, Items, Photos
+from recognition.dataset import DATA, Dataset, Items, Photos
 from recognition.models.base import Model
-from recognition.models.mkl.classifiers import Classifier, distinct_photos, fit_classifier, tasks
+from recognition.models.mkl.classifiers import (
+    Classifier,
+    distinct_photos,
+    fit_classifier,
+    later_branches,
+    tasks,
+    train_rows,
+)
 from recognition.models.mkl.descriptors import SIZES
 from recognition.models.mkl.kernels import chi_squared
 from recognition.models.mkl.svm import Svm
@@ -31,7 +38,7 @@ class Mkl(Model):
 
     @classmethod
     def train(cls, dataset: Dataset, seed: int) -> Self:
-        rows = distinct_photos(dataset.example_rows())
+        rows = distinct_photos(train_rows(dataset))
         _require_suitable(dataset, len(rows))
         all_tasks = list(islice(tasks(dataset), MAX_RESTAURANTS + 2))
         if len(all_tasks) - 1 > MAX_RESTAURANTS:
@@ -50,7 +57,7 @@ class Mkl(Model):
             f"Restaurants with a classifier of their own: {len(all_tasks) - 1:,}."
         )
         weights = {"counts": counts} | {f"codebook.{name}": words for name, words in codebooks.items()}
-        model = cls(weights, {"summary": summary, "classifiers": []})
+        model = cls(weights, {"summary": summary, "classifiers": [], "branches": later_branches(dataset)})
         with progress("mkl-classifiers", len(all_tasks)) as advance:
             for task in all_tasks:
                 model._add(fit_classifier(task, distances, validation_distances))
@@ -84,14 +91,19 @@ class Mkl(Model):
 
     def encode_items(self, items: Items) -> np.ndarray:
         columns, unknown = self._columns, len(self._columns)
-        keys = zip(items.rows["restaurant_id"], items.rows["name_key"], strict=True)
+        branches = self.details.get("branches", {})
+        places = (branches.get(place, place) for place in items.rows["restaurant_id"])
+        keys = zip(places, items.rows["name_key"], strict=True)
         codes = np.array([columns.get(key, columns.get((None, key[1]), unknown)) for key in keys], int)
-        if len(codes) and (codes == unknown).all():
-            raise UserError(
+        return codes[:, None]
+
+    def refusal(self, item_codes: np.ndarray) -> str | None:
+        if len(item_codes) and (item_codes == len(self._columns)).all():
+            return (
                 "the mkl model knows only the dishes it was trained on, and this menu has none of them; "
                 "`train.model: default` ranks any name"
             )
-        return codes[:, None]
+        return None
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         return photo_codes[:, item_codes[:, 0]]
@@ -120,7 +132,8 @@ class Mkl(Model):
 
 
 def _require_suitable(dataset: Dataset, train_photos: int) -> None:
-    if (unit := dataset.release.manifest["split_by"]) not in ("photo", "origin"):
+    unit = dataset.release.manifest["split_by"]
+    if dataset.main_config == DATA and unit not in ("photo", "origin"):
         raise UserError(
             f"mkl needs training photos of each dish it names, which a split by {unit} holds back; "
             "set `split.by: photo` or `origin` in params.yaml"
