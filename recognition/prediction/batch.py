@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -93,7 +94,12 @@ def _as_text(photo: Path, prediction: Prediction, plates: list[Plate] | None) ->
 
 
 def _scores(prediction: Prediction) -> list[str]:
-    rows = [(g.score, g.dish + (f"  ({g.restaurant})" if g.restaurant else "")) for g in prediction.ranking]
+    uses = Counter((guess.restaurant_id, guess.dish) for guess in prediction.ranking)
+    rows = []
+    for guess in prediction.ranking:
+        section = guess.section if uses[guess.restaurant_id, guess.dish] > 1 else None
+        where = ", ".join(filter(None, [section, guess.restaurant]))
+        rows.append((guess.score, guess.dish + (f"  ({where})" if where else "")))
     for field, verdict in VERDICTS.items():
         if (score := getattr(prediction, field)) >= 0.01:
             rows.append((score, f"[{verdict}]"))

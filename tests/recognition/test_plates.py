@@ -26,7 +26,7 @@ def test_each_dish_is_named_once_in_a_box_of_its_own(colours, expected):
     """Each colour stands for a dish, so that a window's vector is the mix of what it shows."""
     vectors = prompt_vectors()[[FOOD.index(name) for name in DISHES.values()]]
     dishes = pd.DataFrame(
-        {"name": DISHES.values(), "restaurant": None, "restaurant_id": None, "dish_id": None}
+        {"name": DISHES.values(), "restaurant": None, "restaurant_id": None, "dish_id": None, "section": None}
     )
     choice = Choice(Candidates(ZeroShot(), dishes, vectors), "menu")
     table, file, step = Image.new("RGB", (120, 60)), io.BytesIO(), 120 // len(colours)
