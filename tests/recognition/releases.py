@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from crawler import paths
 from crawler.tables import to_arrow, write_tables
-from curation.release_reader import Release, photo_folder
+from curation.release_reader import Release, file_prefix
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
 from recognition import embeddings
 from recognition.dataset import Dataset
@@ -26,13 +26,17 @@ def circle(colour):
     return file.getvalue()
 
 
-def write_release(menus, photos, links=(), **manifest):
-    """`menus` maps restaurants to names. A photo is (split, restaurant or None for the web, name, bytes)."""
+def write_release(menus, photos, links=(), chain=(), **manifest):
+    """`menus` maps restaurants to names. A photo is (split, restaurant or None for the web, name, bytes).
+
+    "few train" is few_photos' train split. The restaurants in `chain` share their dishes' pictures.
+    """
     dishes = pd.DataFrame(
         {"dish_id": f"{place}/{name}", "restaurant_id": place, "name": name, "name_key": name.lower()}
         for place, names in menus.items()
         for name in names
     )
+    dishes["chain_dish_id"] = dishes["name_key"].where(dishes["restaurant_id"].isin(chain))
     restaurants = pd.DataFrame({"restaurant_id": list(menus), "name": list(menus)})
     paths.RELEASE.mkdir(parents=True)
     write_tables(
@@ -52,9 +56,10 @@ def write_release(menus, photos, links=(), **manifest):
             for in_split, place, name, content in photos
             if in_split == split
         )
-        folder = paths.RELEASE / photo_folder(split)
-        folder.mkdir(exist_ok=True)
-        pq.write_table(to_arrow(rows, RELEASE_PHOTOS), folder / f"{split}-00000.parquet")
+        prefix = file_prefix(*split.replace("few", "reference").split())
+        path = paths.RELEASE / f"{prefix}00000.parquet"
+        path.parent.mkdir(exist_ok=True)
+        pq.write_table(to_arrow(rows, RELEASE_PHOTOS), path)
     manifest = {"format_version": 1, "demo": False, "split_by": "dish", "empty_splits": None} | manifest
     (paths.RELEASE / "release.json").write_text(json.dumps(manifest))
     return Release(paths.RELEASE)

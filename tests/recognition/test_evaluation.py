@@ -36,6 +36,7 @@ def test_own_menu_is_the_whole_menu_and_a_shared_name_counts_once():
         "random_menu": everywhere,
         "own_menu": {"ranking_loss": 0.25, "top1_distance": 0.75, "top1": 0.5, "calibration_error": 0.5},
         "all_dishes": everywhere,
+        "few_photos": dict.fromkeys(everywhere),
     }
     top_k = pd.read_csv(paths.REPORTS / "plots" / "top_k.csv", index_col="k")
     assert top_k.loc[2].to_dict() == {"random_menu": 0.5, "own_menu": 1, "all_dishes": 0.5}
