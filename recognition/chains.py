@@ -22,7 +22,7 @@ def first_branches(dishes: pd.DataFrame) -> pd.Series:
 
 
 def distinct_dishes(dishes: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of the dishes that no earlier branch's menu repeats, and each dish's place among those."""
+    """The positions of the dishes that repeat no earlier branch's, and each dish's place among those."""
     branches = dishes["restaurant_id"].map(first_branches(dishes))
     is_branch, originals = branches.notna().to_numpy(), np.arange(len(dishes))
     keys = [branches[is_branch].to_numpy(), _dish_hashes(dishes[is_branch]).to_numpy()]

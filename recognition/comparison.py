@@ -11,7 +11,8 @@ import pandas as pd
 from crawler.atomic import atomic_file
 from crawler.console import say
 from crawler.errors import UserError
-from recognition.dataset import FEW_PHOTOS, Dataset
+from curation.schemas import FEW_PHOTOS
+from recognition.dataset import Dataset
 from recognition.evaluation import MENU_KINDS, SCORES, notes_on, rank_test_splits, tested_counts
 from recognition.models import MODELS, model_class
 from recognition.models.storage import MANIFEST, load_model, trained_on

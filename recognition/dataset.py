@@ -17,7 +17,7 @@ from crawler.console import say
 from crawler.errors import UserError
 from curation.photo_work import Shard
 from curation.release_reader import Release
-from curation.schemas import REFERENCE
+from curation.schemas import FEW_PHOTOS, REFERENCE
 from recognition import embeddings
 from recognition.chains import pictured_ids
 from recognition.encoder.base import DIMENSIONS
@@ -33,7 +33,7 @@ EXAMPLE_COLUMNS = [
     "restaurant_id",
     "picture_group",
 ]
-DATA, FEW_PHOTOS = "data", "few_photos"
+DATA = "data"
 
 
 @dataclass(frozen=True)
@@ -179,7 +179,7 @@ class Dataset:
         )
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
-        """What a model may learn from, less the audit's finds. Only prediction goes beyond the train splits."""
+        """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""
         rows = self._unflagged
         return rows if for_prediction else rows[is_train(rows)]
 

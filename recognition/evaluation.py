@@ -11,7 +11,8 @@ from pydantic import NonNegativeInt
 from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.params import Section
-from recognition.dataset import FEW_PHOTOS, Dataset
+from curation.schemas import FEW_PHOTOS
+from recognition.dataset import Dataset
 from recognition.models.base import Model
 from recognition.ranking import METRICS, PHOTO_CHUNK, Menu, Ranks, own_menus, random_menus, rank_on_menus
 

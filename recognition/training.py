@@ -6,7 +6,8 @@ from pydantic import NonNegativeInt
 
 from crawler.console import say
 from crawler.params import Section
-from recognition.dataset import FEW_PHOTOS, Dataset, is_train
+from curation.schemas import FEW_PHOTOS
+from recognition.dataset import Dataset, is_train
 from recognition.embeddings import held_photos
 from recognition.models import model_class
 from recognition.models.storage import save_model

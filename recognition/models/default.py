@@ -13,8 +13,8 @@ from recognition.encoder.base import DIMENSIONS
 from recognition.menu_text import text_vectors
 from recognition.models import mixing
 from recognition.models.looks import MAX_EXAMPLES, Looks, Space
-from recognition.models.zero_shot import ZeroShot
 from recognition.models.validation import MIN_SEEN, Validation
+from recognition.models.zero_shot import ZeroShot
 
 # Validation scales the shares of descriptions and sections by one of these.
 TEXT_USES = (1.0, 1.5, 0.5, 0.0)

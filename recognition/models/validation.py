@@ -1,4 +1,4 @@
-"""The photos that the default model chooses on: of dishes that have examples, and of dishes that have none."""
+"""The photos that the default model chooses on: of dishes with examples, and of dishes without."""
 
 import numpy as np
 import pandas as pd

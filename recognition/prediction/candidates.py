@@ -30,7 +30,7 @@ class HeldShard:
 
 @dataclass(frozen=True)
 class Candidates:
-    """`dishes` has `name`, `section`, `restaurant`, `restaurant_id` and `dish_id`, and a row of `codes` each."""
+    """`dishes` has `name`, `section`, `restaurant` and both ids, and a row of `codes` each."""
 
     model: Model
     dishes: pd.DataFrame

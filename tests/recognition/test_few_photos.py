@@ -7,6 +7,7 @@ from crawler import paths
 from recognition import embeddings
 from recognition.comparison import compare_models
 from recognition.dataset import AUDIT, is_train
+from recognition.evaluation import SCORES
 from recognition.models import mixing
 from recognition.models.default import HANDICAPS, Default
 from recognition.models.storage import load_model
@@ -39,7 +40,7 @@ def test_few_photos_stands_in_for_empty_data_and_says_so(capsys):
     train_model(dataset, TrainParams(model="default", seed=0), paths.MODEL)
     assert "trained on few_photos" in capsys.readouterr().err
     metrics = evaluate(dataset, load_model(paths.MODEL))
-    assert {metrics[kind]["top1"] for kind in ("random_menu", "own_menu", "all_dishes", "few_photos")} == {0.5}
+    assert {metrics[kind]["top1"] for kind in SCORES} == {0.5}
     assert "few_photos" in metrics["note"]
 
 
