@@ -1,6 +1,9 @@
 """How many planted faults the audit finds, and how many other photos it flags.
 
-Run it in an embedded workspace: python benchmarks/audit.py FOLDER_OF_PHOTOS_THAT_ARE_NOT_FOOD
+Run it in an embedded workspace: python benchmarks/audit.py [FOLDER_OF_PHOTOS_THAT_ARE_NOT_FOOD]
+
+With no folder it keeps the release's own splits, and reports each half of the restaurants, taken alternately
+by name. That suits menus with a photo or so a dish.
 """
 
 import hashlib
@@ -21,7 +24,7 @@ from recognition.dataset import Dataset
 from recognition.embeddings import held_photos, photo_embeddings, to_matrix
 from recognition.encoder import load_encoder
 
-SEEDS = (0, 1, 2)
+SEEDS, MENU_SEEDS = (0, 1, 2), range(5)
 SWAPPED = 0.1
 LABEL = ["dish_id", "dish_name", "name_key", "restaurant_id", "restaurant_name"]
 
@@ -65,7 +68,9 @@ def measure(
         splits = rows.groupby("dish_id")["photo_id"].transform(
             lambda ids: ids.map(divide(set(ids), seed, {}))
         )
-    finds = find_faults(dataset, rows.assign(split=splits), vectors).set_index("photo_id")
+    finds = find_faults(dataset, rows.assign(split=splits, few_photos_split=None), vectors).set_index(
+        "photo_id"
+    )
     finding, fault = rows["photo_id"].map(finds["finding"]), rows["fault"]
     named = rows["photo_id"].map(finds["probable_dish"]) == rows["shows"]
     return {
@@ -76,9 +81,46 @@ def measure(
     }
 
 
+def mislabel(rows: pd.DataFrame, dishes: pd.DataFrame, how: str, seed: int) -> pd.DataFrame:
+    """Pairs of photos trade labels, or single photos move to a pictured dish or to any dish of the menu."""
+    rng, planted = np.random.default_rng(seed), rows.copy()
+    label = ["dish_id", "dish_name", "name_key"]
+    for place, photos in rows.groupby("restaurant_id"):
+        order = rng.permutation(photos.index)
+        if how == "pairs":
+            pairs = int(SWAPPED * len(photos) / 2 + rng.random())
+            planted.loc[order[: 2 * pairs], label] = rows.loc[
+                np.roll(order[: 2 * pairs], pairs), label
+            ].values
+            continue
+        menu = dishes[dishes["restaurant_id"] == place].rename(columns={"name": "dish_name"})
+        menu = menu if how == "to any dish" else menu[menu["dish_id"].isin(photos["dish_id"])]
+        for row in order[: int(SWAPPED * len(photos) + rng.random()) * (len(menu) > 1)]:
+            other = menu[menu["dish_id"] != rows.at[row, "dish_id"]].sample(random_state=rng)
+            planted.loc[row, label] = other[label].iloc[0]
+    return planted
+
+
+def measure_menus(dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
+    vectors = dataset.photos(rows).embeddings
+    half = (rows["restaurant_name"].rank(method="dense") % 2).map({1: "first half", 0: "second half"})
+    flagged = rows["photo_id"].isin(find_faults(dataset, rows, vectors)["photo_id"])
+    outcomes = [pd.DataFrame({"figure": "flagged, with nothing planted", "half": half, "share": flagged})]
+    for how in ("pairs", "to a pictured dish", "to any dish"):
+        for seed in MENU_SEEDS:
+            planted = mislabel(rows, dataset.release.dishes, how, seed)
+            flagged = rows["photo_id"].isin(find_faults(dataset, planted, vectors)["photo_id"])
+            figure = np.where(planted["dish_id"] != rows["dish_id"], f"found: {how}", "flagged, of the rest")
+            outcomes.append(pd.DataFrame({"figure": figure, "half": half, "share": flagged}))
+    return pd.concat(outcomes, ignore_index=True).pivot_table("share", "figure", "half", margins=True)
+
+
 def main() -> None:
     dataset = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS)
     rows = held_photos(dataset.release).sort_values("photo_id", ignore_index=True)
+    if len(sys.argv) == 1:
+        print(f"{len(rows):,} photos.", measure_menus(dataset, rows).round(3), sep="\n")
+        return
     not_food = embed_folder(Path(sys.argv[1]))
     vectors = np.concatenate([dataset.photos(rows).embeddings, not_food])
     results = pd.DataFrame(

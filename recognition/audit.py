@@ -1,7 +1,8 @@
 """The `audit` stage: photos that are not food, and photos filed under the wrong dish."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,17 @@ from crawler.sheets import inert
 from crawler.tables import make_id, to_arrow
 from curation.overrides import Overrides
 from curation.schemas import REFERENCE, SPLITS
-from recognition.dataset import Dataset
+from recognition.chains import first_branches
+from recognition.dataset import Dataset, is_train
 from recognition.embeddings import NAMES, held_photos
 from recognition.encoder.base import LOGIT_SCALE
 from recognition.food import not_food_probability
+from recognition.menu_text import distinct_labels
+from recognition.sparse_menu import MAX_PHOTOS, SparseMenu
 
 NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
 SCHEMA = pa.schema(
-    dict.fromkeys(["photo_id", "dish_id", "split", "finding"], pa.string())
+    dict.fromkeys(["photo_id", "dish_id", "split", "few_photos_split", "finding"], pa.string())
     | dict.fromkeys(["dish_name", "probable_dish", "restaurant_name", "source"], pa.string())
     | {"confidence": pa.float64()}
 )
@@ -59,20 +63,20 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     counts.insert(0, "photos", rows["split"].value_counts().reindex(counts.index, fill_value=0))
     print(counts.rename_axis(index=None, columns=None).to_string(), flush=True)
     say(
-        f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in train. "
+        f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in a train split. "
         "Paste a line into overrides.csv to drop the photo, or with `keep` to clear the find."
     )
 
 
 def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
     """The finds among these photos, surest first. Train photos are judged as if there were no others."""
-    rows = rows.reset_index(drop=True).assign(not_food=not_food_probability(vectors))
+    rows = dataset.with_chains(rows.reset_index(drop=True)).assign(not_food=not_food_probability(vectors))
     dishes = dataset.release.dishes.sort_values("dish_id")
-    is_train = rows["split"] == "train"
+    dishes, in_train = dishes.assign(name=distinct_labels(dishes)), is_train(rows)
     names = dataset.vectors(NAMES, "name_key", dataset.spellings.index)
     finds = [SCHEMA.empty_table().to_pandas()]
     with progress("audit", len(rows)) as advance:
-        for known in (rows[is_train].assign(judged=True), rows.assign(judged=~is_train)):
+        for known in (rows[in_train].assign(judged=True), rows.assign(judged=~in_train)):
             centre = _centre(vectors, known.index.to_numpy())
             for photos, spellings in _menus(known, dishes):
                 menu = Menu(
@@ -96,16 +100,13 @@ class Menu:
         self.names, self.vectors, self.filed, self.centre = names.astype(np.float32), vectors, filed, centre
         self.counts = np.bincount(filed, minlength=len(names)).astype(np.float32)
         self.sums, self.centred_sums = np.zeros_like(self.names), np.zeros_like(self.names)
-        # One photo cannot show that a dish is consistent, so its name must be seen to describe something.
-        self.can_judge = self.counts > 1
-        lone = np.flatnonzero(self.counts == 1)
         for chunk in _chunks(np.arange(len(filed))):
             plain, centred = self._views(chunk)
             dishes, positions = np.unique(filed[chunk], return_inverse=True)
             members = (positions == np.arange(len(dishes))[:, None]).astype(np.float32)
             self.sums[dishes] += members @ plain
             self.centred_sums[dishes] += members @ centred
-            self.can_judge[lone] |= (plain @ self.names[lone].T).max(axis=0) > DESCRIBES
+        self.sparse = SparseMenu(self.names, self.sums, self.counts)
         self.looks = _unit(self.centred_sums)
         self.own_scores = np.concatenate([self._own_scores(each) for each in _chunks(np.arange(len(filed)))])
         self.own_totals = np.bincount(filed, self.own_scores, len(names))
@@ -118,17 +119,19 @@ class Menu:
         leads[np.arange(len(photos)), filed] = -np.inf
         best_lead = leads.max(axis=1)
         odds, rival = np.full(len(photos), -np.inf), np.zeros(len(photos), int)
-        suspects = (best_lead > 0) & self.can_judge[filed]
+        is_sparse = self.counts[filed] <= MAX_PHOTOS
+        odds[is_sparse], rival[is_sparse] = self.sparse.judge(plain[is_sparse], filed[is_sparse])
+        suspects = (best_lead > 0) & ~is_sparse
         if suspects.any():
             # What the dish's other photos share is no evidence against this one, whatever the name.
             dish, leads = filed[suspects], leads[suspects]
-            others = np.maximum(self.counts[dish] - 1, 1)[:, None]
+            others = self.counts[dish][:, None] - 1
             usual = self._scores(
                 (self.sums[dish] - plain[suspects]) / others,
                 (self.centred_sums[dish] - centred[suspects]) / others,
             )
             usual -= (self.own_totals[dish] - own[suspects])[:, None] / others
-            leads -= np.maximum(usual + USUAL_LEAD, 0) * (self.counts[dish] > 1)[:, None]
+            leads -= np.maximum(usual + USUAL_LEAD, 0)
             odds[suspects] = np.logaddexp.reduce(leads, axis=1) - np.log(len(self.names) - 1)
             rival[suspects] = leads.argmax(axis=1)
         return own + np.maximum(best_lead, 0), odds, rival
@@ -169,9 +172,25 @@ def _menus(photos: pd.DataFrame, dishes: pd.DataFrame) -> Iterator[tuple[pd.Data
         served = pd.concat([served, names])
     served = served.drop_duplicates(["restaurant_id", "name_key"])
     spellings, dishes_of = served.set_index("name_key")["name"], served.groupby("restaurant_id").indices
-    for restaurant, own in photos.groupby("restaurant_id"):
-        if own["judged"].any():
-            yield own, spellings.iloc[dishes_of[restaurant]]
+    places = photos["restaurant_id"].map(first_branches(dishes)).astype("str").fillna(photos["restaurant_id"])
+    chained = dishes.dropna(subset="chain_dish_id")
+    chained_of, photos_of = chained.groupby("restaurant_id").indices, photos.groupby("chain_dish_id").indices
+    for restaurant, own in photos.groupby(places):
+        if not own["judged"].any():
+            continue
+        if restaurant in chained_of:
+            own = _with_chain_photos(own, chained.iloc[chained_of[restaurant]], photos, photos_of)
+        yield own, spellings.iloc[dishes_of[restaurant]]
+
+
+def _with_chain_photos(
+    own: pd.DataFrame, chained: pd.DataFrame, photos: pd.DataFrame, photos_of: Mapping[Any, Any]
+) -> pd.DataFrame:
+    """A branch's photos, and as witnesses those of its dishes that are stored under other branches."""
+    name_keys = chained.groupby("chain_dish_id")["name_key"].first()
+    shared = photos.iloc[[row for dish in name_keys.index for row in photos_of.get(dish, ())]]
+    shared = shared[~shared.index.isin(own.index)]
+    return pd.concat([own, shared.assign(name_key=shared["chain_dish_id"].map(name_keys), judged=False)])
 
 
 def _finds(

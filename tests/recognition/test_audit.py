@@ -10,6 +10,7 @@ from curation.overrides import Overrides
 from curation.release_reader import Release
 from recognition import audit, food
 from recognition.dataset import Dataset
+from recognition.sparse_menu import SparseMenu
 from tests.recognition.releases import write_dataset
 
 AXES = np.eye(768)
@@ -24,14 +25,14 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.setattr(food, "prompt_vectors", lambda: prompts)
 
 
-def run(photos):
+def run(photos, menus=None, chain=()):
     """A photo is (split, restaurant, name, what it shows). Its cosines are about those of real ones."""
     rng, rows = np.random.default_rng(0), []
     for *label, shows in photos:
         noise = np.r_[np.zeros(200), rng.normal(0, 0.015, 568)]
         subject = 0.15 * AXES[shows] + 0.45 * AXES[100 + shows] + 0.05 * AXES[20]
         rows.append((*label, subject + 0.8 * AXES[30] + noise))
-    dataset = write_dataset({"Cafe": NAMES}, dict(zip(NAMES, AXES, strict=False)), rows)
+    dataset = write_dataset(menus or {"Cafe": NAMES}, dict(zip(NAMES, AXES, strict=False)), rows, chain=chain)
     audit.audit_dataset(dataset, paths.REPORTS)
     finds = pd.read_parquet(paths.REPORTS / "audit.parquet")
     numbers = {hashlib.sha256(str(number).encode()).hexdigest(): number for number in range(len(photos))}
@@ -65,6 +66,32 @@ def test_a_stray_photo_under_an_opaque_name_is_found():
 
 def test_one_photo_a_dish():
     finds = run([("reference", "Cafe", NAMES[dish], shows) for dish, shows in enumerate([PIE, SOUP, TACO])])
+    assert finds["probable_dish"].to_dict() == {0: "=pie", 1: "soup"}
+
+
+def test_a_photo_moved_to_a_pictured_dish_is_found_and_that_dishs_own_is_not():
+    photos = [("soup", SOUP), ("soup", PIE), ("taco", TACO)]
+    finds = run([("few train", "Cafe", name, shows) for name, shows in photos])
+    assert finds["probable_dish"].to_dict() == {1: "=pie"}
+    assert finds["few_photos_split"].tolist() == ["train"]
+
+
+def test_a_name_that_suits_every_photo_is_no_rival():
+    cosines = np.array([[0.12, 0.05, 0.05, 0.2], [0.05, 0.12, 0.05, 0.2], [0.05, 0.05, 0.12, 0.2]])
+    menu = SparseMenu(np.eye(4), np.vstack([cosines, np.zeros(4)]), np.array([1, 1, 1, 0]))
+    assert (menu.judge(cosines, np.arange(3))[0] < 0).all()
+
+
+def test_few_photos_train_is_judged_without_its_test_split():
+    photos = [("few train", "Cafe", "soup", PIE), ("few train", "Cafe", "=pie", SOUP)]
+    finds = run(photos + [("few test", "Cafe", "soup", PIE)] * 6)
+    assert finds["probable_dish"].to_dict() == {0: "=pie", 1: "soup"}
+
+
+@pytest.mark.parametrize("other_menu", [NAMES, NAMES[:2]])
+def test_a_swap_is_found_when_its_photos_are_stored_under_two_branches(other_menu):
+    photos = [("few train", "Cafe", "soup", PIE), ("few train", "Branch", "=pie", SOUP)]
+    finds = run(photos, {"Cafe": NAMES, "Branch": other_menu}, chain=["Cafe", "Branch"])
     assert finds["probable_dish"].to_dict() == {0: "=pie", 1: "soup"}
 
 
