@@ -71,7 +71,9 @@ def _held_out(examples: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     of_dish = (pictures := pictures.sample(frac=1, random_state=rng)).groupby("dish")["group"]
     sizes = of_dish.transform("size")
     chosen = pictures["group"][(sizes > 1) & (of_dish.cumcount() < HELD_OUT_SHARE * sizes)]
-    return examples[groups.isin(chosen.head(MAX_PHOTOS).tolist())].sort_values("photo_id")
+    # Dishes with two photos cannot all spare one, or there would be no pairs left to fit on.
+    most = int(np.clip(HELD_OUT_SHARE * len(pictures), 2 * MIN_SEEN, MAX_PHOTOS))
+    return examples[groups.isin(chosen.head(most).tolist())].sort_values("photo_id")
 
 
 def _dish_keys(rows: pd.DataFrame) -> pd.Series:

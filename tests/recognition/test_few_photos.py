@@ -11,6 +11,7 @@ from recognition.evaluation import SCORES
 from recognition.models import mixing
 from recognition.models.default import HANDICAPS, Default
 from recognition.models.storage import load_model
+from recognition.ranking import own_menus, rank_on_menus
 from recognition.training import TrainParams, train_model
 from tests.recognition.releases import write_dataset
 from tests.recognition.test_evaluation import MENUS, NAMES, PIE, SOUP, STEW, TACO, evaluate
@@ -89,10 +90,14 @@ def test_one_photo_a_dish_does_not_teach_it_either():
 
 
 def test_dishes_with_two_photos_train_the_weights_and_those_with_one_do_not_bend_them():
-    dataset = split_by_dish([2] * 10 + [1] * 20, "few ")
+    dataset = split_by_dish([2] * 16 + [1] * 20, "few ")
     model = Default.train(dataset, seed=0)
     assert model.details["chosen"] == "trained"
-    photos = dataset.release.photos
-    dataset.release.photos = photos[photos.duplicated("dish_id", keep=False)]
-    without = Default.train(type(dataset)(dataset.release, paths.EMBEDDINGS), seed=0)
-    assert model.weights["mix"][1:, -1].sum() == pytest.approx(without.weights["mix"][1:, -1].sum(), abs=1.5)
+    # The second photo of a dish that has one example is named by that example.
+    second = dataset.rows("train")[lambda rows: rows.duplicated("dish_id")]
+    dishes, right, menus = own_menus(dataset.release.dishes, second)
+    codes = (
+        dataset.photos(second).embeddings,
+        model.encode_items(dataset.items(dishes).without(second["photo_id"])),
+    )
+    assert rank_on_menus(model.score, *codes, right, menus).top(1) > 0.9
