@@ -105,7 +105,8 @@ def _origin(symbol: Symbol, own: set[str]) -> Symbol:
 @cache
 def _top_level(module: str) -> tuple[dict[str, list[ast.stmt]], dict[str, Symbol]]:
     """For each of a module's names, the statements that set or change it, or else where it comes from."""
-    statements, imports = defaultdict(list), {}
+    statements: defaultdict[str, list[ast.stmt]] = defaultdict(list)
+    imports: dict[str, Symbol] = {}
     for statement in ast.parse(_file(module).read_bytes()).body:
         if isinstance(statement, DEFINITIONS):
             statements[statement.name].append(statement)

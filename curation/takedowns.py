@@ -33,8 +33,9 @@ def with_copies(taken: set[str], pictures: Pictures) -> set[str]:
         paths.SNAPSHOT / "photos.parquet", columns=["photo_id", "restaurant_id", "raw_name"]
     )
     rows = rows[rows["photo_id"].map(pictures.group).isin(groups)].dropna()
-    restaurants, names = defaultdict(set), defaultdict(set)
+    members, restaurants, names = defaultdict(set), defaultdict(set), defaultdict(set)
     for photo, restaurant, name in rows.itertuples(index=False):
+        members[pictures.group(photo)].add(pictures.picture(photo))
         restaurants[pictures.picture(photo)].add(restaurant)
         names[pictures.picture(photo)].add(name_key(clean_name(name)))
     gone: set[str] = set()
@@ -43,7 +44,7 @@ def with_copies(taken: set[str], pictures: Pictures) -> set[str]:
         # Pixels alone cannot tell another topping from a sticker, so the menu has to say so too.
         other_dishes = {
             picture
-            for picture in list(names)
+            for picture in members[pictures.group(photo)]
             if restaurants[picture] & restaurants[own] and not names[picture] & names[own]
         }
         gone |= _reached(photo, pictures, other_dishes)

@@ -29,8 +29,11 @@ def _differs_in_part(source: np.ndarray, target: np.ndarray, inside: np.ndarray)
     rows[top + down : top + height - down] = columns[:, left + across : left + width - across] = True
     if not (middle := rows & columns & inside).any():
         return False
-    filtered = np.where(inside[..., None], _filtered_like(source, target, middle), target)
-    changed = difference(filtered, target, CHANGE_BLUR).max(axis=2) > CHANGE_LIMIT
+    changed = inside.copy()
+    # A caption spoils a fit to the whole, and the middle may lack some of the edge's colours.
+    for fitted_on in (middle, inside):
+        filtered = np.where(inside[..., None], _filtered_like(source, target, fitted_on), target)
+        changed &= difference(filtered, target, CHANGE_BLUR).max(axis=2) > CHANGE_LIMIT
     if (changed & middle).any():
         return True
     changed &= rows | columns

@@ -39,7 +39,7 @@ def find_pictures(photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures
         return pictures
     near = [pair for pair in matches if pictures.group(pair[0]) in affected]
     # Each is compared with what is taken down, so that no verdict rests on a chain of others.
-    members = defaultdict(set)
+    members: defaultdict[str, set[str]] = defaultdict(set)
     for pair in near:
         members[pictures.group(pair[0])].update(pair)
     direct = {_pair(photo, other) for photo in taken for other in members[pictures.group(photo)] - {photo}}

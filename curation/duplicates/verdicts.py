@@ -61,7 +61,7 @@ def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
 
 @one_thread()
 def judge_pairs(pairs: list[bytes], closely: bool = False) -> list[dict[str, Any]]:
-    verdicts = (match(*pickle.loads(pair), closely=closely) for pair in pairs)
+    verdicts = (match(first, second, closely) for first, second in map(pickle.loads, pairs))
     return [found._asdict() if found else {} for found in verdicts]
 
 
