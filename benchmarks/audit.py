@@ -15,10 +15,10 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
+from random_splits import random_splits
 
 from crawler import paths
 from curation.release_reader import Release
-from curation.stages.split import divide
 from recognition.audit import NOT_FOOD, WRONG_DISH, find_faults
 from recognition.dataset import Dataset
 from recognition.embeddings import held_photos, photo_embeddings, to_matrix
@@ -63,11 +63,9 @@ def measure(
     dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray, by: str, seed: int
 ) -> dict[str, float]:
     if by == "dish":
-        splits = rows["dish_id"].map(divide(set(rows["dish_id"]), seed, {}))
+        splits = random_splits(rows["dish_id"], seed)
     else:
-        splits = rows.groupby("dish_id")["photo_id"].transform(
-            lambda ids: ids.map(divide(set(ids), seed, {}))
-        )
+        splits = rows.groupby("dish_id")["photo_id"].transform(random_splits, seed)
     finds = find_faults(dataset, rows.assign(split=splits, few_photos_split=None), vectors).set_index(
         "photo_id"
     )

@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from random_splits import random_splits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from crawler import paths
 from curation.release_reader import Release
-from curation.stages.split import divide
 from recognition.dataset import Dataset
 from recognition.evaluation import own_menu_scores, rank_photos
 from recognition.models.base import Model
@@ -31,7 +31,7 @@ def split(by: str, seed: int) -> Dataset:
     photos = release.photos = release.photos[release.photos["split"] != "reference"].copy()
     unit, strata = ("pool_id", [photos]) if by == "dish" else ("picture_group", _dishes(photos))
     for rows in strata:
-        photos.loc[rows.index, "split"] = rows[unit].map(divide(set(rows[unit]), seed, {}))
+        photos.loc[rows.index, "split"] = random_splits(rows[unit], seed)
     return Dataset(release, paths.EMBEDDINGS, audit=Path("no audit"))
 
 
@@ -126,7 +126,21 @@ def measure(seed: int) -> dict[tuple[str, str], float]:
     return figures
 
 
+def as_shipped(seed: int) -> dict[tuple[str, str], float]:
+    """Split by dish, with a quarter of each train dish's photos kept out as users' new photos."""
+    whole = split("dish", seed)
+    train = whole.release.photos.query("split == 'train'").sample(frac=1, random_state=seed)
+    is_new = train.groupby("dish_id").cumcount() % 4 == 3
+    dataset = with_train(whole, train[~is_new])
+    tested = {"seen": train[is_new].reset_index(drop=True), "unseen": dataset.scored_rows("test")}
+    return {
+        (f"by dish: top-1 of {kind} dishes", name): top1(model, dataset, rows)
+        for name, model in {"default": Default.train(dataset, 0), "zero-shot": ZeroShot()}.items()
+        for kind, rows in tested.items()
+    }
+
+
 if __name__ == "__main__":
-    table = pd.DataFrame({seed: measure(int(seed)) for seed in sys.argv[1:] or "012"})
+    table = pd.DataFrame({seed: measure(int(seed)) | as_shipped(int(seed)) for seed in sys.argv[1:] or "012"})
     print(table.xs("by photo: own_menu top-1").to_string(float_format="{:.4f}".format))
     print(table.mean(axis=1).unstack().to_string(float_format="{:.4f}".format, na_rep="-"))

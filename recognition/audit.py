@@ -14,7 +14,7 @@ from crawler.console import progress, say
 from crawler.sheets import inert
 from crawler.tables import make_id, to_arrow
 from curation.overrides import Overrides
-from curation.schemas import REFERENCE, SPLITS
+from curation.release_reader import split_rows
 from recognition.chains import first_branches
 from recognition.dataset import Dataset, is_train
 from recognition.embeddings import NAMES, held_photos
@@ -23,7 +23,7 @@ from recognition.food import not_food_probability
 from recognition.menu_text import distinct_labels
 from recognition.sparse_menu import MAX_PHOTOS, SparseMenu
 
-NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
+FINDINGS = NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
 SCHEMA = pa.schema(
     dict.fromkeys(["photo_id", "dish_id", "split", "few_photos_split", "finding"], pa.string())
     | dict.fromkeys(["dish_name", "probable_dish", "restaurant_name", "source"], pa.string())
@@ -57,11 +57,13 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     with atomic_file(reports / "audit.csv") as scratch:
         # The mark makes a spreadsheet read the names as UTF-8.
         _as_overrides(finds).to_csv(scratch, index=False, lineterminator="\n", encoding="utf-8-sig")
-    counts = pd.crosstab(finds["split"], finds["finding"]).reindex(
-        index=[*SPLITS, REFERENCE], columns=[NOT_FOOD, WRONG_DISH], fill_value=0
-    )
-    counts.insert(0, "photos", rows["split"].value_counts().reindex(counts.index, fill_value=0))
-    print(counts.rename_axis(index=None, columns=None).to_string(), flush=True)
+    found = split_rows(finds.astype({"few_photos_split": "str"}))
+    counts = {
+        split: [len(photos), *((found.get(split, finds[:0])["finding"] == kind).sum() for kind in FINDINGS)]
+        for split, photos in split_rows(rows).items()
+    }
+    if counts:
+        print(pd.DataFrame.from_dict(counts, "index", columns=["photos", *FINDINGS]).to_string(), flush=True)
     say(
         f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in a train split. "
         "Paste a line into overrides.csv to drop the photo, or with `keep` to clear the find."

@@ -39,11 +39,12 @@ class Default(ZeroShot):
         rng = np.random.default_rng(seed)
         if dataset.validation_rows().empty or dataset.example_rows().empty:
             return cls(details={"summary": "It is untrained, since train or validation is empty."})
-        validation = Validation(dataset, rng)
-        items = dataset.items(_training_dishes(dataset, rng))
         by_texts = _choose(
-            validation, [cls({"mix": mixing.NAMES_ONLY, "text_use": np.array([use])}) for use in TEXT_USES]
+            Validation.of_texts(dataset, rng),
+            [cls({"mix": mixing.NAMES_ONLY, "text_use": np.array([use])}) for use in TEXT_USES],
         )
+        validation = Validation.of_examples(dataset, rng)
+        items = dataset.items(_training_dishes(dataset, rng))
         untrained = cls({"text_use": by_texts.weights["text_use"]})
         fitted = untrained._fitted(items.without(validation.held_out), rng)
         candidates = [

@@ -1,8 +1,11 @@
 """The photos that the default model chooses on: of dishes with examples, and of dishes without."""
 
+from typing import Self
+
 import numpy as np
 import pandas as pd
 
+from curation.schemas import FEW_PHOTOS
 from recognition.chains import pictured_ids
 from recognition.dataset import Dataset
 from recognition.models.base import Model
@@ -15,23 +18,32 @@ HELD_OUT_SHARE = 0.1
 
 
 class Validation:
-    """Photos against their own menus, or web photos against their names and some of train's.
+    """Photos against their own menus, or web photos against their names and some of train's."""
 
-    A split by dish or restaurant validates only dishes without examples, on which ignoring every example
-    scores best. So some train photos are `held_out` to stand for new photos of the dishes that have them.
-    """
+    @classmethod
+    def of_texts(cls, dataset: Dataset, rng: np.random.Generator) -> Self:
+        """With no examples at all, so that few_photos' train split can teach what a menu's text is worth."""
+        rows, examples = dataset.validation_rows(), dataset.example_rows()
+        few = examples[dataset.in_split(examples, "train", FEW_PHOTOS) & (examples["origin"] != "web")]
+        rows = pd.concat([_sample(rows, rng), _sample(few, rng)], join="inner", ignore_index=True)
+        return cls(dataset, rows, examples["photo_id"])
 
-    def __init__(self, dataset: Dataset, rng: np.random.Generator) -> None:
+    @classmethod
+    def of_examples(cls, dataset: Dataset, rng: np.random.Generator) -> Self:
+        """A split by dish or restaurant validates only dishes without examples, where ignoring every example
+        scores best. So some train photos are held out, to stand for new photos of the dishes that have them.
+        """
         rows, examples = _sample(dataset.validation_rows(), rng), dataset.example_rows()
         is_seen = _dish_keys(rows).isin(_dish_keys(examples).unique())
         held_out = _held_out(examples if is_seen.sum() < MIN_SEEN else examples[:0], rng)
-        self.held_out = held_out["photo_id"]
-        if (rows["origin"] != "web").any():
-            held_out = held_out[held_out["origin"] != "web"]
-        rows = pd.concat([rows, _sample(held_out, rng)], join="inner", ignore_index=True)
+        asked = held_out[held_out["origin"] != "web"] if (rows["origin"] != "web").any() else held_out
+        return cls(dataset, pd.concat([rows, asked], join="inner", ignore_index=True), held_out["photo_id"])
+
+    def __init__(self, dataset: Dataset, rows: pd.DataFrame, held_out: pd.Series) -> None:
+        self.held_out = held_out
         dishes, self.right, self.menus = own_menus(dataset.release.dishes, rows)
         if not any(len(menu) > 1 for _, menu in self.menus):
-            trained = examples["name_key"].drop_duplicates().head(MAX_TRAIN_NAMES)
+            trained = dataset.example_rows()["name_key"].drop_duplicates().head(MAX_TRAIN_NAMES)
             dishes = dataset.names()
             dishes = dishes[dishes["name_key"].isin([*rows["name_key"], *trained])]
             self.right = pd.Index(dishes["name_key"]).get_indexer(rows["name_key"])

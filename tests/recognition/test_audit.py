@@ -82,10 +82,11 @@ def test_a_name_that_suits_every_photo_is_no_rival():
     assert (menu.judge(cosines, np.arange(3))[0] < 0).all()
 
 
-def test_few_photos_train_is_judged_without_its_test_split():
+def test_few_photos_train_is_judged_without_its_test_split(capsys):
     photos = [("few train", "Cafe", "soup", PIE), ("few train", "Cafe", "=pie", SOUP)]
     finds = run(photos + [("few test", "Cafe", "soup", PIE)] * 6)
     assert finds["probable_dish"].to_dict() == {0: "=pie", 1: "soup"}
+    assert capsys.readouterr().out.splitlines()[1].split() == ["few_photos", "train", "2", "0", "2"]
 
 
 @pytest.mark.parametrize("other_menu", [NAMES, NAMES[:2]])
@@ -116,9 +117,8 @@ def test_small_chunks_give_the_same_finds(monkeypatch):
     assert run([*clean(), ("train", "Cafe", "soup", PIE), *clean(place=None)]).index.tolist() == [12]
 
 
-def test_no_photos(capsys):
+def test_no_photos():
     assert list(run([])) == audit.SCHEMA.names
-    assert "reference" in capsys.readouterr().out
 
 
 def test_the_csv_is_inert_and_pastes_into_overrides():

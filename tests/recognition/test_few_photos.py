@@ -1,6 +1,8 @@
 import json
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from crawler import paths
@@ -61,6 +63,23 @@ def test_another_division_is_another_release_and_voids_the_audits_finds():
     before = embeddings.release_id(dataset.release)
     dataset.release.photos["few_photos_split"] = "train"
     assert embeddings.release_id(dataset.release) != before
+
+
+def test_few_photos_train_teaches_that_descriptions_mislead():
+    axes = np.eye(768)
+    names = {f"dish {number}": axes[number] for number in range(9)}
+    photos = [
+        ("few train", "a", name, axes[n] + 4 * axes[100 + (n + 1) % 8])
+        for n, name in enumerate(list(names)[:8])
+    ]
+    menus = {"a": list(names)[:8], "b": ["dish 0", "dish 8"]}
+    dataset = write_dataset(menus, names, [*photos, ("few validation", "b", "dish 8", axes[8])])
+    dataset.release.dishes["description"] = [*"abcdefgh", None, None]
+    texts = pa.table({"embedding": list(axes[100:108].astype(np.float16))}, embeddings.SCHEMA)
+    pq.write_table(
+        texts.add_column(0, "text", pa.array(list("abcdefgh"))), paths.EMBEDDINGS / embeddings.TEXTS
+    )
+    assert Default.train(dataset, seed=0).weights["text_use"] == 0
 
 
 def split_by_dish(counts, prefix=""):
