@@ -18,7 +18,7 @@ def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
     found = pd.Series(None, listings.index, dtype="str")
     rows = _repeated_names(listings)
     photos = photos.merge(rows[NAME].drop_duplicates())
-    shown = defaultdict(set)
+    shown: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
     for *place, photo_id in photos[[*NAME, "listing", "photo_id"]].to_numpy():
         shown[tuple(place)].add(photo_id)
     # Crawls of format 1 do not say which entry shows a photo, so such a name stays the one dish that it was.

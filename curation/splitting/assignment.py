@@ -60,7 +60,7 @@ def _few_photos(
 
 def _by_origin(photos: pd.DataFrame, seed: int, pins: Mapping[str, str]) -> pd.Series:
     """Validation is from the web too, so that nothing is chosen on the restaurants' own photos."""
-    web = photos[photos["origin"] == "web"].assign(unit=photos["part"])
+    web = photos.assign(unit=photos["part"])[photos["origin"] == "web"]
     splits = {unit: split for unit, split in pins.items() if split != "test"}
     for _, rows in web.groupby(web["split"] == REFERENCE):
         splits |= _divide(rows, seed, splits, by_pool=True, shares={"validation": SHARES["validation"]})

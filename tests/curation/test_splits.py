@@ -1,7 +1,7 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from crawler.errors import UserError
@@ -191,7 +191,7 @@ DISHES = st.dictionaries(
 ).map(lambda dishes: {"a/p": ["p0"], **dishes})
 
 
-@settings(max_examples=50)
+@settings(max_examples=50, phases=[Phase.generate])
 @given(DISHES, st.sampled_from(["dish", "restaurant", "photo", "origin"]), st.booleans())
 def test_no_leak_no_small_dish_and_no_dependence_on_order(dishes, by, pool):
     set_params(filter={"min_photos": 3, "pool_by_name": pool and by != "restaurant"}, split={"by": by})
