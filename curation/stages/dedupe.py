@@ -134,6 +134,12 @@ def _is_contested(labels: set[Label], with_one_picture: set[str]) -> bool:
             menus[label.restaurant_id].append(label)
     for dishes in menus.values():
         names = {dish.dish_name.casefold() for dish in dishes}
+        # What follows "#" is the user's own id, which does not say that the food differs. A section does.
+        if (
+            len(names) == 1
+            and len({dish.name_key.partition("#")[0] for dish in dishes if "/" in dish.name_key}) > 1
+        ):
+            return True
         is_needed = any(dish.dish_id in with_one_picture for dish in dishes)
         if len(names) > 1 and not (is_needed and all(are_variants(*two) for two in combinations(names, 2))):
             return True
@@ -147,7 +153,9 @@ def _judge_labels(label: Label, labels: set[Label], is_contested: bool) -> Rejec
     if is_contested or not all(
         name_key(name) == key or are_variants(label.dish_name, name) for name in rivals
     ):
-        return Rejection(Reason.AMBIGUOUS, "also under " + ", ".join(sorted(rivals)[:5]))
+        return Rejection(
+            Reason.AMBIGUOUS, "also under " + (", ".join(sorted(rivals)[:5]) or "another section")
+        )
     return None
 
 

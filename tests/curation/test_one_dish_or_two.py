@@ -81,3 +81,13 @@ def test_both_own_ids_reach_the_release_under_their_name():
         "b": "b1",
     }
     assert set(rejects()["reason"]) == {"too_few_photos"}
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [([",Tacos,Chicken,,a,", ",Burritos,Chicken,,a,"], 0), (["Lunch,,Soup,,a,1", "Dinner,,Soup,,a,2"], 2)],
+)
+def test_one_photo_under_both_is_ambiguous_only_where_the_food_differs(rows, kept):
+    imported(*rows)
+    release = curate()
+    assert (len(release.dishes), len(release.photos)) == (2, kept)

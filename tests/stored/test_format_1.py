@@ -1,7 +1,7 @@
 """A workspace, its model and its published release, as commit 488879d stored them.
 
 The archive holds 28 of the demo's drawings, imported from a folder and from a table with own ids. Its
-overrides.csv takes a photo down, drops another and keeps a small dish, and `curate publish` filled splits.csv.
+overrides.csv takes a photo down, drops another and keeps a small dish, and publishing filled splits.csv.
 """
 
 import json
