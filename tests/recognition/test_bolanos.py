@@ -62,6 +62,13 @@ def test_a_saved_model_ranks_unseen_names(similarity, loss):
     assert [f"fresh {FOODS[each]}" for each in chosen] == rows["name_key"].tolist()
 
 
+def test_few_photos_alone_train_it_and_choose_its_epoch():
+    dataset = make_dataset({kind: f"few {split}" for kind, split in SPLITS.items()}, photos=1)
+    model = Bolanos.train(dataset, 0)
+    assert "Validation chose" in model.details["summary"]
+    assert rank_photos(model, dataset, dataset.scored_rows("test"), 0)["own_menu"].wrong.tolist() == [15] * 4
+
+
 def test_the_seed_decides_the_weights():
     dataset = make_dataset()
     first, again, other = (Bolanos.train(dataset, seed).weights["network.words"] for seed in (0, 0, 1))

@@ -15,7 +15,7 @@ from recognition.dataset import Dataset, Items, Photos
 from recognition.evaluation import EvaluateParams, evaluate_model
 from recognition.models.mkl import Mkl, model
 from recognition.models.storage import load_model
-from recognition.prediction.candidates import HeldShard
+from recognition.prediction.candidates import Candidates, HeldShard
 from recognition.training import TrainParams, train_model
 from tests.recognition.releases import write_release
 
@@ -90,6 +90,17 @@ def test_location_tells_apart_dishes_that_look_alike(split_by):
     assert 0.4 <= metrics["all_dishes"]["top1"] < 1
 
 
+def test_few_photos_alone_are_learned_and_their_unseen_test_dishes_rank_last():
+    photos = [
+        ("few test" if place == "south" else "few train", place, *rest) for _, place, *rest in served(["few"])
+    ]
+    dataset = dataset_of(photos, "dish")
+    mkl = trained(dataset)
+    assert mkl.classifiers[0].names == ["chips", "peas"]
+    evaluate_model(mkl, dataset, EvaluateParams(seed=0), paths.REPORTS)
+    assert json.loads((paths.REPORTS / "metrics.json").read_text())["few_photos"]["ranking_loss"] == 1
+
+
 def test_a_menu_is_scored_by_its_own_classifier_and_unknown_names_rank_last():
     dataset = dataset_of(served(["train"] * 2 + ["test"]))
     mkl, dishes = trained(dataset), dataset.release.dishes
@@ -103,7 +114,7 @@ def test_a_menu_is_scored_by_its_own_classifier_and_unknown_names_rank_last():
         shares = logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
         assert shares[:, :-1] == pytest.approx(classifier.log_probabilities(distances), abs=1e-4)
     with pytest.raises(UserError, match="this menu has none of them"):
-        mkl.encode_items(typed("Soup", "Sushi"))
+        Candidates.of(mkl, (items := typed("Soup", "Sushi")).rows, items)
 
 
 def test_one_photo_is_ranked_across_restaurants_and_leaves_no_file():
