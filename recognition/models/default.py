@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,9 @@ SUMMARIES = {
     "untrained": "It uses the built-in weights for example photos.",
     "texts": "Example photos did harm on validation, so it ranks by the menu's text alone.",
 }
+
+
+Candidate = TypeVar("Candidate", bound=ZeroShot)
 
 
 class Default(ZeroShot):
@@ -118,7 +121,7 @@ class Default(ZeroShot):
         return replace(self, weights=self.weights | learned)
 
 
-def _choose(validation: Validation, models: list[Default]) -> Default:
+def _choose(validation: Validation, models: list[Candidate]) -> Candidate:
     """The first model that the best does not clearly beat."""
     ranks = [validation.reciprocal_ranks(model) for model in models]
     best = max(ranks, key=validation.mean)

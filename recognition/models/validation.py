@@ -65,7 +65,7 @@ class Validation:
         """Beyond the noise across names, since a name's photos succeed or fail together."""
         mean = self.mean(gains)
         by_name = pd.Series(self.weights * (gains - mean)).groupby(self.photos.rows["name_key"].to_numpy())
-        return mean > np.linalg.norm(by_name.sum())
+        return mean > float(np.linalg.norm(by_name.sum()))
 
     def _weights(self) -> np.ndarray:
         """Each of the two kinds of dish counts for half, however many photos it has here."""
