@@ -1,11 +1,13 @@
 """The `collect` stage: run the listed sources, then merge every crawl into the snapshot."""
 
+import hashlib
 import json
 import os
 import shlex
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from crawler import paths
@@ -14,7 +16,7 @@ from crawler.console import say
 from crawler.errors import UserError
 from crawler.params import Section, load_params, read_yaml
 from crawler.store import Crawl, all_crawls
-from crawler.tables import SNAPSHOT_SCHEMAS, write_tables
+from crawler.tables import SNAPSHOT_SCHEMAS, make_id, write_tables
 from crawler.tasks import Status
 
 FORMAT_VERSION = 2
@@ -73,6 +75,35 @@ def read_manifest() -> dict[str, Any]:
     if manifest["format_version"] > FORMAT_VERSION:
         raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
     return manifest
+
+
+def snapshot_hash(folder: Path = paths.SNAPSHOT) -> str:
+    digest = hashlib.sha256()
+    for table in SNAPSHOT_SCHEMAS:
+        with (folder / f"{table}.parquet").open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def outdated_snapshot() -> str | None:
+    """What has changed since `collect` ran, if anything. A clone has no crawls to compare with."""
+    from crawler.snapshot import merge
+
+    manifest = read_manifest()
+    if set(manifest["excluded"]) != set(load_params("collect", CollectParams).exclude):
+        return f"collect.exclude in {paths.PARAMS}"
+    if manifest.get("sources", _sources_hash()) != _sources_hash():
+        return f"sources in {paths.PARAMS}"
+    if not (crawls := chosen_crawls()):
+        return None
+    with TemporaryDirectory() as scratch:
+        write_tables(merge(crawls), SNAPSHOT_SCHEMAS, Path(scratch))
+        return None if snapshot_hash(Path(scratch)) == snapshot_hash() else "the crawls"
+
+
+def _sources_hash() -> str:
+    """A hash, since a command can hold a password."""
+    return make_id(*load_params("sources", list[str]))
 
 
 def _arguments(source: str) -> list[str]:
@@ -166,6 +197,7 @@ def _write(crawls: list[Crawl], excluded: set[str]) -> None:
         "demo": any(crawl.info("drawn", False) for crawl in crawls),
         "crawls": [{"name": crawl.name} | {key: crawl.info(key) for key in RECORDED} for crawl in crawls],
         "excluded": sorted(excluded),
+        "sources": _sources_hash(),
     }
     with atomic_folder(paths.SNAPSHOT) as folder:
         write_tables(tables, SNAPSHOT_SCHEMAS, folder)

@@ -5,6 +5,8 @@ from pathlib import Path
 PARAMS = Path("params.yaml")
 OVERRIDES = Path("overrides.csv")
 PINNED_SPLITS = Path("splits.csv")
+DECISIONS = Path("decisions.lock")
+PUBLISHED = Path("published.parquet")
 
 DATASETS = Path("datasets")
 CRAWLS = DATASETS / "crawls"

@@ -1,12 +1,13 @@
 """The tables on their way through one stage. Rows leave only through `reject`, which keeps the account."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from crawler.tables import Tables
+from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, REJECTS
 
@@ -14,6 +15,9 @@ KINDS = {"restaurants": "restaurant", "dishes": "dish", "menus": "menu_item", "p
 ID_COLUMNS = {"restaurants": "restaurant_id", "dishes": "dish_id", "menus": "dish_id", "photos": "photo_id"}
 # What tells a person which record a reject is about.
 SOURCE_COLUMNS = {"restaurants": "name", "dishes": "raw_name", "menus": "name", "photos": "source"}
+
+# What a photo is spared once the user has moved it to its dish.
+ABOUT_THE_LABEL = (Reason.AMBIGUOUS, Reason.PLACEHOLDER)
 
 # A filter is a function of one row: why it goes, or nothing if it stays.
 Filter = Callable[[Any], Rejection | None]
@@ -29,14 +33,14 @@ class Batch:
     dishes: pd.DataFrame
     photos: pd.DataFrame
 
-    def __init__(self, stage: str, tables: Tables, keep: Collection[str] = ()) -> None:
-        self.stage, self.keep = stage, set(keep)
+    def __init__(self, stage: str, tables: Tables, notes: Mapping[str, Any] | None = None) -> None:
+        self.stage = stage
         for table in KINDS:
             setattr(self, table, tables[table].reset_index(drop=True))
         self._entered = {table: self._in_play(table) for table in KINDS}
         self._rejected: dict[str, dict[int, Reason]] = {table: {} for table in KINDS}
         self._rows: list[tuple[str, ...]] = []
-        self.notes: dict[str, Any] = {}  # What the stage chose, for the release's manifest.
+        self.notes = dict(notes or {})  # What a stage tells later ones besides the tables.
 
     @property
     def tables(self) -> Tables:
@@ -75,14 +79,16 @@ class Batch:
         into = {dish: target for dish, target in into.items() if dish != target}
         names = self.dishes.set_index("dish_id")[["name", "name_key"]]
         for frame in (self.photos, self.menus):
-            frame["dish_id"] = _mapped(frame["dish_id"], into)
+            frame["dish_id"] = mapped(frame["dish_id"], into)
         own = self.photos["dish_id"].notna()
         self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
         if "known_as" in self.dishes:
             # A pin under a merged dish's id still holds.
             former = self.dishes.set_index("dish_id")["known_as"].dropna().to_dict()
             for dish, target in sorted(into.items()):
-                former[target] = " ".join(filter(None, (former.get(target), dish, former.get(dish))))
+                former[target] = join_ids(
+                    [*split_ids(former.get(target)), dish, *split_ids(former.get(dish))]
+                )
             self.dishes["known_as"] = self.dishes["dish_id"].map(former).astype("str")
         merged = self.dishes["dish_id"][self.dishes["dish_id"].isin(list(into))]
         self.reject(
@@ -91,7 +97,7 @@ class Batch:
 
     def rename_dishes(self, ids: Mapping[str, str]) -> None:
         for frame in (self.dishes, self.photos, self.menus):
-            frame["dish_id"] = _mapped(frame["dish_id"], ids)
+            frame["dish_id"] = mapped(frame["dish_id"], ids)
 
     def _reject_orphans(self, column: str, owners: pd.DataFrame, reason: Reason) -> None:
         for table in ("photos", "menus", "dishes"):
@@ -99,11 +105,14 @@ class Batch:
             self.reject_where(table, ids.notna() & ~ids.isin(owners[column]), reason)
 
     def _record(self, table: str, rejections: Mapping[int, Rejection]) -> list[int]:
-        rows = self.tables[table].loc[list(rejections), [ID_COLUMNS[table], SOURCE_COLUMNS[table]]]
+        columns = [ID_COLUMNS[table], SOURCE_COLUMNS[table], "decision"]
+        rows = self.tables[table].loc[list(rejections)].reindex(columns=columns)
         recorded = []
-        for index, record_id, source in rows.itertuples():
+        for index, record_id, source, decision in rows.astype(object).itertuples():
             reason = Reason(rejections[index].reason)
-            if reason.overridable and (record_id in self.keep or (table == "photos" and source in self.keep)):
+            if (decision == "keep" and reason.overridable) or (
+                decision == "move" and reason in ABOUT_THE_LABEL
+            ):
                 continue
             recorded.append(index)
             self._rejected[table][index] = reason
@@ -132,5 +141,5 @@ class Batch:
         return counts
 
 
-def _mapped(values: pd.Series, changes: Mapping[str, str]) -> pd.Series:
+def mapped(values: pd.Series, changes: Mapping[str, str]) -> pd.Series:
     return values.map(changes).astype("str").fillna(values)

@@ -6,11 +6,11 @@ from crawler.names import are_variants
 from curation.splitting.units import Units
 
 
-def chain_dish_ids(dishes: pd.DataFrame, photos: pd.DataFrame, pinned: pd.Series) -> pd.Series:
+def chain_dish_ids(dishes: pd.DataFrame, photos: pd.DataFrame, pins: dict[str, str]) -> pd.Series:
     """Equal for the branches' dishes, and null for any other. Those pinned to different splits stay apart."""
     own = photos[photos["dish_id"].notna()]
     shared = own[own.duplicated("picture_id", keep=False)]
-    units = Units(pinned.set_axis(dishes["dish_id"]).dropna().to_dict())
+    units = Units(pins)
     units.join_by(shared["dish_id"], shared["picture_id"] + shared["name_key"])
     renamed = _renamed(own[own["dish_id"].isin(shared["dish_id"].unique().tolist())])
     units.join_by(renamed["dish_id"], renamed["pictures"])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from crawler import paths
 from crawler.console import make_app, run_app, say
@@ -74,6 +74,23 @@ def report() -> None:
     from curation.report.build import build_report
 
     build_report()
+
+
+@app.command()
+def decide(
+    action: Annotated[str, Argument(metavar="ACTION", help="keep, drop, takedown, move, rename or merge.")],
+    ids: Annotated[list[str], Argument(metavar="ID...")],
+    to: Annotated[str, Option(help="The dish or restaurant to move or merge into, or the new name.")] = "",
+    note: Annotated[str, Option(help="Why, for whoever reads the file.")] = "",
+) -> None:
+    """Add decisions to overrides.csv, safely beside other programs. `dvc repro` applies them.
+
+    Example: curate decide move cafe/soup/17.jpg --to Salad
+    """
+    from curation.decisions.overrides import Decision, add_decisions
+
+    add_decisions(Decision(record_id, action, to, note) for record_id in ids)
+    say(f"Added {len(ids):,} to {paths.OVERRIDES}. Run `dvc repro` to apply what it holds.")
 
 
 for _command in (sharing.publish, sharing.rebuild, sharing.verify, sharing.diff):

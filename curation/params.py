@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from crawler.params import Section
+from crawler.params import Section, load_params
 
 _NUMBER = "(0|[1-9][0-9]*)"
 _LABEL = r"[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*"
@@ -32,3 +32,15 @@ class ReleaseParams(Section):
         if not SEMANTIC_VERSION.fullmatch(str(version)):
             raise ValueError("write a semantic version of three numbers, such as 1.1.0")
         return version
+
+
+def curation_params() -> dict[str, object]:
+    """Every parameter that a release is built with, by its dotted name."""
+    sections: dict[str, type[Section]] = {
+        "filter": FilterParams,
+        "split": SplitParams,
+        "release": ReleaseParams,
+    }
+    return {
+        f"{name}.{key}": value for name, shape in sections.items() for key, value in load_params(name, shape)
+    }

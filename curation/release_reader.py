@@ -17,6 +17,8 @@ from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABL
 
 FORMAT_VERSION = 2
 MANIFEST = "release.json"
+# In the manifest of a workspace's release, and of no public copy: what `publish` compares with the workspace.
+BUILT_FROM = "built_from"
 
 
 def photo_folder(split: str) -> str:

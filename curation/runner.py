@@ -1,7 +1,6 @@
 """Runs a stage: reads the tables before it, checks its account, and writes its tables and rejects."""
 
 import json
-import re
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -10,33 +9,28 @@ import pandas as pd
 
 from crawler import paths
 from crawler.atomic import atomic_folder
-from crawler.collect import read_manifest
+from crawler.collect import read_manifest, snapshot_hash
 from crawler.console import say
 from crawler.errors import UserError
 from crawler.tables import Tables, read_tables, write_table, write_tables
 from curation.batch import Batch
-from curation.overrides import Overrides
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGES
 
 
 def run_stage(stage: str) -> None:
     position = STAGES.index(stage)
-    overrides = Overrides.read()
-    keep = {re.sub("^dish:", "", record_id) for record_id in overrides.ids("keep")}
-    batch = Batch(stage, stage_tables(STAGES[position - 1] if position else None), keep)
-    if position == 0:
-        overrides.remove_from(batch)
+    before = STAGES[position - 1] if position else None
+    batch = Batch(
+        stage, stage_tables(before), stage_notes(before) if before else {"snapshot": snapshot_hash()}
+    )
     import_module(f"curation.stages.{stage}").run(batch)
-    if position == 0:
-        overrides.remove_from(batch)  # The first stage gives dishes their final ids.
-        overrides.mention_unknown()
     counts = batch.account()
     with atomic_folder(paths.STAGES / stage) as folder:
         write_tables(batch.tables, STAGE_SCHEMAS, folder)
         write_table(batch.rejects, REJECTS, folder / "rejects.parquet")
         (folder / "counts.json").write_text(json.dumps(counts, indent=2) + "\n")
-        (folder / "notes.json").write_text(json.dumps(batch.notes, indent=2) + "\n")
+        (folder / "notes.json").write_text(json.dumps(batch.notes) + "\n")
     say(f"{stage}: {_summary('dishes', counts['dish'])}; {_summary('photos', counts['photo'])}")
 
 

@@ -27,7 +27,15 @@ STAGE_SCHEMAS = {
     "restaurants": tables.RESTAURANTS,
     "menus": tables.MENUS,
     "dishes": extended(
-        tables.DISHES, name=TEXT, name_key=TEXT, known_as=TEXT, chain_dish_id=TEXT, pool_id=TEXT, split=TEXT
+        tables.DISHES,
+        name=TEXT,
+        name_key=TEXT,
+        known_as=TEXT,
+        decision=TEXT,
+        pin=TEXT,
+        chain_dish_id=TEXT,
+        pool_id=TEXT,
+        split=TEXT,
     ),
     "photos": extended(
         tables.PHOTOS,
@@ -38,6 +46,9 @@ STAGE_SCHEMAS = {
         file_size=COUNT,
         sharpness=NUMBER,
         brightness=NUMBER,
+        decision=TEXT,  # `keep` or `move`, from overrides.csv.
+        pin=TEXT,  # The split that splits.csv holds it in.
+        phash=TEXT,
         picture_id=TEXT,  # Equal for files that show the same whole picture.
         picture_group=TEXT,  # Equal for those, and for look-alikes.
         pool_id=TEXT,
@@ -55,12 +66,16 @@ RELEASE_TABLES = {
         STAGE_SCHEMAS["dishes"].field(name)
         for name in (
             *("dish_id", "restaurant_id", "name", "raw_name", "name_key", "section", "description"),
-            *("price", "currency", "pool_id", "split", "chain_dish_id"),
+            *("price", "currency", "pool_id", "split", "chain_dish_id", "known_as"),
         )
     ),
 }
 # The columns that a release of format 1 lacks. They read as null there.
-ADDED_IN_FORMAT_2 = {("dishes.parquet", "chain_dish_id"), ("menus.parquet", "description")}
+ADDED_IN_FORMAT_2 = {
+    ("dishes.parquet", "chain_dish_id"),
+    ("dishes.parquet", "known_as"),
+    ("menus.parquet", "description"),
+}
 # `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
 IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
 RELEASE_PHOTOS = pa.schema(

@@ -13,10 +13,11 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.errors import UserError
 from crawler.params import DEFAULT_PARAMS, read_yaml
+from curation.decisions.overrides import add_missing_columns
 
 # A link to the project's own dvc.yaml. Under that name, DVC would take it for a second pipeline.
 PIPELINE = Path(__file__).with_name("pipeline.yaml")
-HEADERS = {paths.OVERRIDES: "id,action,note\n", paths.PINNED_SPLITS: "id,split\n"}
+HEADERS = {paths.OVERRIDES: "id,action,to,note\n", paths.PINNED_SPLITS: "id,split\n"}
 IGNORED = {
     ".gitignore": ["/datasets/", "/dvc_plots/"],
     ".dvcignore": ["/datasets/crawls/", "/datasets/cache/"],
@@ -41,6 +42,7 @@ def init_workspace(folder: Path) -> None:
     for path, header in HEADERS.items():
         if not (folder / path).exists():
             (folder / path).write_text(header)
+    add_missing_columns(folder)
     for name, lines in IGNORED.items():
         _add_lines(folder / name, lines)
 

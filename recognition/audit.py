@@ -13,7 +13,7 @@ from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.sheets import inert
 from crawler.tables import make_id, to_arrow
-from curation.overrides import Overrides
+from curation.decisions.confirmed import confirmed_photos
 from curation.release_reader import split_rows
 from recognition.chains import first_branches
 from recognition.dataset import Dataset, is_train
@@ -26,7 +26,9 @@ from recognition.sparse_menu import MAX_PHOTOS, SparseMenu
 FINDINGS = NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
 SCHEMA = pa.schema(
     dict.fromkeys(["photo_id", "dish_id", "split", "few_photos_split", "finding"], pa.string())
-    | dict.fromkeys(["dish_name", "probable_dish", "restaurant_name", "source"], pa.string())
+    | dict.fromkeys(
+        ["dish_name", "probable_dish", "probable_dish_id", "restaurant_name", "source"], pa.string()
+    )
     | {"confidence": pa.float64()}
 )
 
@@ -50,7 +52,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     dataset.require_photos()
     rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
     finds = find_faults(dataset, rows, dataset.photos(rows).embeddings)
-    kept = list(Overrides.read().ids("keep"))
+    kept = list(confirmed_photos())
     finds = finds[~finds["photo_id"].isin(kept) & ~finds["source"].isin(kept)]
     with atomic_file(reports / "audit.parquet") as scratch:
         pq.write_table(to_arrow(finds, SCHEMA), scratch)
@@ -66,7 +68,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
         print(pd.DataFrame.from_dict(counts, "index", columns=["photos", *FINDINGS]).to_string(), flush=True)
     say(
         f"Wrote the finds to {reports / 'audit.csv'}. Training leaves out those in a train split. "
-        "Paste a line into overrides.csv to drop the photo, or with `keep` to clear the find."
+        "Paste a line into overrides.csv to move or drop the photo, or with `keep` to clear the find."
     )
 
 
@@ -90,9 +92,20 @@ def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd
                 for chunk in _chunks(np.flatnonzero(photos["judged"])):
                     finds.append(_finds(photos.iloc[chunk], spellings, *menu.judge(chunk)))
                     advance(len(chunk))
-    return pd.concat(finds).sort_values(
+    found = pd.concat(finds).sort_values(
         ["confidence", "photo_id", "dish_id"], ascending=[False, True, True], ignore_index=True
     )
+    return found.assign(probable_dish_id=_probable_ids(found, dishes))
+
+
+def _probable_ids(finds: pd.DataFrame, dishes: pd.DataFrame) -> pd.Series:
+    """The id of each probable dish, on the menu that has the photo."""
+    owners = finds["dish_id"].map(dishes.set_index("dish_id")["restaurant_id"])
+    listed = dishes[dishes["restaurant_id"].isin(owners.dropna().tolist())][
+        ["restaurant_id", "name", "dish_id"]
+    ]
+    ids = {(restaurant, name): dish_id for restaurant, name, dish_id in listed.to_numpy()}
+    return pd.Series(map(ids.get, zip(owners, finds["probable_dish"], strict=True)), finds.index, dtype="str")
 
 
 class Menu:
@@ -206,6 +219,7 @@ def _finds(
     return photos[found].assign(
         finding=np.where(not_food > 0, NOT_FOOD, WRONG_DISH)[found],
         probable_dish=spellings.iloc[rival[found]].mask(not_food[found] > 0).array,
+        probable_dish_id=None,
         confidence=(1 / (1 + np.exp(-odds[found]))).round(6),
     )[SCHEMA.names]
 
@@ -217,7 +231,16 @@ def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
         f"probably {find.probable_dish or 'not food'}, {find.confidence:.0%}. {find.source}"
         for find in finds.fillna("").itertuples()
     ]
-    return pd.DataFrame({"id": finds["photo_id"], "action": "drop", "note": list(map(inert, notes))})
+    targets = finds["probable_dish_id"].fillna("")
+    actions = np.where(targets == "", "drop", "move")
+    return pd.DataFrame(
+        {
+            "id": finds["photo_id"],
+            "action": actions,
+            "to": targets.map(inert),
+            "note": list(map(inert, notes)),
+        }
+    )
 
 
 def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:

@@ -25,6 +25,14 @@ def find_pictures(photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures
     if photos.empty:
         return Pictures({})
     features = Features(photos["photo_id"])
+    pictures = _compared(photos, features, taken)
+    pictures.hashes = {
+        photo: f"{code:016x}" for photo, code in zip(features.ids, features.hashes.tolist(), strict=True)
+    }
+    return pictures
+
+
+def _compared(photos: pd.DataFrame, features: Features, taken: Collection[str]) -> Pictures:
     matches = confirmed(_candidates(photos, features), features)
     quality = qualities({photo for pair in matches for photo in pair})
     for photo in {pair[found.lettered] for pair, found in matches.items() if found.lettered is not None}:

@@ -14,6 +14,7 @@ class Pictures:
     def __init__(self, matches: Mapping[Pair, Likeness], quality: Mapping[str, float] | None = None) -> None:
         # Of the photos that have a match. The highest is the best copy.
         self.quality = quality or {}
+        self.hashes: dict[str, str] = {}  # The perceptual hash of every photo that was compared.
         self._neighbours: defaultdict[str, dict[str, Likeness]] = defaultdict(dict)
         for (first, second), likeness in matches.items():
             self._neighbours[first][second] = self._neighbours[second][first] = likeness

@@ -11,7 +11,7 @@ from curation.publishing.privacy import scrub_table
 from curation.publishing.rights import is_open
 from curation.release.sealing import seal
 from curation.release.shards import photo_writer
-from curation.release_reader import Release
+from curation.release_reader import BUILT_FROM, Release
 from curation.schemas import RELEASE_TABLES
 
 Change = Callable[[pa.Table], pa.Table]
@@ -48,7 +48,8 @@ def write_public_copy(release: Release, folder: Path, holds_rights: bool) -> Non
         return scrub_table(rows)
 
     copy_photos(release, folder, public_rows)
-    seal(folder, release.manifest | {"rights": "held" if holds_rights else "open-only"})
+    manifest = {key: value for key, value in release.manifest.items() if key != BUILT_FROM}
+    seal(folder, manifest | {"rights": "held" if holds_rights else "open-only"})
 
 
 def with_column(table: pa.Table, name: str, values: list) -> pa.Table:

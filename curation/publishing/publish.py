@@ -6,19 +6,23 @@ from tempfile import TemporaryDirectory
 from crawler import paths
 from crawler.console import say
 from crawler.errors import UserError
-from curation.pins import add_pins, pins_of, read_pins
+from curation.decisions.pins import add_pins, pins_of
+from curation.decisions.published import read_published, record_published
 from curation.publishing.copies import write_public_copy
+from curation.publishing.freshness import require_current
 from curation.publishing.rights import require_publishable
 from curation.publishing.targets import target_for
 from curation.release_reader import Release
+from curation.runner import stage_tables
 from curation.verification import find_faults
 
 
 def publish(destination: str, holds_rights: bool, public: bool, dry_run: bool) -> None:
     target = target_for(destination, public)
     release = checked_release(paths.RELEASE)
+    require_current(release)
     require_publishable(release, holds_rights)
-    read_pins()  # A fault in the file should show before the upload, not after it.
+    read_published()  # A fault in the file should show before the upload, not after it.
     version = release.manifest["version"]
     # Beside the release, since the system's temporary folder is often too small for it.
     with TemporaryDirectory(dir=paths.DATASETS, prefix=".publishing-") as scratch:
@@ -30,15 +34,24 @@ def publish(destination: str, holds_rights: bool, public: bool, dry_run: bool) -
             f"Version {version} is {megabytes:,.1f} MB: "
             f"{(~links).sum():,} photos as bytes, and {links.sum():,} as links."
         )
-        if target.is_published(folder, version):
+        is_published = target.is_published(folder, version)
+        if not dry_run:
+            # Before the upload: one that is cut short may have shown some of the photos already.
+            _remember(release, Release(folder))
+        if is_published:
             say(f"{target} holds exactly this already.")
         elif dry_run:
             say(f"This would be published to {target}. Nothing was written.")
         else:
             target.upload(folder, version)
             say(f"Published to {target}.")
-    if not dry_run and (added := add_pins(pins_of(release))):
+
+
+def _remember(release: Release, copy: Release) -> None:
+    if added := add_pins(pins_of(release)):
         say(f"Added {added:,} pins to {paths.PINNED_SPLITS}, so later versions keep these splits.")
+    photos = stage_tables("split")["photos"].drop_duplicates("photo_id")
+    record_published(release, copy, photos.set_index("photo_id")["phash"])
 
 
 def checked_release(folder: Path) -> Release:

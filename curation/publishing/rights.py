@@ -4,9 +4,7 @@ import re
 
 import pandas as pd
 
-from crawler import paths
 from crawler.errors import UserError
-from curation.overrides import Overrides
 from curation.release_reader import Release
 
 RIGHTS_FLAG = "--i-hold-the-rights"
@@ -41,7 +39,6 @@ def require_publishable(release: Release, holds_rights: bool) -> None:
                 f"the release holds data from {reason}. "
                 "List that crawl under collect.exclude in params.yaml, and run `dvc repro`"
             )
-    _require_takedowns_applied(release)
     photos = release.photos
     local = ~open_rows(photos) & ~photos["source"].str.match(r"(?i)https?://", na=False)
     if local.any() and not holds_rights:
@@ -49,18 +46,3 @@ def require_publishable(release: Release, holds_rights: bool) -> None:
             f"{local.sum():,} photos, such as {photos['source'][local].iloc[0]}, have no open licence "
             f"and no URL to link to. If they are yours to share, say so with {RIGHTS_FLAG}"
         )
-
-
-def _require_takedowns_applied(release: Release) -> None:
-    if not (taken := Overrides.read().ids("takedown")):
-        return
-    names = [release.photos["photo_id"], release.photos["source"]]
-    for kind, table in (("dish", release.dishes), ("restaurant", release.restaurants)):
-        names += [table[f"{kind}_id"], f"{kind}:" + table[f"{kind}_id"]]
-    names.append(release.restaurants["known_as"].dropna().str.split().explode())
-    # A photo that went for another reason may have left a copy behind.
-    rejects = pd.read_parquet(paths.REPORTS / "rejects.parquet").query(
-        "kind == 'photo' and reason != 'takedown'"
-    )
-    if pending := taken.intersection(pd.concat([*names, rejects["id"], rejects["source"]])):
-        raise UserError(f"the release was built before the takedown of {min(pending)}; run `dvc repro` first")

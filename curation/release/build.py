@@ -11,14 +11,13 @@ from crawler.console import say
 from crawler.errors import UserError
 from crawler.params import load_params
 from crawler.tables import write_table, write_tables
-from curation.overrides import Overrides
 from curation.params import FilterParams, ReleaseParams, SplitParams
 from curation.release.extras import with_extra_columns
 from curation.release.leaks import find_leaks
 from curation.release.sealing import seal
 from curation.release.shards import write_photos
 from curation.release.shortfall import explain_empty_splits
-from curation.release_reader import FORMAT_VERSION, split_rows
+from curation.release_reader import BUILT_FROM, FORMAT_VERSION, split_rows
 from curation.runner import all_rejects, funnel, stage_notes, stage_tables
 from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 from curation.splitting.shares import far_off_notes
@@ -33,6 +32,7 @@ def build_release() -> None:
     params, split = load_params("filter", FilterParams), load_params("split", SplitParams)
     for leak in find_leaks(photos, split.by):
         raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
+    notes = stage_notes("split")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -47,9 +47,10 @@ def build_release() -> None:
         "pool_by_name": params.pool_by_name,
         "photos": counts,
         "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
-        "few_photos_by": stage_notes("split")["few_photos_by"],
+        "few_photos_by": notes["few_photos_by"],
         "empty_splits": explain_empty_splits(photos, params, split.by),
         "funnel": funnel(),
+        BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
     dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])
     photos, photo_schema = with_extra_columns(photos, RELEASE_PHOTOS, photos["extra"].fillna(dish_extras))
@@ -83,6 +84,5 @@ def _sources(crawls: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _kept_below_minimum(dishes: pd.DataFrame, photos: pd.DataFrame, min_photos: int) -> list[str]:
     """The pools that are in a split only because overrides.csv keeps one of their dishes."""
-    kept = [record_id.removeprefix("dish:") for record_id in Overrides.read().ids("keep")]
     sizes = photos["pool_id"][photos["split"] != REFERENCE].value_counts()
-    return sorted(set(dishes["pool_id"][dishes["dish_id"].isin(kept)]) & set(sizes.index[sizes < min_photos]))
+    return sorted(set(dishes["pool_id"][dishes["decision"] == "keep"]) & set(sizes.index[sizes < min_photos]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from curation.overrides import HASH
+from curation.decisions.files import HASH
 from curation.reasons import Reason
 
 EXAMPLES = 6

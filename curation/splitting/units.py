@@ -13,6 +13,12 @@ def first_split(splits: Iterable[str]) -> str:
     return min(splits, key=PRECEDENCE.index)
 
 
+def first_splits(splits: pd.Series, keys: pd.Series) -> pd.Series:
+    """For each key that has any, the one of its splits that takes precedence."""
+    ranks = splits.map({split: rank for rank, split in enumerate(PRECEDENCE)}).astype(float)
+    return ranks.groupby(keys).min().dropna().map(dict(enumerate(PRECEDENCE))).astype("str")
+
+
 class Units:
     """Joins ids into sets. Two sets that are pinned to different splits stay apart."""
 

@@ -11,10 +11,10 @@ import pandas as pd
 
 from crawler.names import are_variants, name_key
 from curation.batch import Batch
+from curation.decisions.pictures import DecidedPictures
 from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
-from curation.takedowns import taken_down_photos, with_copies
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5
@@ -33,10 +33,14 @@ class Label(NamedTuple):
 
 
 def run(batch: Batch) -> None:
-    taken = taken_down_photos()
-    unfiled = pd.DataFrame({"photo_id": sorted(taken), "name_key": ""}, dtype="str")
-    pictures = find_pictures(pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled]), taken)
-    batch.reject_where("photos", batch.photos["photo_id"].isin(with_copies(taken, pictures)), Reason.TAKEDOWN)
+    decided = DecidedPictures(batch)
+    unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
+    compared = pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled])
+    pictures = find_pictures(compared, decided.taken & decided.absent)
+    batch.photos["phash"] = batch.photos["photo_id"].map(pictures.hashes).astype("str")
+    decided.take_down(pictures, _would_merge)
+    decided.settle_labels(pictures)
+    decided.note_groups(pictures)
     resolve(batch, pictures)
 
 
@@ -70,9 +74,11 @@ def _reject_placeholders(batch: Batch) -> None:
 
 def _merge_variants(batch: Batch) -> None:
     photos = _repeated(batch.photos, "picture_id")
+    photos = photos[photos["decision"] != "move"]
+    kept = set(batch.dishes["dish_id"][batch.dishes["decision"] == "keep"])
     together = defaultdict(set)
     for picture, label in zip(photos["picture_id"], _labels(photos), strict=True):
-        if label.dish_id and label.dish_id not in batch.keep:
+        if label.dish_id and label.dish_id not in kept:
             together[picture, label.restaurant_id].add(label)
     shared = Counter(
         pair
@@ -85,17 +91,25 @@ def _merge_variants(batch: Batch) -> None:
     identified = set(batch.dishes["dish_id"][batch.dishes["own_id"].notna()])
     into: dict[str, str] = {}
     for plain, variant in sorted(shared, key=lambda pair: (_plainness(pair[0]), pair[1])):
-        enough = max(MERGE_PICTURES, MERGE_SHARE * min(sizes[plain.dish_id], sizes[variant.dish_id]))
+        smaller = min(sizes[plain.dish_id], sizes[variant.dish_id])
         if (
-            shared[plain, variant] >= enough
-            and plain.dish_id not in into
+            plain.dish_id not in into
             and variant.dish_id not in identified
-            # Two dishes of one name were kept apart for a reason, such as their sections.
-            and name_key(plain.dish_name) != name_key(variant.dish_name)
-            and are_variants(plain.dish_name, variant.dish_name)
+            and _would_merge(plain.dish_name, variant.dish_name, shared[plain, variant], smaller)
         ):
             into.setdefault(variant.dish_id, plain.dish_id)
     batch.merge_dishes(into, Reason.VARIANT)
+
+
+def _would_merge(plain: str, variant: str, shared: int, smaller: int) -> bool:
+    plain_key, variant_key = name_key(plain), name_key(variant)
+    return (
+        shared >= max(MERGE_PICTURES, MERGE_SHARE * smaller)
+        and len(plain_key) <= len(variant_key)
+        # Two dishes of one name were kept apart for a reason, such as their sections.
+        and plain_key != variant_key
+        and are_variants(plain, variant)
+    )
 
 
 def _plainness(label: Label) -> tuple[int, Label]:

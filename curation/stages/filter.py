@@ -7,11 +7,10 @@ from crawler.params import load_params
 from crawler.tables import make_id
 from curation.batch import Batch
 from curation.chains import chain_dish_ids
+from curation.decisions.pinning import apply_pins, pinned_parts
 from curation.params import FilterParams, SplitParams
-from curation.pins import read_pins
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE
-from curation.splitting.pinned import pinned_dishes
 
 
 def run(batch: Batch) -> None:
@@ -21,10 +20,16 @@ def run(batch: Batch) -> None:
         raise UserError(
             "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"
         )
+    batch.notes["params"] = {
+        "filter.min_photos": params.min_photos,
+        "filter.pool_by_name": params.pool_by_name,
+        "split.by": split_by,
+    }
+    apply_pins(batch, split_by)
     dishes, photos = batch.dishes, batch.photos
     is_web = photos["origin"] == "web"
     dishes["chain_dish_id"] = chain_dish_ids(
-        dishes, photos, pinned_dishes(batch.tables, split_by, read_pins())
+        dishes, photos, pinned_parts(batch, photos["dish_id"], dishes["dish_id"])
     )
     # A chain's dish goes wherever the first of its branches' would, with all of their pictures.
     by_id = dishes.set_index("dish_id")

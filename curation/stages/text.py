@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from crawler.console import say
 from crawler.names import (
     MAX_LENGTH,
     clean_name,
@@ -18,8 +17,10 @@ from crawler.names import (
     plain_text,
     vietnamese_keys,
 )
-from crawler.tables import make_id
 from curation.batch import Batch
+from curation.decisions.applying import apply_decisions
+from curation.decisions.overrides import Decision, decisions_hash, read_decisions
+from curation.dish_ids import made_ids, merge_spellings
 from curation.prices import settle_prices
 from curation.reasons import Reason, Rejection
 
@@ -54,13 +55,37 @@ def run(batch: Batch) -> None:
     for frame, column in ((batch.dishes, "name"), (batch.photos, "dish_name")):
         frame[column] = map_distinct(frame["raw_name"], clean_name)
         frame["name_key"] = map_distinct(frame[column], name_key)
-    batch.filter("dishes", judge_dish)
-    batch.filter("photos", judge_web_photo)
+    decisions = read_decisions()
+    batch.notes["overrides"] = decisions_hash(decisions)
+    _reject_broken_spellings(batch)
     _keep_labelled_items_apart(batch)
     _keep_vietnamese_words_apart(batch.dishes)
     _keep_emoji_apart(batch.dishes)
-    _merge_spellings(batch)
+    decisions = _drop_spellings(batch, decisions)
+    merge_spellings(batch)
+    apply_decisions(batch, decisions)
+    batch.filter("dishes", judge_dish)
+    batch.filter("photos", judge_web_photo)
     settle_prices(batch)
+
+
+def _reject_broken_spellings(batch: Batch) -> None:
+    """Those that would merge with a sound one. Any other broken name waits for the user's decisions."""
+    dishes = batch.dishes
+    rivalled = dishes.duplicated(["restaurant_id", "name_key"], keep=False) | (
+        dishes.duplicated(["restaurant_id", "own_id"], keep=False) & dishes["own_id"].notna()
+    )
+    verdicts = {index: judge_name(name) for index, name in dishes["name"][rivalled].items()}
+    batch.reject("dishes", {index: verdict for index, verdict in verdicts.items() if verdict})
+
+
+def _drop_spellings(batch: Batch, decisions: list[Decision]) -> list[Decision]:
+    """A spelling that is rejected as `merged` has an id of its own, which drops only that one."""
+    dishes = batch.dishes[batch.dishes.duplicated(["restaurant_id", "name_key"], keep=False)]
+    spellings = set(dishes["dish_id"]) - set(made_ids(dishes))
+    dropped = {decision.id for decision in decisions if decision.action == "drop"} & spellings
+    batch.reject_where("dishes", batch.dishes["dish_id"].isin(list(dropped)), Reason.DROPPED)
+    return [decision for decision in decisions if decision.action != "drop" or decision.id not in dropped]
 
 
 def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series:
@@ -115,61 +140,3 @@ def _keep_emoji_apart(dishes: pd.DataFrame) -> None:
     for group in _namesakes(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
         if keys := emoji_keys(set(group["name"])):
             dishes.loc[group.index, "name_key"] = group["name_key"] + group["name"].map(keys)
-
-
-def _merge_spellings(batch: Batch) -> None:
-    shared_ids = _made_ids(batch.dishes[batch.dishes["distinction"].notna()])
-    _add_distinctions(batch.dishes)
-    dishes = batch.dishes.assign(
-        final_id=_final_ids(batch.dishes, batch.photos), rank=batch.dishes["name"].map(_spelling_rank)
-    )
-    dishes = dishes.sort_values(["rank", "raw_name"])
-    details = ["section", "description", "price", "currency", "extra"]
-    batch.dishes[details] = dishes.groupby("final_id")[details].transform("first")
-    first = dishes.groupby("final_id")["dish_id"].transform("first")
-    batch.merge_dishes(dict(zip(dishes["dish_id"], first, strict=True)), Reason.MERGED)
-    batch.rename_dishes(dict(zip(dishes["dish_id"], dishes["final_id"], strict=True)))
-    # A decision about the one dish that a name was holds for each that it has become.
-    batch.dishes["known_as"] = shared_ids
-
-
-def _add_distinctions(dishes: pd.DataFrame) -> None:
-    """Chicken under Tacos and under Burritos keep their name, and get different keys."""
-    dishes["name_key"] = (dishes["name_key"] + "/" + dishes["distinction"]).fillna(dishes["name_key"])
-
-
-def _made_ids(dishes: pd.DataFrame) -> pd.Series:
-    """From the name's key, which a new spelling does not change."""
-    pairs = zip(dishes["restaurant_id"].tolist(), dishes["name_key"].tolist(), strict=True)
-    return pd.Series([make_id("dish", *pair) for pair in pairs], dishes.index, dtype="str")
-
-
-def _final_ids(dishes: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
-    """The user's own id wherever it names one dish of the restaurant, and otherwise a made one."""
-    made = _made_ids(dishes)
-    own = dishes["own_id"].groupby(made).transform("min")
-    in_restaurant = dishes["restaurant_id"] + "/" + own
-    # Some tables number each restaurant's dishes from 1, and some each section's.
-    ids = own.mask(dishes["restaurant_id"].groupby(own).transform("nunique") > 1, in_restaurant)
-    repeated = dishes.assign(own_id=in_restaurant, made=made)[made.groupby(ids).transform("nunique") > 1]
-    if len(rivals := _rivals(repeated, photos)):
-        say(
-            f"{len(rivals):,} dishes have a dish_id that another of their restaurant has too, such as "
-            f"{dishes['own_id'][rivals[0]]!r}. They stay apart, and get ids of their own."
-        )
-    return ids.drop(rivals).reindex(dishes.index).fillna(made)
-
-
-def _rivals(repeated: pd.DataFrame, photos: pd.DataFrame) -> pd.Index:
-    """Names with one id are one dish only where one photo is under all of them, as under a translation."""
-    if repeated.empty:
-        return repeated.index
-    shown = repeated[["own_id", "made", "dish_id"]].merge(photos[["dish_id", "photo_id"]])
-    most = shown.groupby(["own_id", "photo_id"])["made"].nunique().groupby("own_id").max()
-    names = repeated.groupby("own_id")["made"].transform("nunique")
-    return repeated.index[repeated["own_id"].map(most).astype(float).fillna(0) < names]
-
-
-def _spelling_rank(name: str) -> int:
-    """Lowest for the spelling that says most: with its accents, and in mixed case."""
-    return 2 * name.isascii() + (name.isupper() or name.islower())

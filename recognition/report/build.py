@@ -50,6 +50,6 @@ def _finds(dataset: Dataset, path: Path) -> dict[str, pd.DataFrame]:
     if not path.is_file():
         return {}
     finds = pd.read_parquet(path).merge(dataset.release.photos[["photo_id", "split"]].drop_duplicates())
-    optional = ["restaurant_name", "source", "probable_dish", "few_photos_split"]
+    optional = ["restaurant_name", "source", "probable_dish", "probable_dish_id", "few_photos_split"]
     finds[optional] = finds.reindex(columns=optional).astype("str").fillna("")
     return {kind: finds[finds["finding"] == kind] for kind in (WRONG_DISH, NOT_FOOD)}

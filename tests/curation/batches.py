@@ -47,7 +47,14 @@ def through(tables, *stages, keep=()):
     """Run stages, checking each one's account. Returns the tables, and rejects' reasons by source."""
     reasons = {}
     for stage in stages:
-        batch = Batch("test", tables, keep)
+        batch = Batch("test", tables)
+        for frame, column in (
+            (batch.photos, "photo_id"),
+            (batch.photos, "source"),
+            (batch.dishes, "dish_id"),
+        ):
+            if "decision" in frame:
+                frame.loc[frame[column].isin(keep), "decision"] = "keep"
         stage(batch)
         batch.account()
         tables = stored(batch.tables)

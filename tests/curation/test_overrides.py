@@ -5,7 +5,7 @@ from crawler import paths
 from crawler.demo.drawing import resized_copy
 from crawler.errors import UserError
 from crawler.packs import photo_id_of
-from curation.overrides import Overrides
+from curation.decisions.overrides import read_decisions
 from curation.release.build import build_release
 from tests.helpers import curate, picture, rejects, run, write, write_photos
 
@@ -46,7 +46,7 @@ def test_a_takedown_takes_the_copies_too(photos):
 def test_a_bad_row_is_named(workspace, rows, message):
     write("overrides.csv", f"id,action\n{rows}\n")
     with pytest.raises(UserError, match=message):
-        Overrides.read()
+        read_decisions()
 
 
 def test_release_fails_on_a_leak(photos):

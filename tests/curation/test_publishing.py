@@ -16,7 +16,7 @@ from crawler.fetching.options import FetchOptions
 from crawler.records import Dish, Photo, Restaurant
 from crawler.store import open_crawl
 from crawler.tasks import Task
-from curation.pins import read_pins
+from curation.decisions.pins import read_pins
 from curation.publishing.privacy import scrubbed
 from curation.publishing.publish import publish
 from curation.publishing.rebuild import rebuild
@@ -114,7 +114,11 @@ def test_local_photos_need_the_flag_and_publishing_pins_the_splits(workspace):
     assert "--i-hold-the-rights" in refusal("curate", "publish", "out") and not Path("out").exists()
     write("splits.csv", "id;split;why\nother;test;mine\n")
     run("curate", "publish", "out", "--i-hold-the-rights")
-    assert read_pins() == {"other": "test", **release.dishes.set_index("dish_id")["split"]}
+    assert read_pins() == {
+        "other": "test",
+        **release.dishes.set_index("dish_id")["split"],
+        **release.photos.set_index("photo_id")["split"],
+    }
     assert "mine" in Path("splits.csv").read_text() and "secret" not in everything_in("out")
     assert "is sound" in run("curate", "verify", "out").stdout
 
@@ -135,7 +139,7 @@ def test_a_release_from_before_a_takedown_is_refused():
     add_crawl("site", Restaurant.named("cafe"), *((f"https://a.example/{n}", None, None) for n in (1, 2)))
     curate()
     write("overrides.csv", "id,action\nhttps://a.example/1,takedown\n")
-    with pytest.raises(UserError, match="before the takedown"):
+    with pytest.raises(UserError, match="older than the decisions"):
         published()
     curate()
     assert list(published().photos["source"]) == ["https://a.example/2"]

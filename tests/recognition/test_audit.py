@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from crawler import paths
-from curation.overrides import Overrides
+from curation.decisions.overrides import Decision, read_decisions
 from curation.release_reader import Release
 from recognition import audit, food
 from recognition.dataset import Dataset
@@ -124,10 +124,10 @@ def test_no_photos():
 def test_the_csv_is_inert_and_pastes_into_overrides():
     finds = run([("train", "Cafe", "=pie", SOUP), *clean()])
     header, line = (paths.REPORTS / "audit.csv").read_text("utf-8-sig").splitlines()
-    assert header == "id,action,note"
-    assert next(csv.reader([line]))[2].startswith("'=pie")
-    paths.OVERRIDES.write_text(f"id,action,note\n{line}\n")
-    assert Overrides.read().ids("drop") == {finds["photo_id"][0]}
+    assert header == "id,action,to,note"
+    assert next(csv.reader([line]))[3].startswith("'=pie")
+    paths.OVERRIDES.write_text(f"{header}\n{line}\n")
+    assert read_decisions() == [Decision(finds["photo_id"][0], "move", "Cafe/soup")]
 
 
 def test_keep_clears_a_find():

@@ -3,10 +3,8 @@
 import pandas as pd
 
 from crawler import paths
-from crawler.atomic import atomic_file
 from crawler.errors import UserError
-from crawler.sheets import Row, inert, read_sheet
-from curation.overrides import normal_id
+from curation.decisions.files import add_rows, normal_id, read_rows
 from curation.release_reader import Release
 from curation.schemas import SPLITS
 
@@ -16,7 +14,7 @@ SPELLINGS = {"training": "train", "testing": "test", **dict.fromkeys(("val", "va
 
 def read_pins() -> dict[str, str]:
     pins: dict[str, str] = {}
-    for row in _rows():
+    for row in read_rows(paths.PINNED_SPLITS, COLUMNS, list(COLUMNS)):
         record_id, split = normal_id(row.cells["id"]), row.cells["split"].lower()
         split = SPELLINGS.get(split, split)
         where = f"{paths.PINNED_SPLITS}, line {row.line}"
@@ -28,22 +26,23 @@ def read_pins() -> dict[str, str]:
 
 
 def pins_of(release: Release) -> dict[str, str]:
-    """The pins that hold a release's splits as they are."""
-    split_by = release.manifest["split_by"]
-    rows = release.dishes if split_by == "dish" else release.photos
-    rows = rows[rows["split"].isin(SPLITS)]
-    column = {"dish": "dish_id", "restaurant": "restaurant_id"}.get(split_by, "photo_id")
-    return dict(zip(rows[column], rows["split"], strict=True))
+    """The pins that hold a release's splits as they are: every photo's, and those of what is kept whole."""
+    photos = release.photos.assign(split=release.photos["few_photos_split"].fillna(release.photos["split"]))
+    pins = _pins(photos, "photo_id")
+    if release.manifest["split_by"] == "dish":
+        pins |= _pins(release.dishes, "dish_id")
+    if release.manifest["split_by"] == "restaurant":
+        pins |= _pins(photos.dropna(subset="restaurant_id"), "restaurant_id")
+    return pins
+
+
+def _pins(rows: pd.DataFrame, column: str) -> dict[str, str]:
+    return dict(rows.loc[rows["split"].isin(SPLITS), [column, "split"]].to_numpy())
 
 
 def add_pins(pins: dict[str, str]) -> int:
     """Add those that are new, below the user's own rows. Returns how many."""
-    new = [{"id": inert(key), "split": pins[key]} for key in sorted(pins.keys() - read_pins().keys())]
+    new = [{"id": key, "split": pins[key]} for key in sorted(pins.keys() - read_pins().keys())]
     if new:
-        with atomic_file(paths.PINNED_SPLITS) as scratch:
-            pd.DataFrame([row.cells | row.extra for row in _rows()] + new).to_csv(scratch, index=False)
+        add_rows(paths.PINNED_SPLITS, COLUMNS, list(COLUMNS), new)
     return len(new)
-
-
-def _rows() -> list[Row]:
-    return read_sheet(paths.PINNED_SPLITS, COLUMNS, list(COLUMNS)) if paths.PINNED_SPLITS.exists() else []

@@ -6,28 +6,21 @@ import pandas as pd
 
 from crawler import paths
 from crawler.names import clean_name, name_key
-from crawler.store import all_crawls
+from curation.decisions.memory import Memory
+from curation.decisions.overrides import read_decisions
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pictures
-from curation.inspection import inspections
-from curation.overrides import Overrides
 
 
-def taken_down_photos() -> set[str]:
-    """The ids of those that a crawl holds and that decode, whether or not the snapshot still lists them."""
-    if not (listed := Overrides.read().ids("takedown")):
-        return set()
-    snapshot = pd.read_parquet(paths.SNAPSHOT / "photos.parquet", columns=["photo_id", "source"])
-    listed |= set(snapshot["photo_id"][snapshot["source"].isin(list(listed))])
-    held = {photo_id for crawl in all_crawls() for photo_id, _ in crawl.places() if photo_id in listed}
-    found = inspections(held).select(["photo_id", "reason"]).to_pylist()
-    return {photo["photo_id"] for photo in found if photo["reason"] is None}
+def taken_down_pictures() -> set[str]:
+    """The ids of all photos that the last build found under a takedown, with their copies."""
+    memory, keys = Memory.read(), [f"takedown {d.id}" for d in read_decisions() if d.action == "takedown"]
+    taken = {photo for key in keys if key in memory.bindings for photo in memory.bindings[key].pictures}
+    return taken.union(*(memory.copies.get(photo, ()) for photo in taken))
 
 
-def with_copies(taken: set[str], pictures: Pictures) -> set[str]:
-    """The photos and all that match them, however indirectly, but for other dishes' look-alikes."""
-    if not taken:
-        return set()
+def copies_of(taken: set[str], pictures: Pictures) -> dict[str, set[str]]:
+    """Each photo and all that match it, however indirectly, but for other dishes' look-alikes."""
     groups = set(map(pictures.group, taken))
     rows = pd.read_parquet(
         paths.SNAPSHOT / "photos.parquet", columns=["photo_id", "restaurant_id", "raw_name"]
@@ -38,7 +31,7 @@ def with_copies(taken: set[str], pictures: Pictures) -> set[str]:
         members[pictures.group(photo)].add(pictures.picture(photo))
         restaurants[pictures.picture(photo)].add(restaurant)
         names[pictures.picture(photo)].add(name_key(clean_name(name)))
-    gone: set[str] = set()
+    found = {}
     for photo in taken:
         own = pictures.picture(photo)
         # Pixels alone cannot tell another topping from a sticker, so the menu has to say so too.
@@ -47,8 +40,8 @@ def with_copies(taken: set[str], pictures: Pictures) -> set[str]:
             for picture in members[pictures.group(photo)]
             if restaurants[picture] & restaurants[own] and not names[picture] & names[own]
         }
-        gone |= _reached(photo, pictures, other_dishes)
-    return gone
+        found[photo] = _reached(photo, pictures, other_dishes)
+    return found
 
 
 def _reached(start: str, pictures: Pictures, other_dishes: set[str]) -> set[str]:

@@ -1,0 +1,40 @@
+"""Pictures that a decision holds on to, though the tables no longer have them."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+import numpy as np
+
+from crawler.store import all_crawls
+from curation.duplicates.meetings import close_meetings
+from curation.inspection import inspections
+
+# Of 64 bits. A resized or recompressed copy is this near, and a crop or a mirror image is not.
+SAME_HASH_DISTANCE = 4
+# Up to this many comparisons, every pair of hashes is compared.
+MOST_COMPARISONS = 10**9
+
+
+def still_held(photo_ids: Collection[str]) -> set[str]:
+    """Those that a crawl holds and that decode, and so can be compared pixel by pixel."""
+    held = {
+        photo_id
+        for crawl in (all_crawls() if photo_ids else ())
+        for photo_id, _ in crawl.places_of(photo_ids)
+    }
+    found = inspections(held).select(["photo_id", "reason"]).to_pylist() if held else []
+    return {photo["photo_id"] for photo in found if photo["reason"] is None}
+
+
+def alike_by_hash(sought: Mapping[str, str], hashes: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Pairs of a sought photo and one of the others. A hash is all that is left of a photo without bytes."""
+    if not sought or not hashes:
+        return
+    ids = [*sought, *hashes]
+    codes = np.array([int(code, 16) for code in (*sought.values(), *hashes.values())], np.uint64)
+    if len(sought) * len(hashes) > MOST_COMPARISONS:
+        pairs = np.sort(close_meetings(codes, SAME_HASH_DISTANCE), axis=1).tolist()
+        yield from ((ids[first], ids[second]) for first, second in pairs if first < len(sought) <= second)
+        return
+    for position, photo_id in enumerate(sought):
+        close = np.bitwise_count(codes[len(sought) :] ^ codes[position]) <= SAME_HASH_DISTANCE
+        yield from ((photo_id, ids[len(sought) + other]) for other in np.flatnonzero(close))

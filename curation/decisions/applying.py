@@ -1,0 +1,197 @@
+"""Carrying out the rows of overrides.csv. What needs the pictures compared is left in notes for dedupe."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+import pandas as pd
+
+from crawler.console import say
+from crawler.errors import UserError
+from crawler.names import name_key
+from crawler.tables import make_id
+from curation.batch import Batch
+from curation.decisions import corrections
+from curation.decisions.catalog import DISH, KINDS, PHOTO, RESTAURANT, Filing
+from curation.decisions.memory import Memory
+from curation.decisions.overrides import CORRECTIONS, Decision
+from curation.decisions.resolver import AmbiguousIdError, Found, Resolver
+from curation.reasons import Reason
+
+APPLIES_TO = {"move": (PHOTO,), "rename": (DISH, RESTAURANT), "merge": (DISH, RESTAURANT)}
+TABLES = {DISH: "dishes", RESTAURANT: "restaurants"}
+MOST_MENTIONED = 5
+
+
+def apply_decisions(batch: Batch, decisions: Collection[Decision]) -> None:
+    memory = Memory.read()
+    plan = Plan(batch, Resolver(batch.tables, memory))
+    for decision in sorted(decisions, key=lambda decision: decision.action != "rename"):
+        try:
+            plan.add(decision)
+        except AmbiguousIdError as error:
+            raise UserError(f"{decision.where}: {error}") from error
+    if decisions:
+        plan.carry_out()
+    batch.notes["unapplied"] = sorted(plan.unapplied)
+    for problem in plan.messages[:MOST_MENTIONED]:
+        say(problem)
+    if (more := len(plan.messages) - MOST_MENTIONED) > 0:
+        say(f"{more:,} more rows cannot be applied.")
+    # A takedown's meaning is kept even without its row, which a checkout or a slip may have removed.
+    memory.bindings = {
+        key: binding
+        for key, binding in memory.bindings.items()
+        if key in plan.resolver.used or key.startswith(("takedown ", "pin "))
+    }
+    memory.write()
+
+
+class Plan:
+    """Every decision is resolved before any is carried out, so their order makes no difference."""
+
+    def __init__(self, batch: Batch, resolver: Resolver) -> None:
+        self.batch, self.resolver = batch, resolver
+        self.messages: list[str] = []
+        self.unapplied: list[str] = []  # Those that stop `publish`.
+        self.ids: defaultdict[tuple[str, str], set[str]] = defaultdict(set)  # By action and kind.
+        self.rows: defaultdict[str, set[int]] = defaultdict(set)  # Photos' rows, by action.
+        self.changes: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        self.moves: dict[int, str] = {}
+        self.takedowns: list[Found] = []
+
+    def add(self, decision: Decision) -> None:
+        action = decision.action
+        kinds = APPLIES_TO.get(action, KINDS)
+        found = self.resolver.resolve(f"{action} {decision.id}", decision.id, kinds, action == "takedown")
+        if not found:
+            self._cannot(decision, f"no {' or '.join(kinds)} has the id {decision.id}")
+        elif action == "takedown":
+            self.takedowns.append(found)
+            self.ids[action, found.kind].update(found.ids)
+        elif action == "rename":
+            self.changes[action, found.kind] |= dict.fromkeys(found.ids, decision.to)
+        elif action in CORRECTIONS:
+            self._add_with_target(decision, found)
+        elif found.kind == PHOTO:
+            self.rows[action].update(row for filing in found.filings for row in self._rows_of(filing))
+        else:
+            self.ids[action, found.kind].update(found.ids)
+
+    def _cannot(self, decision: Decision, problem: str) -> None:
+        self.messages.append(f"{decision.where}: {problem}.")
+        if decision.action not in ("keep", "drop"):
+            self.unapplied.append(f"`{decision.id},{decision.action}`: {problem}")
+
+    def _add_with_target(self, decision: Decision, found: Found) -> None:
+        kind, current = DISH if found.kind == PHOTO else found.kind, self.resolver.current
+        places = found.filings or [current.under(kind, record_id)[0] for record_id in found.ids]
+        targets = self._targets(decision, kind, places)
+        if places and not targets:
+            self._cannot(decision, f"no {kind} has the id or the name {decision.to}")
+        for place in places if targets else ():
+            if kind == RESTAURANT:
+                self.changes["merge", kind][place.restaurant_id] = targets[0].restaurant_id
+                continue
+            # Each branch of a chain has its own dish of that name.
+            menu = current.under(RESTAURANT, place.restaurant_id)
+            target = next((each for each in menu if each.dish_name == targets[0].dish_name), targets[0])
+            if found.kind == DISH:
+                self.changes["merge", kind][place.dish_id] = target.dish_id
+            elif place.dish_id:
+                self.moves |= dict.fromkeys(self._rows_of(place), target.dish_id)
+            else:
+                self._cannot(decision, "a web photo belongs to a name, and cannot be moved to a dish")
+
+    def _targets(self, decision: Decision, kind: str, places: list[Filing]) -> list[Filing]:
+        """`to` is an id, or the name of a dish in the same restaurant."""
+        current, key = self.resolver.current, f"{decision.action} {decision.id} to {decision.to}"
+        name = make_id(name_key(decision.to))
+        renamed = {i for i, new in self.changes["rename", DISH].items() if new == decision.to}
+        menus = (each for place in places for each in current.under(RESTAURANT, place.restaurant_id))
+        named = [each.dish_id for each in menus if each.dish_name == name or each.dish_id in renamed]
+        found = self.resolver.resolve(key, decision.to, [kind])
+        if not found and named and kind == DISH:
+            found = self.resolver.resolve_as(key, current.subjects(DISH, named[0]))
+        return [current.under(kind, record_id)[0] for record_id in found.ids] if found else []
+
+    def _rows_of(self, filing: Filing) -> list[int]:
+        return self._photo_rows[filing.photo_id, filing.dish_id, filing.source]
+
+    @cached_property
+    def _photo_rows(self) -> dict[tuple[str, ...], list[int]]:
+        rows = defaultdict(list)
+        places = self.batch.photos[["photo_id", "dish_id", "source"]].fillna("")
+        for row, place in zip(places.index, places.to_numpy(), strict=True):
+            rows[tuple(place)].append(row)
+        return rows
+
+    def carry_out(self) -> None:
+        batch = self.batch
+        batch.photos.loc[list(self.rows["keep"]), "decision"] = "keep"
+        batch.dishes.loc[self._are(DISH, "keep"), "decision"] = "keep"
+        corrections.move_photos(batch, self.moves)
+        corrections.rename(batch, self.changes["rename", DISH], self.changes["rename", RESTAURANT])
+        self._merge()
+        self._take_down()
+        batch.reject_where(
+            "photos", _among(batch.photos.index.to_series(), self.rows["drop"]), Reason.DROPPED
+        )
+        batch.reject_where("restaurants", self._are(RESTAURANT, "drop"), Reason.DROPPED)
+        # A dropped dish is still a rival: dropping it does not say that its photos show another.
+        rivals = batch.photos[_among(batch.photos["dish_id"], self.ids["drop", DISH])]
+        batch.notes["of_dropped_dishes"] = sorted(rivals[["photo_id", "dish_name"]].to_numpy().tolist())
+        batch.reject_where("dishes", self._are(DISH, "drop"), Reason.DROPPED)
+
+    def _merge(self) -> None:
+        batch, staying = self.batch, {}
+        for kind in TABLES:
+            leaving = self.ids["drop", kind] | self.ids["takedown", kind]
+            staying[kind] = {key: to for key, to in self.changes["merge", kind].items() if key not in leaving}
+        dishes = batch.dishes
+        newcomers = {*dishes["dish_id"][_among(dishes["restaurant_id"], staying[RESTAURANT])]}
+        newcomers |= self.changes["rename", DISH].keys()
+        if staying[RESTAURANT]:
+            corrections.merge_restaurants(batch, staying[RESTAURANT])
+        owners = batch.dishes.set_index("dish_id")["restaurant_id"]
+        for dish_id, target in list(staying[DISH].items()):
+            if owners[dish_id] != owners[target]:
+                problem = f"{dish_id} and {target} are dishes of two restaurants; merge the restaurants"
+                self._cannot(Decision(dish_id, "merge"), problem)
+                del staying[DISH][dish_id]
+        if newcomers or staying[DISH]:
+            leaving = self.ids["drop", DISH] | self.ids["takedown", DISH]
+            corrections.merge_dishes(batch, staying[DISH], newcomers - leaving)
+
+    def _take_down(self) -> None:
+        """A picture that is taken down goes wherever it is filed."""
+        batch, taken = self.batch, set()
+        photos = batch.photos
+        shown = {kind: photos.groupby(f"{kind}_id").indices for kind in KINDS} if self.takedowns else {}
+        ids = photos["photo_id"].to_numpy()
+        for found in self.takedowns:
+            found.binding.pictures.update(
+                (ids[row] for key in found.ids for row in shown[found.kind].get(key, ())),
+                (subject.id for subject in found.binding.subjects if subject.kind == PHOTO),
+            )
+            taken |= found.binding.pictures
+        under_dishes = photos[_among(photos["dish_id"], self.ids["takedown", DISH])]
+        columns = ["restaurant_id", "dish_name", "photo_id"]
+        batch.notes["of_taken_dishes"] = sorted(under_dishes[columns].to_numpy().tolist())
+        beside = photos.drop(under_dishes.index).merge(
+            under_dishes[["restaurant_id", "photo_id"]].drop_duplicates()
+        )
+        batch.notes["beside_taken_dishes"] = sorted(
+            beside[["restaurant_id", "dish_id", *columns[1:]]].to_numpy().tolist()
+        )
+        batch.notes["taken"] = sorted(taken)
+        batch.reject_where("photos", _among(photos["photo_id"], taken), Reason.TAKEDOWN)
+        for kind, table in TABLES.items():
+            batch.reject_where(table, self._are(kind, "takedown"), Reason.TAKEDOWN)
+
+    def _are(self, kind: str, action: str) -> pd.Series:
+        return _among(self.batch.tables[TABLES[kind]][f"{kind}_id"], self.ids[action, kind])
+
+
+def _among(values: pd.Series, wanted: Iterable[object]) -> pd.Series:
+    return values.isin(list(wanted))

@@ -1,0 +1,172 @@
+"""One version of the dataset, indexed by everything that a decision may call a record."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from crawler.names import name_key
+from crawler.tables import Tables, make_id
+
+PHOTO, DISH, RESTAURANT = KINDS = ("photo", "dish", "restaurant")
+# How many of a dish's or a restaurant's pictures are remembered, to know it by.
+MARKS = 12
+
+
+class Filing(NamedTuple):
+    """A photo under a dish of a restaurant. Whatever has no photo, or no dish, leaves those empty."""
+
+    restaurant_id: str
+    restaurant_name: str  # This and the dish's are hashes of the name's key.
+    dish_id: str
+    dish_name: str
+    photo_id: str
+    source: str
+
+    def id_of(self, kind: str) -> str:
+        return getattr(self, f"{kind}_id")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What a decision is about, with what it takes to find it again under another id."""
+
+    kind: str
+    id: str
+    name: str = ""
+    marks: tuple[
+        str, ...
+    ] = ()  # Some of its pictures. For a restaurant with none, some of its dishes' names.
+    size: int = 0  # How many it has in all.
+    others: tuple[str, ...] = ()  # The ids of others that have those marks too, and so are not it.
+    owner: "Subject | None" = None  # A dish's restaurant, or the one dish under which a photo is meant.
+
+
+def filings_of(tables: Tables) -> pd.DataFrame:
+    restaurants, dishes = tables["restaurants"], tables["dishes"]
+    names = restaurants["name"].map(name_key, na_action="ignore")
+    rows = restaurants[["restaurant_id"]].assign(restaurant_name=_hashes(names))
+    rows = rows.merge(
+        dishes[["restaurant_id", "dish_id"]].assign(dish_name=_hashes(dishes["name_key"])), "left"
+    )
+    photos = tables["photos"][["dish_id", "photo_id", "source"]]
+    is_filed = photos["dish_id"].notna()
+    rows = pd.concat([rows.merge(photos[is_filed], "left", on="dish_id"), photos[~is_filed]])
+    return rows[list(Filing._fields)].astype("str").fillna("")
+
+
+def _hashes(keys: pd.Series) -> pd.Series:
+    return keys.map({key: make_id(key) for key in keys.dropna().unique()}).astype("str")
+
+
+def join_ids(ids: Iterable[str]) -> str | None:
+    """A `known_as` cell. The user's own ids may hold spaces."""
+    return " ".join(dict.fromkeys(each.replace(" ", "%20") for each in ids if each)) or None
+
+
+def split_ids(cell: object) -> list[str]:
+    return [each.replace("%20", " ") for each in cell.split()] if isinstance(cell, str) else []
+
+
+class Catalog:
+    def __init__(self, filings: pd.DataFrame, tables: Tables | None = None) -> None:
+        self.filings = [Filing(*row) for row in filings[list(Filing._fields)].to_numpy()]
+        self.tables = tables
+        self._indexes: dict[str, dict[str, list[Filing]]] = {}
+        self._subjects: dict[tuple[str, str], list[Subject]] = {}
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Catalog":
+        return cls(filings_of(tables), tables)
+
+    def where(self, column: str, value: str) -> list[Filing]:
+        if column not in self._indexes:
+            index = self._indexes[column] = defaultdict(list)
+            for filing in self.filings:
+                if found := getattr(filing, column):
+                    index[found].append(filing)
+        return self._indexes[column].get(value, [])
+
+    def under(self, kind: str, record_id: str) -> list[Filing]:
+        return self.where(f"{kind}_id", record_id)
+
+    def pictures(self, kind: str, record_id: str) -> set[str]:
+        return {filing.photo_id for filing in self.under(kind, record_id)} - {""}
+
+    def with_mark(self, mark: str) -> list[Filing]:
+        return self.where("dish_name" if mark.startswith("x") else "photo_id", mark)
+
+    def formerly(self, kind: str, former_id: str) -> list[str]:
+        """The ids of the records that once had this one."""
+        return self._former_ids.get((kind, former_id), [])
+
+    def known_as(self, kind: str, record_id: str) -> list[str]:
+        return self._known_as.get((kind, record_id), [])
+
+    @cached_property
+    def _known_as(self) -> dict[tuple[str, str], list[str]]:
+        found = {}
+        for kind, table in ((DISH, "dishes"), (RESTAURANT, "restaurants")) if self.tables else ():
+            assert self.tables
+            for record_id, cell in self.tables[table][[f"{kind}_id", "known_as"]].dropna().to_numpy():
+                found[kind, record_id] = split_ids(cell)
+        return found
+
+    @cached_property
+    def _former_ids(self) -> dict[tuple[str, str], list[str]]:
+        found = defaultdict(list)
+        for (kind, record_id), ids in self._known_as.items():
+            for former in ids:
+                found[kind, former].append(record_id)
+        return found
+
+    def by_source(self, source: str) -> list[Filing]:
+        """A published URL may have lost some of its parameters."""
+        if (exact := self.where("source", source)) or "://" not in source:
+            return exact
+        address, parameters = _url_parts(source)
+        alike = self._by_address.get(address, [])
+        return [filing for filing in alike if parameters <= _url_parts(filing.source)[1]]
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[Filing]]:
+        found = defaultdict(list)
+        for filing in self.filings:
+            if "://" in filing.source:
+                found[_url_parts(filing.source)[0]].append(filing)
+        return found
+
+    def subjects(self, kind: str, record_id: str) -> list[Subject]:
+        """Where several versions are listed together, one id can have stood for several things."""
+        if (kind, record_id) not in self._subjects:
+            self._subjects[kind, record_id] = list(self._described(kind, record_id))
+        return self._subjects[kind, record_id]
+
+    def _described(self, kind: str, record_id: str) -> Iterator[Subject]:
+        versions = defaultdict(list)
+        for filing in self.under(kind, record_id):
+            versions[filing[: 4 if kind == DISH else 2]].append(filing)
+        for first, *others in versions.values():
+            marks = {filing.photo_id for filing in (first, *others)} - {""}
+            owner = None
+            if kind == DISH:
+                owners = self.subjects(RESTAURANT, first.restaurant_id)
+                owner = next(each for each in owners if each.name == first.restaurant_name)
+            elif not marks:
+                marks = {filing.dish_name for filing in (first, *others)} - {""}
+            some = tuple(sorted(marks)[:MARKS])
+            sharing = defaultdict(set)
+            for mark in some:
+                for filing in self.with_mark(mark):
+                    sharing[filing.id_of(kind)].add(mark)
+            alike = {key for key, found in sharing.items() if 2 * len(found) >= len(some)} - {record_id, ""}
+            name = first.dish_name if kind == DISH else first.restaurant_name
+            yield Subject(kind, record_id, name, some, len(marks), tuple(sorted(alike)), owner)
+
+
+def _url_parts(url: str) -> tuple[str, set[str]]:
+    address, _, query = url.partition("#")[0].partition("?")
+    return address.partition(";")[0], set(query.split("&")) - {""}

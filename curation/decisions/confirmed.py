@@ -1,0 +1,14 @@
+"""Which photos need no second opinion from the audit."""
+
+from curation.decisions.memory import Binding, Memory
+from curation.decisions.overrides import read_decisions
+
+
+def confirmed_photos() -> set[str]:
+    """The ids and sources of the photos whose label the user has confirmed or corrected."""
+    bindings, names = Memory.read().bindings, set()
+    for decision in read_decisions():
+        if decision.action in ("keep", "move"):
+            binding = bindings.get(f"{decision.action} {decision.id}", Binding())
+            names |= {decision.id.partition("@")[0], decision.id, *(each.id for each in binding.subjects)}
+    return names

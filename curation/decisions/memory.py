@@ -1,0 +1,58 @@
+"""`decisions.lock`: what each decision meant when it was last applied, so that it outlives its ids."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from crawler import paths
+from crawler.atomic import atomic_file
+from crawler.errors import UserError
+from curation.decisions.catalog import Subject
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Binding:
+    subjects: list[Subject] = field(default_factory=list)
+    pictures: set[str] = field(default_factory=set)  # All that a takedown or a pin has covered.
+
+
+@dataclass
+class Memory:
+    bindings: dict[str, Binding] = field(default_factory=dict)  # By the action, and the id as written.
+    # For each photo that is taken down: its copies, its perceptual hash, and the look-alikes that stay.
+    copies: dict[str, list[str]] = field(default_factory=dict)
+    hashes: dict[str, str] = field(default_factory=dict)
+    spared: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls) -> "Memory":
+        if not paths.DECISIONS.exists():
+            return cls()
+        try:
+            stored = json.loads(paths.DECISIONS.read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise UserError(f"{paths.DECISIONS} was written by a newer menuset; upgrade to read it")
+            bindings = {
+                key: Binding([_subject(each) for each in found["subjects"]], set(found["pictures"]))
+                for key, found in stored["bindings"].items()
+            }
+            return cls(bindings, stored["copies"], stored["hashes"], stored["spared"])
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise UserError(
+                f"{paths.DECISIONS} is damaged ({error!r}); restore it from git or a backup"
+            ) from error
+
+    def write(self) -> None:
+        if self.bindings or paths.DECISIONS.exists():
+            stored = {"format_version": FORMAT_VERSION, **asdict(self)}
+            with atomic_file(paths.DECISIONS) as scratch:
+                scratch.write_text(json.dumps(stored, indent=1, sort_keys=True, default=sorted) + "\n")
+
+
+def _subject(stored: dict[str, Any]) -> Subject:
+    owner = stored["owner"] and _subject(stored["owner"])
+    return Subject(
+        **stored | {"marks": tuple(stored["marks"]), "others": tuple(stored["others"]), "owner": owner}
+    )

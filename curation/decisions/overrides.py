@@ -1,0 +1,92 @@
+"""`overrides.csv`: the user's last word on a photo, a dish or a restaurant."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from crawler import paths
+from crawler.errors import UserError
+from crawler.tables import make_id
+from curation.decisions.files import Cells, add_rows, normal_id, read_rows
+
+CORRECTIONS = ("move", "rename", "merge")
+ACTIONS = ("keep", "drop", "takedown", *CORRECTIONS)
+COLUMNS = {
+    "id": ["photo_id", "dish_id", "restaurant_id"],
+    "action": ["decision"],
+    "to": ["target", "new_name"],
+    "note": [],
+}
+REQUIRED = ("id", "action")
+
+
+@dataclass(frozen=True)
+class Decision:
+    id: str
+    action: str
+    to: str = ""
+    note: str = field(default="", compare=False)
+    line: int = field(default=0, compare=False)
+
+    @property
+    def where(self) -> str:
+        return f"{paths.OVERRIDES}, line {self.line}" if self.line else "the decision"
+
+    @property
+    def topic(self) -> tuple[str, str]:
+        """Of two decisions on one topic, only one can hold."""
+        return self.id, "keep" if self.action == "drop" else self.action
+
+
+def read_decisions(path: Path = paths.OVERRIDES) -> list[Decision]:
+    """Of two corrections of one kind to one id, the later holds."""
+    found: dict[tuple[str, str], Decision] = {}
+    rows = read_rows(path, COLUMNS, REQUIRED)
+    decisions = [_checked(Decision(**row.cells, line=row.line)) for row in rows]
+    taken = {decision.id for decision in decisions if decision.action == "takedown"}
+    for decision in decisions:
+        if found.get(decision.topic, decision).action != decision.action and decision.id not in taken:
+            raise UserError(f"{decision.where}: {decision.id} is listed as both keep and drop")
+        found[decision.topic] = decision
+    return list(found.values())
+
+
+def add_decisions(decisions: Iterable[Decision], workspace: Path = Path()) -> None:
+    """Add rows to overrides.csv, all or none. Each replaces an earlier one that it contradicts."""
+    new = {decision.topic: decision for decision in map(_checked, decisions)}
+
+    def is_outdated(cells: Cells) -> bool:
+        return Decision(normal_id(cells["id"]), _plain(cells["action"])).topic in new
+
+    rows = [{column: getattr(decision, column) for column in COLUMNS} for decision in new.values()]
+    add_rows(workspace / paths.OVERRIDES, COLUMNS, REQUIRED, rows, is_outdated)
+
+
+def add_missing_columns(workspace: Path) -> None:
+    """A file that still has the header of format 1 gets `to`, so that the audit's lines can be pasted in."""
+    if (workspace / paths.OVERRIDES).read_bytes().splitlines()[:1] == [b"id,action,note"]:
+        add_decisions([], workspace)
+
+
+def decisions_hash(decisions: Iterable[Decision]) -> str:
+    """The same for files that differ only in order, notes and the way that they were saved."""
+    return make_id(*sorted(make_id(each.id, each.action, each.to) for each in decisions))
+
+
+def _checked(written: Decision) -> Decision:
+    record_id, action = normal_id(written.id.strip()), _plain(written.action)
+    if not record_id or action not in ACTIONS:
+        raise UserError(
+            f"{written.where}: needs an id, and one of {', '.join(ACTIONS)}; found {written.action!r}"
+        )
+    if action not in CORRECTIONS:
+        return Decision(record_id, action, "", written.note, written.line)
+    if not written.to.strip():
+        needed = "the new name" if action == "rename" else "where it goes"
+        raise UserError(f"{written.where}: {action} needs {needed}, in a column titled `to`")
+    return Decision(record_id, action, normal_id(written.to.strip()), written.note, written.line)
+
+
+def _plain(action: str) -> str:
+    return re.sub(r"[\W_]", "", action.lower())

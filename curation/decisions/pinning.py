@@ -1,0 +1,155 @@
+"""Finding the photos and dishes that the pins hold, and giving each its `pin`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from crawler import paths
+from crawler.console import say
+from curation.batch import Batch
+from curation.decisions.catalog import DISH, RESTAURANT, split_ids
+from curation.decisions.memory import Memory
+from curation.decisions.pins import read_pins
+from curation.decisions.published import read_published
+from curation.decisions.resolver import PHOTO_ID, AmbiguousIdError, Found, Resolver
+from curation.reasons import Reason, Rejection
+from curation.splitting.units import first_split, first_splits
+
+# What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
+PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}
+
+
+def apply_pins(batch: Batch, split_by: str) -> None:
+    pins = read_pins()
+    others = {key: split for key, split in pins.items() if not PHOTO_ID.fullmatch(key)}
+    claims, covered = _claims(batch, others, PINNED_KINDS[split_by])
+    _pin_pictures(batch, covered | pins)
+    photos = batch.photos
+    sizes, pinned = (
+        photos["dish_id"].value_counts().to_dict(),
+        photos.groupby("dish_id")["pin"].count().to_dict(),
+    )
+    held = set(map(tuple, photos[["dish_id", "pin"]].dropna().drop_duplicates().to_numpy()))
+    # An id can pass to another dish, so it gives way to what most of that dish's pictures say.
+    standing = {
+        dish_id: first_split(upheld)
+        for dish_id, splits in claims.items()
+        if (
+            upheld := [
+                split
+                for split in splits
+                if (dish_id, split) in held or 2 * pinned.get(dish_id, 0) < sizes.get(dish_id, 1)
+            ]
+        )
+    }
+    batch.dishes["pin"] = batch.dishes["dish_id"].map(standing).astype("str")
+
+
+def pinned_parts(batch: Batch, of_photos: pd.Series, of_dishes: pd.Series | None) -> dict[str, str]:
+    """The split of each group of rows that has pins: by its dishes', or else by most of its pictures'."""
+    pins = batch.photos["pin"]
+    votes = pins.groupby([of_photos, pins]).transform("size")
+    is_usual = 2 * votes >= votes.groupby(of_photos).transform("max")
+    found = first_splits(pins[is_usual], of_photos[is_usual]).to_dict()
+    return found if of_dishes is None else found | first_splits(batch.dishes["pin"], of_dishes).to_dict()
+
+
+def _claims(
+    batch: Batch, pins: Mapping[str, str], kinds: tuple[str, ...]
+) -> tuple[dict[str, set[str]], dict[str, str]]:
+    """The splits that pins give each dish, and the pictures that were released under those pins."""
+    claims: defaultdict[str, set[str]] = defaultdict(set)
+    if not pins:
+        return claims, {}
+    memory, published = Memory.read(), read_published()
+    resolver, dishes_of = Resolver(batch.tables, memory), _dishes_by_id(batch, kinds)
+    # What `publish` pinned has pins on its pictures too, and needs no tracing.
+    recorded = {*published["dish_id"].unique(), *published["restaurant_id"].unique()}
+    covered: dict[str, str] = {}
+    unused = 0
+    for name, split in pins.items():
+        found = None if name in recorded else _traced(resolver, name, split, kinds)
+        keys = [(found.kind, key) for key in found.ids] if found else [(kind, name) for kind in kinds]
+        named = [dishes_of[key] for key in keys if key in dishes_of]
+        for dish_id in (each for dishes in (named if found else named[:1]) for each in dishes):
+            claims[dish_id].add(split)
+        for picture in found.binding.pictures if found else ():
+            covered[picture] = first_split([split, covered.get(picture, split)])
+        unused += not (named or found or name in recorded)
+    if unused:
+        say(f"{paths.PINNED_SPLITS}: {unused:,} pins name nothing that this kind of split divides.")
+    if kinds:
+        stale = [key for key in memory.bindings if key.startswith("pin ") and key not in resolver.used]
+        for key in stale:
+            del memory.bindings[key]
+        memory.write()
+    return claims, covered
+
+
+def _traced(resolver: Resolver, name: str, split: str, kinds: tuple[str, ...]) -> Found | None:
+    key = f"pin {name} to {split}"
+    is_new = key not in resolver.memory.bindings
+    for kind in kinds:
+        try:
+            found = resolver.resolve(key, name, [kind])
+        except AmbiguousIdError:
+            return None
+        if found:
+            if is_new:
+                found.binding.pictures = resolver.released_in(split, kind, name)
+            return found
+    return None
+
+
+def _dishes_by_id(batch: Batch, kinds: tuple[str, ...]) -> dict[tuple[str, str], list[str]]:
+    """By kind and id, former ids too."""
+    found = defaultdict(list)
+    menus = batch.dishes.groupby("restaurant_id")["dish_id"].agg(list) if RESTAURANT in kinds else {}
+    for kind, table in ((DISH, batch.dishes), (RESTAURANT, batch.restaurants)):
+        for record_id, name in _names(table, kind) if kind in kinds else ():
+            found[kind, name] += [record_id] if kind == DISH else menus.get(record_id, [])
+    return dict(found)
+
+
+def _names(table: pd.DataFrame, kind: str) -> Iterator[tuple[str, str]]:
+    rows = table[[f"{kind}_id", "known_as"]].to_numpy()
+    current = {record_id for record_id, _ in rows}
+    for record_id, known_as in rows:
+        yield record_id, record_id
+        yield from ((record_id, former) for former in split_ids(known_as) if former not in current)
+
+
+def _pin_pictures(batch: Batch, pins: Mapping[str, str]) -> None:
+    """A pin holds for every copy. Where copies have different pins, only those in the first split stay."""
+    photos = batch.photos
+    own = photos["photo_id"].map(pins).astype("str")
+    members = [
+        *photos.loc[own.notna(), ["photo_id", "picture_group"]].to_numpy(),
+        *batch.notes.get("groups", ()),
+    ]
+    splits = defaultdict(set)
+    for photo_id, group in members:
+        if photo_id in pins:
+            splits[group].add(pins[photo_id])
+    photos["pin"] = (
+        photos["picture_group"].map({g: first_split(each) for g, each in splits.items()}).astype("str")
+    )
+    torn = {group: " and ".join(sorted(each)) for group, each in splits.items() if len(each) > 1}
+    leaving = photos["picture_group"][photos["picture_group"].isin(list(torn)) & (own != photos["pin"])]
+    batch.reject(
+        "photos",
+        {
+            i: Rejection(Reason.SPLIT_CONFLICT, f"its copies are pinned to {torn[group]}")
+            for i, group in leaving.items()
+        },
+    )
+    mention_conflicts(batch)
+
+
+def mention_conflicts(batch: Batch) -> None:
+    if withheld := batch.count("photos", Reason.SPLIT_CONFLICT):
+        say(
+            f"{paths.PINNED_SPLITS}: {withheld:,} pinned photos are now one dish or one picture with another "
+            "split's. They are left out, as `split_conflict`, so that none changes its split."
+        )

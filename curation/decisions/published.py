@@ -1,0 +1,35 @@
+"""`published.parquet`: every id, name and link that a published version showed."""
+
+import pandas as pd
+import pyarrow as pa
+
+from crawler import paths
+from crawler.atomic import atomic_file
+from crawler.errors import UserError
+from crawler.tables import TEXT, Tables, read_table, write_table
+from curation.decisions.catalog import Filing, filings_of
+from curation.release_reader import Release
+
+SCHEMA = pa.schema(dict.fromkeys((*Filing._fields, "phash"), TEXT), {"format_version": "1"})
+
+
+def read_published() -> pd.DataFrame:
+    if not paths.PUBLISHED.exists():
+        return SCHEMA.empty_table().to_pandas()
+    try:
+        return read_table(paths.PUBLISHED, SCHEMA)
+    except pa.ArrowException as error:
+        raise UserError(f"{paths.PUBLISHED} is damaged; restore it from git or a backup") from error
+
+
+def tables_of(release: Release) -> Tables:
+    return {"restaurants": release.restaurants, "dishes": release.dishes, "photos": release.photos}
+
+
+def record_published(release: Release, copy: Release, hashes: pd.Series) -> None:
+    """`copy` is the public one, whose links may differ. `hashes` has the perceptual hash of each photo id."""
+    rows = filings_of(tables_of(release) | {"photos": copy.photos})
+    rows["phash"] = rows["photo_id"].map(hashes).astype("str")
+    rows = pd.concat([read_published(), rows]).drop_duplicates(list(Filing._fields))
+    with atomic_file(paths.PUBLISHED) as scratch:
+        write_table(rows, SCHEMA, scratch)
