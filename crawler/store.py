@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -17,14 +18,17 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.errors import UserError
 from crawler.fetching.dead_links import dead_link_cards
+from crawler.migration import migrate, read_as_format_2
 from crawler.packs import PackWriter, Place, pack_path, photo_id_of, read_photo
-from crawler.records import Record
-from crawler.tasks import PHOTO, Reason, Status, Task, TaskError
+from crawler.records import Dish, Record
+from crawler.replacing import IDENTITY, replace_records
+from crawler.tasks import IMPORT, LISTINGS, PHOTO, Reason, Status, Task, TaskError, today
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DATABASE = "crawl.sqlite"
-SCHEMA = f"""
-PRAGMA user_version = {FORMAT_VERSION};
+# Format 1. `migrate` adds the rest, to a new crawl too.
+SCHEMA = """
+PRAGMA user_version = 1;
 PRAGMA journal_mode = WAL;
 CREATE TABLE info (key TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE tasks (
@@ -34,6 +38,7 @@ CREATE TABLE tasks (
 CREATE TABLE records (task TEXT, position INTEGER, kind TEXT, data TEXT, PRIMARY KEY (task, position));
 CREATE TABLE photos (photo_id TEXT PRIMARY KEY, pack INTEGER, offset INTEGER, size INTEGER) WITHOUT ROWID;
 """
+NOT_WITHDRAWN = "task NOT IN (SELECT key FROM tasks WHERE is_withdrawn)"
 
 
 class Crawl:
@@ -48,6 +53,11 @@ class Crawl:
             raise UserError(f"{folder / DATABASE} cannot be read: {error}") from error
         if version > FORMAT_VERSION:
             raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
+        if version == 1:
+            self._open_format_1()
+
+    def _open_format_1(self) -> None:
+        read_as_format_2(self.db)
 
     def value(self, query: str, *arguments: Any) -> Any:
         row = self.db.execute(query, arguments).fetchone()
@@ -58,19 +68,39 @@ class Crawl:
         return default if stored is None else json.loads(stored)
 
     def is_empty(self) -> bool:
-        return not self.value("SELECT 1 FROM records LIMIT 1")
+        """Whether it never held anything. One whose records were all withdrawn still counts."""
+        return not self.value("SELECT 1 FROM records UNION ALL SELECT 1 FROM first_days LIMIT 1")
 
     def records(self, kind: type[Record]) -> Iterator[dict[str, Any]]:
         """Records in an order that does not depend on when each was fetched."""
-        query = "SELECT data FROM records WHERE kind = ? ORDER BY task, position"
+        query = f"SELECT data FROM records WHERE kind = ? AND {NOT_WITHDRAWN} ORDER BY task, position"
         rows = self.db.execute(query, (kind.__name__,))
         while batch := rows.fetchmany(1000):  # One list parses faster than a thousand objects.
             yield from json.loads(f"[{','.join(data for (data,) in batch)}]")
 
+    def dated_records(
+        self, kind: type[Record], with_withdrawn: bool = False
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The same, with `first_seen` and `last_seen`, and each beside its task."""
+        earlier = f"(SELECT day FROM first_days WHERE identity = {IDENTITY} AND day < first_seen)"
+        earlier = earlier if self.value("SELECT 1 FROM first_days") else "NULL"
+        rows = self.db.execute(
+            f"SELECT data, task, coalesce({earlier}, first_seen), last_seen FROM records"
+            f" WHERE kind = ? AND (? OR {NOT_WITHDRAWN}) ORDER BY task, position",
+            (kind.__name__, with_withdrawn),
+        )
+        while batch := rows.fetchmany(1000):
+            records = json.loads(f"[{','.join(row[0] for row in batch)}]")
+            for (_, task, first, last), record in zip(batch, records, strict=True):
+                record["first_seen"], record["last_seen"] = first and intern(first), last and intern(last)
+                yield task, record
+
     def fetched_photos(self) -> dict[str, str]:
         """The photo id that each finished photo task gave, placeholders aside."""
         placeholders = self.placeholders()
-        rows = self.db.execute("SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL")
+        rows = self.db.execute(
+            "SELECT key, photo_id FROM tasks WHERE photo_id IS NOT NULL AND NOT is_withdrawn"
+        )
         return {key: photo_id for key, photo_id in rows if photo_id not in placeholders}
 
     def placeholders(self) -> set[str]:
@@ -96,10 +126,11 @@ class Crawl:
         return self.value("SELECT reason FROM tasks WHERE key = ?", task.key)
 
     def outcomes(self) -> list[tuple[str, Status, str | None, int]]:
-        """Counts of tasks by kind, status and reason."""
+        """Counts of tasks by kind, status and reason, without those that were withdrawn."""
         rows = self.db.execute(
             "SELECT kind, iif(is_card, ?, status), iif(is_card, ?, reason), count(*) FROM"
-            " (SELECT *, photo_id IN (SELECT value FROM json_each(?)) AS is_card FROM tasks)"
+            " (SELECT *, photo_id IN (SELECT value FROM json_each(?)) AS is_card FROM tasks"
+            " WHERE NOT (is_withdrawn AND (has_answered OR refusal IS NULL)))"
             " GROUP BY 1, 2, 3",
             (Reason.PLACEHOLDER.status, Reason.PLACEHOLDER, json.dumps(list(self.placeholders()))),
         )
@@ -114,6 +145,9 @@ class CrawlWriter(Crawl):
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.packs = PackWriter(folder, self._last_whole_photo())
         self.today = ""
+
+    def _open_format_1(self) -> None:
+        migrate(self.db)
 
     def _last_whole_photo(self) -> Place:
         """A power cut can keep a photo's record but not its bytes. Those are fetched again."""
@@ -143,13 +177,14 @@ class CrawlWriter(Crawl):
         with self.db:
             for task in tasks:
                 self._add(task)
+                self.db.execute("UPDATE tasks SET is_seed = 1 WHERE key = ?", (task.key,))
 
     def _add(self, task: Task) -> int | None:
         """The new task's id. A known task takes the latest URL and context, and keeps its status."""
         row = (encodable(task.url), json.dumps(task.context), task.key)
         if self.db.execute("UPDATE tasks SET url = ?, context = ? WHERE key = ?", row).rowcount:
             return None
-        query = "INSERT INTO tasks (url, context, key, kind) VALUES (?, ?, ?, ?)"
+        query = "INSERT INTO tasks (url, context, key, kind, is_seed) VALUES (?, ?, ?, ?, 0)"
         return self.db.execute(query, (*row, task.kind)).lastrowid
 
     def task(self, task_id: int) -> Task:
@@ -160,7 +195,7 @@ class CrawlWriter(Crawl):
     def unfinished(self) -> Iterator[tuple[int, str, str, int]]:
         """Id, kind, URL and earlier attempts of each task that is left."""
         return self.db.execute(
-            "SELECT id, kind, url, attempts FROM tasks WHERE status IN ('pending', 'retry')"
+            "SELECT id, kind, url, attempts FROM tasks WHERE status IN ('pending', 'retry') AND NOT is_stale"
         )
 
     def reopen_pages(self) -> None:
@@ -198,60 +233,103 @@ class CrawlWriter(Crawl):
         self, photos: Iterable[tuple[Task, bytes]], redirects: Mapping[str, str] | None = None
     ) -> None:
         """`redirects` has the URL at which a task's key ended up. It is kept as the task's detail."""
-        self._note_date()
         with self.db:
             for task, content in photos:
                 photo_id = photo_id_of(content)
                 if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
+                    self._note_date()
                     place = self.packs.append(content)
                     self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
                 self._end(task, None, photo_id, (redirects or {}).get(task.key))
+
+    def confirm_photo(self, task: Task) -> None:
+        """The site still offers the photo that is stored."""
+        query = "SELECT photo_id, detail FROM tasks WHERE key = ?"
+        with self.db:
+            self._end(task, None, *self.db.execute(query, (task.key,)).fetchone())
 
     def finish(
         self, task: Task, results: Iterable[Record | Task] = (), error: TaskError | None = None
     ) -> list[tuple[int, Task]]:
         """End a task, and return the new tasks that it led to.
 
-        Its records replace those of an earlier run. A failure without results leaves those as they are.
+        Its records and links replace those of an earlier run. A failure without results leaves those as
+        they are, and so does a page that has turned empty, until `crawler.withdrawal` has judged it.
         """
         new_tasks = []
-        if not self.info("dates"):
-            self._note_date()
         with self.db:
-            if results or not error:
-                self.db.execute("DELETE FROM records WHERE task = ?", (task.key,))
-            for position, result in enumerate(results):
+            if not self.info("dates"):
+                self._note_date()
+            is_read = not error or (bool(results) and not self._has_turned_empty(task, results))
+            if is_read:
+                new_tasks = self._replace(task, results)
+            self._end(task, error, is_read=is_read)
+        return new_tasks
+
+    def _has_turned_empty(self, task: Task, results: Iterable[Record | Task]) -> bool:
+        if task.kind in LISTINGS or any(isinstance(result, Dish | Task) for result in results):
+            return False
+        query = "SELECT 1 FROM links WHERE parent = ? UNION ALL SELECT 1 FROM records WHERE task = ?"
+        return bool(self.value(query, task.key, task.key))
+
+    def _replace(self, task: Task, results: Iterable[Record | Task]) -> list[tuple[int, Task]]:
+        new_tasks = []
+        # What has left one page of a listing may be on another, which is not read yet.
+        is_listing = task.kind in LISTINGS
+        unlink = "UPDATE links SET is_former = 1" if is_listing else "DELETE FROM links"
+        self.db.execute(f"{unlink} WHERE parent = ?", (task.key,))
+
+        def records() -> Iterator[tuple[str, str]]:
+            for result in results:
                 if not isinstance(result, Task):
-                    data = encodable(json.dumps(vars(result), ensure_ascii=False))
-                    row = (task.key, position, type(result).__name__, data)
-                    self.db.execute("INSERT INTO records VALUES (?, ?, ?, ?)", row)
-                elif (task_id := self._add(result)) is not None:
+                    yield type(result).__name__, encodable(json.dumps(vars(result), ensure_ascii=False))
+                    continue
+                if (task_id := self._add(result)) is not None:
                     new_tasks.append((task_id, result))
-            self._end(task, error)
+                if result.kind != PHOTO:  # Its record is its link.
+                    self.db.execute("REPLACE INTO links VALUES (?, ?, 0)", (task.key, result.key))
+
+        is_local = task.kind == IMPORT or self.info("source") == "demo"
+        replace_records(self.db, task.key, records(), today(), is_listing, is_local)
         return new_tasks
 
     def _end(
-        self, task: Task, error: TaskError | None, photo_id: str | None = None, detail: str | None = None
+        self,
+        task: Task,
+        error: TaskError | None,
+        photo_id: str | None = None,
+        detail: str | None = None,
+        is_read: bool = True,
     ) -> None:
+        """A failure leaves a stored photo, and a refusal lasts until the task is read again."""
         outcome = (
             (error.reason.status, error.reason, encodable(error.detail))
             if error
             else (Status.DONE, None, detail)
         )
+        refusal = error.reason if error and error.refuses(task) else None
+        after = (
+            "photo_id = excluded.photo_id, detail = excluded.detail,"
+            " has_answered = 1, refusal = NULL, doubted_since = NULL"
+            if is_read
+            else "detail = iif(photo_id IS NULL, excluded.detail, detail),"
+            " refusal = coalesce(excluded.refusal, refusal)"
+        )
         self.db.execute(
-            "INSERT INTO tasks (key, kind, url, context, status, reason, detail, photo_id, attempts)"
-            " VALUES (?, ?, ?, '{}', ?, ?, ?, ?, 1) ON CONFLICT (key) DO UPDATE"
-            " SET status = excluded.status, reason = excluded.reason, detail = excluded.detail,"
-            " photo_id = excluded.photo_id, attempts = attempts + (excluded.status != 'pending')",
-            (task.key, task.kind, encodable(task.url), *outcome, photo_id),
+            "INSERT INTO tasks"
+            " (key, kind, url, context, status, reason, detail, photo_id, refusal, has_answered, attempts)"
+            " VALUES (?, ?, ?, '{}', ?, ?, ?, ?, ?, ?, 1) ON CONFLICT (key) DO UPDATE"
+            f" SET status = excluded.status, reason = excluded.reason, is_stale = 0, {after},"
+            " attempts = attempts + (excluded.status != 'pending')",
+            (task.key, task.kind, encodable(task.url), *outcome, photo_id, refusal, is_read),
         )
 
     def _note_date(self) -> None:
         """Record the first day, and the last that brought a photo, for the dataset card."""
-        today = datetime.now(UTC).date().isoformat()
-        if today != self.today:
-            self.set_info("dates", [self.info("dates", [today])[0], today])
-            self.today = today
+        if (day := today()) != self.today:
+            dates = json.dumps([self.info("dates", [day])[0], day])
+            self.db.execute("REPLACE INTO info VALUES ('dates', ?)", (dates,))
+            self.today = day
 
 
 def encodable(text: str) -> str:

@@ -3,11 +3,13 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Any
 
 PHOTO = "photo"
 IMPORT = "import"
+LISTINGS = ("tile", "search")  # The kinds of task that find restaurants.
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Task:
 
 def task_key(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def today() -> str:
+    return datetime.now(UTC).date().isoformat()
 
 
 class Status(StrEnum):
@@ -57,6 +63,7 @@ class Reason(StrEnum):
     RATE_LIMITED = "rate_limited", Status.RETRY
     SERVER_ERROR = "server_error", Status.RETRY
     ROBOTS_UNREACHABLE = "robots_unreachable", Status.RETRY
+    BLOCKED = "blocked", Status.RETRY
     UNREADABLE_FILE = "unreadable_file", Status.RETRY
     UNPARSABLE = "unparsable", Status.RETRY
 
@@ -85,3 +92,8 @@ class TaskError(Exception):
     def __init__(self, reason: Reason, detail: str = "") -> None:
         super().__init__(reason, detail)
         self.reason, self.detail = reason, detail
+
+    def refuses(self, task: Task) -> bool:
+        """Whether the site has said for certain that it no longer offers this."""
+        is_gone = self.detail == "HTTP 410" and task.kind not in LISTINGS
+        return is_gone or self.reason in (Reason.OPTED_OUT, Reason.ROBOTS_DISALLOWED)
