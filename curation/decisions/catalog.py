@@ -29,6 +29,9 @@ class Filing(NamedTuple):
     def id_of(self, kind: str) -> str:
         return getattr(self, f"{kind}_id")
 
+    def name_of(self, kind: str) -> str:
+        return getattr(self, f"{kind}_name")
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -41,7 +44,7 @@ class Subject:
         str, ...
     ] = ()  # Some of its pictures. For a restaurant with none, some of its dishes' names.
     size: int = 0  # How many it has in all.
-    others: tuple[str, ...] = ()  # The ids of others that have those marks too, and so are not it.
+    others: tuple[str, ...] = ()  # The ids and names of others that have those marks too, and so are not it.
     owner: "Subject | None" = None  # A dish's restaurant, or the one dish under which a photo is meant.
 
 
@@ -163,7 +166,8 @@ class Catalog:
                 for filing in self.with_mark(mark):
                     sharing[filing.id_of(kind)].add(mark)
             alike = {key for key, found in sharing.items() if 2 * len(found) >= len(some)} - {record_id, ""}
-            name = first.dish_name if kind == DISH else first.restaurant_name
+            name = first.name_of(kind)
+            alike |= {self.under(kind, other)[0].name_of(kind) for other in alike} - {name, ""}
             yield Subject(kind, record_id, name, some, len(marks), tuple(sorted(alike)), owner)
 
 

@@ -40,6 +40,9 @@ def _by_marks(subject: Subject, catalog: Catalog, owners: Collection[str], holde
         for mark in subject.marks
         for record_id in {filing.id_of(kind) for filing in catalog.with_mark(mark)} - {""}
     )
+    for record_id in list(shared):
+        if catalog.under(kind, record_id)[0].name_of(kind) in subject.others:
+            del shared[record_id]
     if same := [each for each in holders if shared[each]]:
         return same
     ranks = {

@@ -75,3 +75,15 @@ def test_the_model_predicts_from_its_release():
     for photo in photos[photos["dish_name"] == "Ramen"].itertuples():
         answer = recognizer.predict_embedded(None, photo.embedding, restaurant="r7")
         assert answer.ranking[0].dish == "Ramen"
+
+
+def test_its_takedown_and_pins_outlive_ids_that_change_with_the_upgrade():
+    old = Release(PUBLISHED).photos.query("split != 'reference'")
+    Path("menu.csv").write_text(Path("menu.csv").read_text().replace(",7,Ramen,", ",70,Shoyu Ramen,"))
+    run("crawl", "table", "menu.csv")
+    paths.PARAMS.write_text(paths.PARAMS.read_text().replace("seed: 0", "seed: 4", 1))
+    run("curate", "init", ".")
+    assert paths.OVERRIDES.read_text().startswith("id,action,to,note\ncafe/soup/6.jpg,takedown,,asked for\n")
+    new = curate().photos
+    assert rows(new.query("split != 'reference'"), "photo_id", "split") == rows(old, "photo_id", "split")
+    assert not {"cafe/soup/6.jpg", "bar/stew/6.jpg"} & set(new["source"])

@@ -207,7 +207,7 @@ class History:
         self.built.append(rows)
         taken = set().union(*(self.covered[each] for each in read_decisions() if each in self.covered))
         assert not taken & set(rows["picture"]), "a picture that was taken down is back"
-        moved = rows[rows["picture"].map(self.splits).fillna(rows["final"]) != rows["final"]]
+        moved = rows[rows["picture"].map(self.splits).astype("str").fillna(rows["final"]) != rows["final"]]
         assert moved.empty, f"published pictures changed their split: {sorted(moved['picture'])}"
         self.counts["published pictures seen again"] += int(rows["picture"].isin(list(self.splits)).sum())
         self.counts["taken-down pictures looked for"] += len(taken)
