@@ -23,6 +23,13 @@ release:
   # Raise it before publishing other content to the same place.
   version: 1.0.0
 
+publish:
+  # Your tables' own columns that may be published. `curate publish TARGET --dry-run` lists them all.
+  columns: []
+  # For croissant.json: who made the dataset, and the address of its page.
+  creator: null
+  url: null
+
 train:
   # default, zero-shot, or the system of one of the papers: bolanos or mkl.
   model: default

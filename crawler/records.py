@@ -89,6 +89,7 @@ class Photo:
     caption: str | None = None
     extra: dict[str, str] = field(default_factory=dict)
     listing: str | None = None  # The `Dish.listing` that shows it, since one name can be several dishes.
+    is_outside: bool = False  # A table named this file, which is not in the table's folder.
 
 
 Record = Restaurant | Dish | Photo

@@ -78,15 +78,14 @@ class Place:
 
     def row(self) -> dict[str, Any]:
         public = Place([sighting for sighting in self.sightings if not sighting.restaurant.restricted])
-        row = {column: self.value(column) for column in COLUMNS}
-        withheld = [
-            column for column in COLUMNS if column != "yelp_id" and row[column] != public.value(column)
-        ]
+        # The snapshot goes to DVC's remote, so restricted fields stay in their crawl.
+        row = {column: public.value(column) for column in COLUMNS} | {"yelp_id": self.value("yelp_id")}
+        row["name"] = row["name"] or host_of(row["website"] or "") or None
+        withheld = [column for column in COLUMNS if row[column] is None and self.value(column) is not None]
         former = sorted({s.restaurant.former_key for s in self.sightings if s.restaurant.former_key})
         known_as = dict.fromkeys([*self.keys, *former])
         return row | {
             "restaurant_id": self.id,
-            "name": row["name"] or host_of(public.value("website") or "") or None,
             "website": row["website"] and without_credentials(row["website"]),
             "found_by": " ".join(sorted({sighting.source for sighting in self.sightings})),
             "known_as": " ".join(make_id("restaurant", key) for key in known_as),

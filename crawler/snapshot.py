@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from crawler.access import access_notes
 from crawler.filing import refiled
 from crawler.listings import tell_apart, with_dish_ids
 from crawler.records import Dish, Photo, Record, Restaurant
@@ -83,6 +84,7 @@ def _fetched_photos(crawls: list[Crawl]) -> pd.DataFrame:
         fetched[c].get(task) for c, task in zip(photos["crawl"], photos["task"], strict=True)
     ]
     photos = photos[photos["photo_id"].notna()]
+    photos = photos.assign(access_notes=pd.array(access_notes(photos, crawls), "str"))
     # A table can hold a URL with a password in it.
     return photos.assign(source=photos["source"].map(without_credentials))
 

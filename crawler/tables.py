@@ -66,6 +66,7 @@ PHOTOS = pa.schema(
         "attribution": TEXT,
         "caption": TEXT,
         "crawl": TEXT,
+        "access_notes": TEXT,  # Kinds of `crawler.access.Access`, separated by spaces.
         "extra": TEXT,
     }
 )

@@ -93,7 +93,8 @@ def decide(
     say(f"Added {len(ids):,} to {paths.OVERRIDES}. Run `dvc repro` to apply what it holds.")
 
 
-for _command in (sharing.publish, sharing.rebuild, sharing.verify, sharing.diff):
+app.command(cls=sharing.PublishCommand)(sharing.publish)
+for _command in (sharing.rebuild, sharing.verify, sharing.diff):
     app.command()(_command)
 
 

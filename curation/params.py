@@ -34,6 +34,12 @@ class ReleaseParams(Section):
         return version
 
 
+class PublishParams(Section):
+    columns: list[str]
+    creator: str | None
+    url: str | None = Field(pattern=r"^https?://[^\s@]+$")
+
+
 def curation_params() -> dict[str, object]:
     """Every parameter that a release is built with, by its dotted name."""
     sections: dict[str, type[Section]] = {

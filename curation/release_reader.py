@@ -19,6 +19,8 @@ FORMAT_VERSION = 2
 MANIFEST = "release.json"
 # In the manifest of a workspace's release, and of no public copy: what `publish` compares with the workspace.
 BUILT_FROM = "built_from"
+# In the manifest of a public copy: counts of the photos that it lacks, by `reasons` and by `pools` in data/.
+HELD_BACK = "held_back"
 
 
 def photo_folder(split: str) -> str:

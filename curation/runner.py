@@ -16,6 +16,7 @@ from crawler.tables import Tables, read_tables, write_table, write_tables
 from curation.batch import Batch
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGES
+from curation.withheld import without_withheld
 
 
 def run_stage(stage: str) -> None:
@@ -37,7 +38,10 @@ def run_stage(stage: str) -> None:
 def stage_tables(stage: str | None) -> Tables:
     """What a stage left; for no stage, the snapshot."""
     read_manifest()
-    return read_tables(_folder(stage) if stage else paths.SNAPSHOT)
+    if stage:
+        return read_tables(_folder(stage))
+    tables = read_tables(paths.SNAPSHOT)
+    return tables | {"restaurants": without_withheld(tables["restaurants"])}
 
 
 def all_rejects() -> pd.DataFrame:

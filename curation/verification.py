@@ -11,7 +11,7 @@ from crawler import paths
 from crawler.errors import UserError
 from curation.release.leaks import find_leaks
 from curation.release.sealing import CARD, CHECKSUMS, CROISSANT, sha256_of, summed_files
-from curation.release_reader import MANIFEST, Release
+from curation.release_reader import HELD_BACK, MANIFEST, Release
 from curation.schemas import (
     ADDED_IN_FORMAT_2,
     FEW_PHOTOS,
@@ -142,6 +142,8 @@ def _reference_faults(release: Release) -> Iterator[str]:
 def _minimum_faults(release: Release) -> Iterator[str]:
     minimum = release.manifest["min_photos"]
     sizes = release.photos["pool_id"][release.photos["split"] != REFERENCE].value_counts()
+    held_back = release.manifest.get(HELD_BACK, {}).get("pools", {})
+    sizes += [held_back.get(pool, 0) for pool in sizes.index]
     small = sizes[(sizes < minimum) & ~sizes.index.isin(release.manifest["kept_below_minimum"])]
     if len(small):
         yield (

@@ -10,14 +10,31 @@ from aiohttp.resolver import ThreadedResolver
 from crawler.tasks import Reason, TaskError
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
+# Clouds hand out credentials at link-local addresses, and at these two.
+METADATA = {ipaddress.ip_address("fd00:ec2::254"), ipaddress.ip_address("100.100.100.200")}
+REFUSAL = "name the host with --allow-host if it is yours"
+
+
+def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    address = ipaddress.ip_address(text)
+    if address.version == 6 and (address.ipv4_mapped or address in NAT64):
+        return ipaddress.IPv4Address(address.packed[-4:])
+    return address
+
+
+def is_private(text: str) -> bool:
+    address = _address(text)
+    return not address.is_global or address.is_multicast
+
+
+def is_link_local(text: str) -> bool:
+    address = _address(text)
+    return address.is_link_local or address in METADATA
 
 
 def require_public(text: str) -> None:
-    address = ipaddress.ip_address(text)
-    if address.version == 6 and (address.ipv4_mapped or address in NAT64):
-        address = ipaddress.IPv4Address(address.packed[-4:])
-    if not address.is_global or address.is_multicast:
-        raise TaskError(Reason.PRIVATE_ADDRESS, "name the host with --allow-host if it is yours")
+    if is_private(text):
+        raise TaskError(Reason.PRIVATE_ADDRESS, REFUSAL)
 
 
 def literal_address(host: str) -> str | None:
@@ -31,9 +48,10 @@ def literal_address(host: str) -> str | None:
 class PublicResolver(ThreadedResolver):
     """Checks the very addresses that get connected to, so a name cannot change its answer in between."""
 
-    def __init__(self, named_hosts: Collection[str]) -> None:
+    def __init__(self, named_hosts: Collection[str], table_hosts: Collection[str] = ()) -> None:
+        """`table_hosts` are those of `named_hosts` that only a table named."""
         super().__init__()
-        self.named_hosts = named_hosts
+        self.named_hosts, self.table_hosts = named_hosts, table_hosts
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
@@ -42,4 +60,6 @@ class PublicResolver(ThreadedResolver):
         if host not in self.named_hosts:
             for result in results:
                 require_public(result["host"])
+        elif host in self.table_hosts and any(is_link_local(result["host"]) for result in results):
+            raise TaskError(Reason.PRIVATE_ADDRESS, REFUSAL)
         return results

@@ -17,7 +17,7 @@ class PublicDownloadHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.named_hosts = crawler.spider.named_hosts  # type: ignore[union-attr]
-        resolver = PublicResolver(self.named_hosts)
+        resolver = PublicResolver(self.named_hosts, getattr(crawler.spider, "table_hosts", ()))
         self._session = ClientSession(
             # `Host` and `Frontier` hold the limits.
             connector=TCPConnector(limit=0, resolver=resolver, ssl=ssl.create_default_context()),

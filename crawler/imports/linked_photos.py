@@ -1,7 +1,11 @@
 """Photos that a file names by URL."""
 
+import socket
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
+from crawler.access import PRIVATE_HOSTS
+from crawler.fetching.addresses import is_link_local, is_private, literal_address
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import SourceSpider
 from crawler.store import CrawlWriter
@@ -12,9 +16,29 @@ class LinkedPhotoSpider(SourceSpider):
     """Fetches the photo tasks that an import left in the crawl."""
 
     name = "linked-photos"
+    table_hosts: frozenset[str] = frozenset()
 
 
 def fetch_linked(crawl: CrawlWriter, options: FetchOptions, named_urls: Iterable[str] = ()) -> None:
     spider = LinkedPhotoSpider(crawl, options)
-    spider.named_hosts.update(map(host_of, named_urls))
+    private = private_hosts({*map(host_of, named_urls), *spider.named_hosts} - {""})
+    crawl.set_info(PRIVATE_HOSTS, sorted({*private, *crawl.info(PRIVATE_HOSTS, [])}))
+    spider.table_hosts = frozenset(host for host, may_ask in private.items() if may_ask) - spider.named_hosts
+    spider.named_hosts.update(spider.table_hosts)
     spider.run()
+
+
+def private_hosts(hosts: set[str]) -> dict[str, bool]:
+    """Those at a private address, and whether a table may lead there. The rest must be public when asked."""
+    with ThreadPoolExecutor(16) as pool:
+        found = zip(hosts, pool.map(_addresses, hosts), strict=True)
+        return {host: not any(map(is_link_local, at)) for host, at in found if any(map(is_private, at))}
+
+
+def _addresses(host: str) -> list[str]:
+    if address := literal_address(host):
+        return [address]
+    try:
+        return [str(info[4][0]) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+    except (OSError, UnicodeError):
+        return []

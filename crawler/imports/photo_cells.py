@@ -1,9 +1,10 @@
 """What a table's photo cell points at."""
 
+import os
 import posixpath
 import re
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 from crawler.errors import UserError
@@ -15,6 +16,7 @@ from crawler.urls import without_credentials
 class PhotoCell:
     target: Location | str  # A file, or a URL.
     source: str  # What a release may show: never an absolute path or a bucket.
+    is_outside: bool = False  # A file that is not in the table's folder, once links are followed.
 
 
 def read_photo_cell(text: str, folder: Location) -> PhotoCell:
@@ -41,7 +43,14 @@ def read_photo_cell(text: str, folder: Location) -> PhotoCell:
         )
     else:
         path = folder / (Path(written).expanduser() if written.startswith("~/") else written)
+    is_outside = not _real(path).is_relative_to(_real(folder))
     if not absolute and not in_bucket:
-        return PhotoCell(path, written)
+        return PhotoCell(path, written, is_outside)
     inside = str(path).removeprefix(f"{folder}/")
-    return PhotoCell(path, path.name if inside == str(path) or PureWindowsPath(inside).anchor else inside)
+    return PhotoCell(
+        path, path.name if inside == str(path) or PureWindowsPath(inside).anchor else inside, is_outside
+    )
+
+
+def _real(path: Location) -> PurePath:
+    return PurePath(posixpath.normpath(path.path) if isinstance(path, S3Path) else os.path.realpath(path))

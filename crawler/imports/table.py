@@ -211,5 +211,6 @@ def _photos(crawl: CrawlWriter, entries: list[Entry]) -> Iterator[Record | Task]
                     attribution=entry.row.cells["attribution"] or None,
                     extra=entry.row.extra,
                     listing=entry.dish.listing,
+                    is_outside=photo.is_outside,
                 )
             advance()

@@ -1,9 +1,10 @@
 """The subcommands of `curate` that share a release, or work on a shared one."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from crawler import paths
 from crawler.commands.common import AllowHost, Concurrency, Delay, Timeout
@@ -11,14 +12,43 @@ from crawler.console import printable
 from crawler.errors import UserError
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
 
+RIGHTS, RIGHTS_OF = "--i-hold-the-rights", "--rights-of"
+
+
+class PublishCommand(TyperCommand):
+    """Lets one option stand bare or name crawls, which Typer's own options cannot."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words, named, follows_flag = list(args), [], False
+        for position, word in enumerate(args):
+            if word.startswith(f"{RIGHTS}="):
+                words[position] = word.replace(RIGHTS, RIGHTS_OF, 1)
+            if word.startswith("-"):
+                follows_flag = word == RIGHTS
+            elif follows_flag:
+                named.append(position)
+        if len(named) == sum(not word.startswith("-") for word in args):
+            named = named[:-1]  # The last is the target.
+        for position in named:
+            words[position] = f"{RIGHTS_OF}={args[position]}"
+        return super().parse_args(ctx, words)
+
 
 def publish(
     target: Annotated[str, Argument(metavar="TARGET")],
     holds_rights: Annotated[
-        bool, Option("--i-hold-the-rights", help="State that every photo is yours to share, as bytes.")
+        bool,
+        Option(
+            RIGHTS,
+            help=f"State that every photo is yours to share, as bytes. "
+            f"{RIGHTS}=CRAWL,CRAWL states it of those crawls alone.",
+        ),
     ] = False,
+    crawls: Annotated[list[str] | None, Option(RIGHTS_OF, hidden=True)] = None,
     public: Annotated[bool, Option("--public", help="Make a new Hub repository public.")] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Check everything, and publish nothing.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="List the columns and rights, and publish nothing.")
+    ] = False,
 ) -> None:
     """Publish the release to a folder, s3://bucket/prefix or hf://user/repo.
 
@@ -28,7 +58,8 @@ def publish(
     """
     from curation.publishing.publish import publish
 
-    publish(target, holds_rights, public, dry_run)
+    names = [name.strip() for listed in crawls or () for name in listed.split(",")]
+    publish(target, names or holds_rights, public, dry_run)
 
 
 def rebuild(

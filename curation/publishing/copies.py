@@ -1,62 +1,87 @@
 """Copies of a release with other contents in their rows."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawler.console import progress
-from curation.publishing.privacy import scrub_table
-from curation.publishing.rights import is_open
+from curation.params import PublishParams
+from curation.publishing.columns import PHOTOS, Columns
+from curation.publishing.privacy import scrub_table, with_column
+from curation.publishing.rights import STATED, Form
 from curation.release.sealing import seal
 from curation.release.shards import photo_writer
-from curation.release_reader import BUILT_FROM, Release
-from curation.schemas import RELEASE_TABLES
+from curation.release_reader import BUILT_FROM, HELD_BACK, Release
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
 
 Change = Callable[[pa.Table], pa.Table]
 
 
 def copy_photos(release: Release, folder: Path, change: Change) -> None:
-    """A row group at a time, so memory does not grow with the release."""
+    """A row group at a time, in the order of `release.photos`, so memory does not grow with the release."""
     with progress("copy", len(release.photos)) as advance:
         for _, path in release.photo_files():
             source, copy = pq.ParquetFile(path), folder / path.relative_to(release.folder)
-            copy.parent.mkdir(exist_ok=True)
-            with photo_writer(copy, source.schema_arrow) as writer:
-                for group in range(source.num_row_groups):
-                    rows = change(source.read_row_group(group))
-                    writer.write_table(rows)
-                    advance(len(rows))
+            with ExitStack() as stack:
+                writer = None  # Until there is a row, since loaders fail on an empty file.
+                for group in map(source.read_row_group, range(source.num_row_groups)):
+                    if len(rows := change(group)):
+                        copy.parent.mkdir(exist_ok=True)
+                        writer = writer or stack.enter_context(photo_writer(copy, rows.schema))
+                        writer.write_table(rows)
+                    advance(len(group))
 
 
-def write_public_copy(release: Release, folder: Path, holds_rights: bool) -> None:
-    tables = {name: pq.read_table(release.folder / f"{name}.parquet") for name in RELEASE_TABLES}
-    restaurants = tables["restaurants"] = _without_withheld(tables["restaurants"])
-    names = dict(zip(restaurants["restaurant_id"].to_pylist(), restaurants["name"].to_pylist(), strict=True))
-    for name, table in tables.items():
+def write_public_copy(
+    release: Release, folder: Path, columns: Columns, forms: pd.DataFrame, params: PublishParams
+) -> None:
+    for name in RELEASE_TABLES:
+        table = pq.read_table(release.folder / f"{name}.parquet").select(columns.published[name])
+        if name == "restaurants" and not columns.shows_table_addresses:
+            table = _without_table_addresses(table)
         pq.write_table(scrub_table(table), folder / f"{name}.parquet", compression="zstd")
+    waiting = iter(forms["form"])
 
     def public_rows(rows: pa.Table) -> pa.Table:
-        rows = with_column(
-            rows, "restaurant_name", [names.get(key) for key in rows["restaurant_id"].to_pylist()]
-        )
-        if not holds_rights:
-            shown = map(is_open, rows["license"].to_pylist(), rows["attribution"].to_pylist())
-            images = zip(rows["image"].to_pylist(), shown, strict=True)
-            rows = with_column(rows, "image", [image if is_shown else None for image, is_shown in images])
-        return scrub_table(rows)
+        here = [next(waiting) for _ in range(len(rows))]
+        if any(form != Form.BYTES for form in here):
+            images = zip(rows["image"].to_pylist(), here, strict=True)
+            rows = with_column(
+                rows, "image", [image if form == Form.BYTES else None for image, form in images]
+            )
+        rows = rows.filter([form in (Form.BYTES, Form.LINK) for form in here])
+        return scrub_table(rows.select(columns.published[PHOTOS]))
 
     copy_photos(release, folder, public_rows)
     manifest = {key: value for key, value in release.manifest.items() if key != BUILT_FROM}
-    seal(folder, manifest | {"rights": "held" if holds_rights else "open-only"})
+    is_stated = forms["reason"] == STATED
+    manifest["rights"] = "open-only" if not is_stated.any() else "held" if is_stated.all() else "partly-held"
+    manifest |= params.model_dump(include={"creator", "url"}, exclude_none=True)
+    seal(folder, manifest | _counts(release.photos, forms))
 
 
-def with_column(table: pa.Table, name: str, values: list) -> pa.Table:
-    field = table.schema.field(name)
-    return table.set_column(table.schema.get_field_index(name), field, pa.array(values, field.type))
+def _counts(photos: pd.DataFrame, forms: pd.DataFrame) -> dict[str, Any]:
+    """The entries of the manifest that change when photos are held back."""
+    is_held = forms["form"] == Form.HELD_BACK
+    if not is_held.any():
+        return {}
+    kept, held = photos[~is_held], photos[is_held & (photos["split"] != REFERENCE)]
+    return {
+        "photos": {split: int((kept["split"] == split).sum()) for split in (*SPLITS, REFERENCE)},
+        FEW_PHOTOS: {split: int((kept["few_photos_split"] == split).sum()) for split in SPLITS},
+        HELD_BACK: {
+            "reasons": forms[is_held].groupby("reason").size().to_dict(),
+            "pools": held.groupby("pool_id").size().to_dict(),
+        },
+    }
 
 
-def _without_withheld(restaurants: pa.Table) -> pa.Table:
-    rows = [row | dict.fromkeys((row["withheld"] or "").split()) for row in restaurants.to_pylist()]
-    return pa.Table.from_pylist(rows, restaurants.schema)
+def _without_table_addresses(restaurants: pa.Table) -> pa.Table:
+    rows = zip(restaurants["address"].to_pylist(), restaurants["found_by"].to_pylist(), strict=True)
+    addresses = [None if "table" in (found_by or "").split() else address for address, found_by in rows]
+    return with_column(restaurants, "address", addresses)

@@ -1,33 +1,40 @@
 """`curate publish`."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from crawler import paths
-from crawler.console import say
+from crawler.console import printable, say
 from crawler.errors import UserError
+from crawler.params import load_params
 from curation.decisions.pins import add_pins, pins_of
 from curation.decisions.published import read_published, record_published
+from curation.params import PublishParams
+from curation.publishing.columns import choose_columns
 from curation.publishing.copies import write_public_copy
 from curation.publishing.freshness import require_current
-from curation.publishing.rights import require_publishable
+from curation.publishing.listing import describe
+from curation.publishing.rights import Rights, photo_forms, require_publishable
+from curation.publishing.scratch import remove_abandoned_copies, scratch_folder
 from curation.publishing.targets import target_for
 from curation.release_reader import Release
 from curation.runner import stage_tables
 from curation.verification import find_faults
 
 
-def publish(destination: str, holds_rights: bool, public: bool, dry_run: bool) -> None:
+def publish(destination: str, holds_rights: Rights, public: bool, dry_run: bool) -> None:
+    remove_abandoned_copies()
+    params = load_params("publish", PublishParams)
     target = target_for(destination, public)
     release = checked_release(paths.RELEASE)
     require_current(release)
-    require_publishable(release, holds_rights)
+    columns, forms = choose_columns(release, params.columns), photo_forms(release, holds_rights)
+    for line in describe(columns, forms, params):
+        say(printable(line))
+    require_publishable(release, forms)
     read_published()  # A fault in the file should show before the upload, not after it.
     version = release.manifest["version"]
-    # Beside the release, since the system's temporary folder is often too small for it.
-    with TemporaryDirectory(dir=paths.DATASETS, prefix=".publishing-") as scratch:
-        folder = Path(scratch)
-        write_public_copy(release, folder, holds_rights)
+    with scratch_folder() as folder:
+        write_public_copy(release, folder, columns, forms, params)
         links = Release(folder).photos["is_link"]
         megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
         say(

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from crawler import paths
 from crawler.atomic import atomic_folder
+from crawler.clutter import is_clutter
 from crawler.console import printable, say
 from crawler.demo.catalog import drawn_catalog
 from crawler.demo.site import serve
@@ -23,7 +24,8 @@ from crawler.store import CrawlWriter, open_crawl
 from crawler.tables import make_id
 from crawler.tasks import IMPORT, Reason, Task
 from crawler.urls import host_of, web_url
-from curation.publishing.copies import copy_photos, with_column
+from curation.publishing.copies import copy_photos
+from curation.publishing.privacy import with_column
 from curation.publishing.publish import checked_release
 from curation.release.sealing import seal
 from curation.release.shards import image_cell
@@ -41,7 +43,7 @@ def rebuild(source: Path, out: Path, options: FetchOptions, base_url: str | None
         say(f"{source} holds all of its photos already.")
         return
     is_earlier_rebuild = (out / MISSING).exists() and Release(out).manifest.get("rebuilt")
-    if out.exists() and any(out.iterdir()) and not is_earlier_rebuild:
+    if out.exists() and any(not is_clutter(path.name) for path in out.iterdir()) and not is_earlier_rebuild:
         raise UserError(f"{out} holds other files; choose another --out")
 
     name = make_id(*sorted(links["photo_id"]))

@@ -11,6 +11,8 @@ from curation.release.configs import Configs
 from curation.schemas import FEW_PHOTOS, IMAGE
 
 PARQUET = "application/x-parquet"
+# Croissant wants a URL. This one says "copyright not evaluated", and grants nothing.
+NO_ONE_LICENCE = "https://rightsstatements.org/vocab/CNE/1.0/"
 DATA_TYPES = {TEXT: "sc:Text", NUMBER: "sc:Float", COUNT: "sc:Integer", IMAGE: "sc:ImageObject"}
 TERMS = (
     "citeAs column equivalentProperty extract field fileObject fileProperty fileSet format includes "
@@ -32,7 +34,9 @@ CONTEXT = {
 }
 
 
-def croissant(manifest: dict[str, Any], configs: Configs, sums: dict[str, str]) -> dict[str, Any]:
+def croissant(
+    manifest: dict[str, Any], configs: Configs, sums: dict[str, str], content_id: str
+) -> dict[str, Any]:
     """A record set for each split of the photos, and for each other table."""
     distribution, record_sets = [], []
     for config, parts in configs.items():
@@ -56,7 +60,10 @@ def croissant(manifest: dict[str, Any], configs: Configs, sums: dict[str, str]) 
         "description": SUMMARY,
         "version": manifest["version"],
         **({"datePublished": dates[-1]} if (dates := crawl_dates(manifest)) else {}),
-        "license": "Each photo has its own, in its `license` column. README.md gives the tables' terms.",
+        "url": manifest.get("url", f"urn:menuset:{content_id}"),
+        "creator": {"@type": "sc:Organization", "name": manifest.get("creator", "Not stated")},
+        "license": NO_ONE_LICENCE,
+        "usageInfo": "Each photo's licence is in its `license` column. README.md gives the tables' terms.",
         "citeAs": citation(manifest),
         "distribution": distribution,
         "recordSet": record_sets,

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from crawler.clutter import is_clutter
 from curation.release.card import dataset_card
 from curation.release.configs import read_configs
 from curation.release.croissant import croissant
@@ -28,7 +29,7 @@ def seal(folder: Path, manifest: dict[str, Any]) -> None:
     content_id = hashlib.sha256(json.dumps(sums).encode()).hexdigest()[:16]
     (folder / CARD).write_bytes(dataset_card(release, configs, content_id).encode())
     sums[CARD] = sha256_of(folder / CARD)
-    _write_json(folder / CROISSANT, croissant(manifest, configs, sums))
+    _write_json(folder / CROISSANT, croissant(manifest, configs, sums, content_id))
     sums[CROISSANT] = sha256_of(folder / CROISSANT)
     (folder / CHECKSUMS).write_bytes("".join(f"{sums[name]}  {name}\n" for name in sorted(sums)).encode())
 
@@ -37,7 +38,8 @@ def summed_files(folder: Path) -> list[str]:
     """The relative paths of the files that the checksums must cover."""
     tops = [path for path in folder.iterdir() if path.name not in {*HUB_FILES, CHECKSUMS}]
     found = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-    return sorted(path.relative_to(folder).as_posix() for path in found)
+    names = (path.relative_to(folder).as_posix() for path in found)
+    return sorted(name for name in names if not is_clutter(name))
 
 
 def sha256_of(path: Path) -> str:

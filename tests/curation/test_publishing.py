@@ -94,7 +94,7 @@ def test_credentials_and_local_paths_go(text, expected):
 def test_only_open_photos_go_as_bytes_unless_the_user_holds_the_rights():
     photos = [
         ("https://a.example/1", "CC-BY-4.0", "An Author"),
-        ("https://a.example/2?token=hush", None, None),
+        ("https://a.example/2#token=hush", None, None),
     ]
     add_crawl("table", Restaurant.named("cafe"), *photos)
     curate()

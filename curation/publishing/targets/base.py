@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Protocol
 
+from crawler.clutter import is_clutter
 from crawler.errors import UserError
 from curation.release_reader import MANIFEST
 
@@ -33,6 +34,7 @@ def holds_release(
     place: str, names: set[str], read: Callable[[str], bytes], folder: Path, version: str
 ) -> bool:
     """`is_published` for a place that has room for one release alone, and holds the files `names`."""
+    names = {name for name in names if not is_clutter(name)}
     if not names:
         return False
     beside = f"{place.rstrip('/')}{'/menuset' if _is_bucket(place) else ''}-{version}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from crawler.clutter import is_clutter
 from crawler.console import progress
 from crawler.errors import UserError
 from curation.publishing.targets.base import SUMS, files_in, holds_release
@@ -40,11 +41,19 @@ class FolderTarget:
                 if not self.is_published(folder, version):
                     _mirror(folder, staging)
                     if self.path.exists():
-                        self.path.rmdir()
+                        _remove_empty(self.path)
                     staging.rename(self.path)
         except Timeout as error:
             raise UserError(f"another command is publishing to {self}; wait for it to end") from error
         lock.unlink(missing_ok=True)
+
+
+def _remove_empty(folder: Path) -> None:
+    """Fails if anything but a file manager's clutter has come into it."""
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if is_clutter(path.relative_to(folder).as_posix()):
+            (path.rmdir if path.is_dir() else path.unlink)()
+    folder.rmdir()
 
 
 def _mirror(folder: Path, staging: Path) -> None:

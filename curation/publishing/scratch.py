@@ -1,0 +1,42 @@
+"""The folder in which a public copy is made. It is beside the release, as /tmp is often too small."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from crawler import paths
+
+PREFIX = ".publishing-"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    folder = paths.DATASETS / f"{PREFIX}{uuid4().hex}"
+    with _owning(folder):
+        folder.mkdir(mode=0o700)
+        yield folder
+
+
+def remove_abandoned_copies() -> None:
+    """A running command holds its folder's lock, and a killed one does not."""
+    for folder in paths.DATASETS.glob(f"{PREFIX}*/"):
+        with suppress(Timeout), _owning(folder):
+            pass
+
+
+@contextmanager
+def _owning(folder: Path) -> Iterator[None]:
+    """Lock the folder, and remove it afterwards."""
+    lock = folder.with_name(f"{folder.name}.lock")
+    lock_holder = FileLock(lock, blocking=False)
+    lock_holder.acquire()
+    try:
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        lock_holder.release()
+        lock.unlink(missing_ok=True)
