@@ -24,7 +24,10 @@ from crawler.store import open_crawl
 from crawler.tasks import TaskError
 from curation.cli import app
 from curation.publishing.scratch import remove_abandoned_copies, scratch_folder
+from curation.release.build import build_release
 from curation.release_reader import Release
+from curation.runner import run_stage
+from curation.stages import STAGES
 from curation.verification import find_faults
 from tests.curation.test_public_links import SECRET, SECRET_SHAPES
 from tests.curation.test_publishing import add_crawl, everything_in, published
@@ -89,7 +92,7 @@ def test_a_copy_whose_photos_are_all_held_back_is_sound():
 
 def test_rights_can_be_stated_for_some_crawls():
     add_crawl("site", Restaurant.named("bar"), ("https://a.example/1", None, None))
-    crawl_app(["folder", str(write_photos("mine", {"cafe/tea": 1}))], standalone_mode=False)
+    crawl_app(["folder", str(write_photos("mine", {"cafe/tea": 1})), "--name", "mine"], standalone_mode=False)
     curate()
     flag = "--i-hold-the-rights"
     commands = {
@@ -116,7 +119,7 @@ def test_a_tables_licence_does_not_cover_a_file_outside_its_folder(way):
     Path("table/link.jpg").symlink_to(private)
     cell = {"absolute": private, "symlink": "link.jpg"}.get(way, "../private/a.jpg")
     table = write_table("table/t.csv", [{"photo": photo, "license": "CC0"} for photo in (cell, "own.jpg")])
-    crawl_app(["table", table], standalone_mode=False)
+    crawl_app(["table", table, "--name", "t"], standalone_mode=False)
     if way == "format 1":
         with open_crawl("t", "table") as crawl, crawl.db:
             crawl.db.execute("UPDATE records SET data = json_remove(data, '$.is_outside')")
@@ -169,10 +172,12 @@ def test_restricted_fields_stay_in_their_crawl():
     add_crawl("yelp-api", listed, ("https://a.example/1", None, None))
     assert curate().restaurants["latitude"].isna().all() and not holders()
 
-    paths.CRAWLS.rename("elsewhere")
     stored = paths.SNAPSHOT / "restaurants.parquet"
     pd.read_parquet(stored).assign(name="Listed", latitude=12.345).to_parquet(stored)  # As in format 1.
-    assert curate().restaurants["latitude"].isna().all() and holders() == {paths.SNAPSHOT}
+    for stage in STAGES:
+        run_stage(stage)
+    build_release()
+    assert Release(paths.RELEASE).restaurants["latitude"].isna().all() and holders() == {paths.SNAPSHOT}
 
 
 def test_clutter_is_no_damage_and_croissant_has_its_required_fields():
