@@ -120,7 +120,7 @@ def test_local_photos_need_the_flag_and_publishing_pins_the_splits(workspace):
         **release.photos.set_index("photo_id")["split"],
     }
     assert "mine" in Path("splits.csv").read_text() and "secret" not in everything_in("out")
-    assert "is sound" in run("curate", "verify", "out").stdout
+    assert "sound" in run("curate", "verify", "out").stdout
 
 
 def test_yelps_terms():

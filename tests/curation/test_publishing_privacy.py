@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import datasets
 import pandas as pd
@@ -54,7 +54,10 @@ def test_no_secret_is_published_and_every_link_can_be_fetched(serve, capsys):
     urls = [f"{site.url}/{number}{shape.format(SECRET)}" for number, shape in enumerate(shapes)]
     urls.append(site.url.replace("//", f"//me:{SECRET}@") + "/login.jpg")
     served = [
-        ((unquote(url.raw_path), dict(url.query), bool(url.user)), picture("soup", number))
+        (
+            (unquote(url.raw_path), dict(parse_qsl(url.raw_query_string)), bool(url.user)),
+            picture("soup", number),
+        )
         for number, url in enumerate(map(URL, urls))
     ]
     extras = {"email": f"{SECRET}@mail.example", "address": f"1 {SECRET} Street", "spicy": "very"}
