@@ -62,6 +62,11 @@ def collect(run_command: Callable[[list[str]], object]) -> None:
     _write(chosen, excluded)
 
 
+def collect_as_crawled() -> None:
+    """Write the snapshot again, and run no source."""
+    _write(chosen_crawls(), set(load_params("collect", CollectParams).exclude))
+
+
 def chosen_crawls() -> list[Crawl]:
     """The crawls that the snapshot is made of."""
     excluded = load_params("collect", CollectParams).exclude

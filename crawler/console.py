@@ -1,6 +1,7 @@
 """What the three commands share: plain help, one-line errors, messages and progress."""
 
 import gc
+import sqlite3
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -28,9 +29,22 @@ def run_app(app: typer.Typer) -> None:
     except typer.TyperException as error:
         say(f"error: {error.format_message()} See --help.")
         sys.exit(2)
-    except (UserError, OSError) as error:
-        say(f"error: {' '.join(str(error).splitlines())}")
+    except Exception as error:
+        line = _damage_behind(error)
+        if not line and not isinstance(error, UserError | OSError):
+            raise
+        say(f"error: {' '.join((line or str(error)).splitlines())}")
         sys.exit(1)
+
+
+def _damage_behind(error: BaseException) -> str | None:
+    if isinstance(error, UserError):
+        if not isinstance(error.__cause__, sqlite3.DatabaseError):
+            return None
+        error = error.__cause__
+    from crawler.damage import damage_behind  # Late, so that --help starts without Arrow.
+
+    return damage_behind(error)
 
 
 def say(message: str) -> None:

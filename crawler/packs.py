@@ -2,15 +2,18 @@
 
 import hashlib
 import os
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from crawler.errors import UserError
-from crawler.files import LOCAL_FILES, Files
 
 PACK_BYTES = 1 << 30
 MAX_PHOTO_BYTES = 50 << 20
+# Beside the packs: the size and time at which each was last known to be whole.
+CHECKED = "packs.json"
 
 
 class Place(NamedTuple):
@@ -66,18 +69,31 @@ class PackShard:
     def size(self) -> int:
         return sum(place.size for _, place in self.places)
 
-    @property
-    def files(self) -> set[Path]:
-        return {pack_path(*key) for key in {(folder, place.pack) for folder, place in self.places}}
-
-    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
-        paths = {key: pack_path(*key) for key in {(folder, place.pack) for folder, place in self.places}}
-        ranges = [(paths[folder, place.pack], place.offset, place.size) for folder, place in self.places]
-        contents = files.read_ranges(ranges)
-        for photo_id, content, (path, *_) in zip(self.photo_ids, contents, ranges, strict=True):
-            if photo_id_of(content) != photo_id:
-                raise UserError(f"{path} is damaged; restore it from a backup")
+    def read(self) -> list[bytes]:
+        by_pack = defaultdict(list)
+        for number, (folder, place) in enumerate(self.places):
+            by_pack[folder, place.pack].append((place.offset, place.size, number))
+        contents = [b""] * len(self.places)
+        for (folder, pack), wanted in by_pack.items():
+            path = pack_path(folder, pack)
+            if folder.is_dir() and not path.exists():
+                raise _damaged(path, "missing")
+            with path.open("rb") as file:
+                for offset, size, number in sorted(wanted):
+                    file.seek(offset)
+                    contents[number] = file.read(size)
+                    if photo_id_of(contents[number]) != self.photo_ids[number]:
+                        raise _damaged(path, "damaged")
         return contents
+
+
+def _damaged(pack: Path, state: str) -> UserError:
+    with suppress(OSError):
+        pack.with_name(CHECKED).unlink()
+    return UserError(
+        f"{pack} is {state}; restore it from a backup, or run the `crawl` command that made "
+        f"{pack.parent.name} again, which imports or fetches the lost photos anew"
+    )
 
 
 def read_photo(photo_id: str, folder: Path, place: Place) -> bytes:

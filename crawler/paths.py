@@ -6,6 +6,7 @@ PARAMS = Path("params.yaml")
 OVERRIDES = Path("overrides.csv")
 PINNED_SPLITS = Path("splits.csv")
 DECISIONS = Path("decisions.lock")
+PURGED = Path("purged.lock")
 PUBLISHED = Path("published.parquet")
 
 DATASETS = Path("datasets")

@@ -18,10 +18,12 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.errors import UserError
 from crawler.fetching.dead_links import dead_link_cards
+from crawler.mending import forget_damaged_photos, note_checked
 from crawler.migration import migrate, read_as_format_2
-from crawler.packs import PackWriter, Place, pack_path, photo_id_of, read_photo
+from crawler.packs import PackWriter, Place, photo_id_of, read_photo
 from crawler.records import Dish, Record
 from crawler.replacing import IDENTITY, replace_records
+from crawler.sieve import Sieve
 from crawler.tasks import IMPORT, LISTINGS, PHOTO, Reason, Status, Task, TaskError, today
 
 FORMAT_VERSION = 2
@@ -143,31 +145,15 @@ class CrawlWriter(Crawl):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.packs = PackWriter(folder, self._last_whole_photo())
+        self.sieve = Sieve(self.db, folder)
+        # A power cut, too, can keep a photo's record but not its bytes.
+        forget_damaged_photos(self.db, folder)
+        last = "SELECT pack, offset, size FROM photos ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1"
+        self.packs = PackWriter(folder, Place(*(self.db.execute(last).fetchone() or (0, 0, 0))))
         self.today = ""
 
     def _open_format_1(self) -> None:
         migrate(self.db)
-
-    def _last_whole_photo(self) -> Place:
-        """A power cut can keep a photo's record but not its bytes. Those are fetched again."""
-        last = self.db.execute(
-            "SELECT pack, offset, size FROM photos ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1"
-        )
-        place = Place(*(last.fetchone() or (0, 0, 0)))
-        path = pack_path(self.folder, place.pack)
-        size = path.stat().st_size if path.exists() else 0
-        if size >= place.offset + place.size:
-            return place
-        lost = "FROM photos WHERE pack = ? AND offset + size > ?"
-        with self.db:
-            self.db.execute(
-                "UPDATE tasks SET status = 'pending', photo_id = NULL"
-                f" WHERE photo_id IN (SELECT photo_id {lost})",
-                (place.pack, size),
-            )
-            self.db.execute(f"DELETE {lost}", (place.pack, size))
-        return self._last_whole_photo()
 
     def set_info(self, key: str, value: Any) -> None:
         with self.db:
@@ -181,6 +167,8 @@ class CrawlWriter(Crawl):
 
     def _add(self, task: Task) -> int | None:
         """The new task's id. A known task takes the latest URL and context, and keeps its status."""
+        if self.sieve.stops(task):
+            return None
         row = (encodable(task.url), json.dumps(task.context), task.key)
         if self.db.execute("UPDATE tasks SET url = ?, context = ? WHERE key = ?", row).rowcount:
             return None
@@ -236,6 +224,8 @@ class CrawlWriter(Crawl):
         with self.db:
             for task, content in photos:
                 photo_id = photo_id_of(content)
+                if self.sieve.stops_photo(task, photo_id):
+                    continue
                 if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
                     self._note_date()
                     place = self.packs.append(content)
@@ -256,7 +246,7 @@ class CrawlWriter(Crawl):
         Its records and links replace those of an earlier run. A failure without results leaves those as
         they are, and so does a page that has turned empty, until `crawler.withdrawal` has judged it.
         """
-        new_tasks = []
+        new_tasks, results = [], self.sieve.passed(task, results)
         with self.db:
             if not self.info("dates"):
                 self._note_date()
@@ -364,6 +354,7 @@ def open_crawl(name: str, source: str, parent: Path = paths.CRAWLS) -> Iterator[
                 crawl.set_info("source", source)
                 crawl.set_info("created", crawl.info("created", datetime.now(UTC).isoformat()))
                 yield crawl
+            note_checked(folder)
     except Timeout as error:
         raise UserError(
             f"another crawl is writing {folder}; wait for it, or choose another --name"

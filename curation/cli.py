@@ -99,6 +99,28 @@ for _command in (sharing.rebuild, sharing.verify, sharing.diff):
 
 
 @app.command()
+def purge(yes: Annotated[bool, Option("--yes", help="Remove without asking.")] = False) -> None:
+    """Remove what was taken down from crawls, caches and old releases, and keep it out of later crawls.
+
+    Example: curate purge
+    """
+    from curation.purging import purge as purging
+
+    purging.purge(yes)
+
+
+@app.command()
+def repair() -> None:
+    """Delete damaged outputs, from DVC's cache too, so that `dvc repro` builds them again.
+
+    Example: curate repair
+    """
+    from curation import repair as repairing
+
+    repairing.repair()
+
+
+@app.command()
 def results() -> None:
     """Say where the results are.
 

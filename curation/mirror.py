@@ -1,72 +1,101 @@
-"""Copies on S3 of the files that shards read, for Ray workers that share no folder with the workspace."""
+"""Passing photos through S3 to Ray workers that share no folder with the workspace."""
 
 import socket
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
-from crawler.console import progress
-from crawler.files import Files, Range
+import pyarrow as pa
+
+from crawler.errors import UserError
 from crawler.imports.s3 import S3Path, explained, locate
+from crawler.packs import PackShard, photo_id_of
 from crawler.tables import make_id
+from curation.anonymous import without_metadata
 
 
 @dataclass(frozen=True)
-class Mirror(Files):
-    """Holds no credentials: each worker uses its own."""
+class Parcel:
+    """One task's photos, as one object. Holds no credentials: each worker uses its own."""
 
     url: str
-    keys: dict[Path, str]
-
-    def open(self, path: Path) -> BinaryIO:
-        return _root(self.url).filesystem.open(self.keys[path], cache_type="none")
-
-    def read_ranges(self, ranges: Sequence[Range]) -> list[bytes]:
-        keys = [self.keys[path] for path, _, _ in ranges]
-        starts, ends = [start for _, start, _ in ranges], [start + size for _, start, size in ranges]
-        found = _root(self.url).filesystem.cat_ranges(keys, starts, ends)
-        for error in (answer for answer in found if isinstance(answer, Exception)):
-            raise error
-        return found
-
-
-@dataclass(frozen=True)
-class MirroredShard:
-    shard: Any
-    mirror: Mirror
-
-    @property
-    def photo_ids(self) -> list[str]:
-        return self.shard.photo_ids
+    key: str
+    digest: str
+    photo_ids: list[str]
+    sizes: list[int]
+    original_sizes: list[int]
 
     def read(self) -> list[bytes]:
-        with explained(f"read {self.mirror.url} from the Ray worker on {socket.gethostname()}"):
-            return self.shard.read(self.mirror)
+        with explained(f"read {self.url} from the Ray worker on {socket.gethostname()}"):
+            content = _root(self.url).filesystem.cat_file(self.key)
+        if photo_id_of(content) != self.digest:
+            raise UserError(f"a task's photos were changed in {self.url}; run this again")
+        spans = zip(pairwise(accumulate(self.sizes, initial=0)), self.original_sizes, strict=True)
+        # A file's size is among the results. Decoders ignore what follows a picture.
+        return [content[start:end].ljust(size, b"\0") for (start, end), size in spans]
 
 
-def mirrored(shards: Sequence[Any], url: str) -> list[MirroredShard]:
-    """Shards that read from under `url`. Each given shard names its `files`, and takes a `Files` to read."""
-    with explained(f"write to {url}"):
-        keys = _upload({file for shard in shards for file in shard.files}, _root(url))
-    return [MirroredShard(shard, Mirror(url, {file: keys[file] for file in shard.files})) for shard in shards]
+class Mirror:
+    """Sends each task's photos as the task is submitted, and deletes them when its result is in."""
+
+    def __init__(self, url: str, withheld: Collection[str] = ()) -> None:
+        self.url, self.withheld = url, withheld
+        self.folder = _root(url) / f"menuset-{make_id(socket.gethostname(), str(Path.cwd()))}"
+        self.kept_here: list[Any] = []  # Shards of what could not be sent, once `run` has ended.
+        self._keys: dict[str, str] = {}  # By each task's first item.
+
+    def run(
+        self, tasks: Callable[[Iterable[Any]], Iterable[pa.Table]], shards: Iterable[Any]
+    ) -> Iterator[pa.Table]:
+        self._clear()  # What a killed run left.
+        try:
+            for result in tasks(filter(None, map(self._send, shards))):
+                with explained(f"write to {self.url}"):
+                    self.folder.filesystem.rm_file(self._keys.pop(result["photo_id"][0].as_py()))
+                yield result
+        finally:
+            if self._keys:
+                self._clear()
+
+    def _send(self, shard: Any) -> Any:
+        """A shard reads photos, or has them `packed` and names several in each of its items."""
+        photos = getattr(shard, "packed", shard)
+        originals = dict(zip(photos.photo_ids, photos.read(), strict=True))
+        # A release's photos have no metadata as they are.
+        prepare = without_metadata if isinstance(photos, PackShard) else bytes
+        bare = {key: None if key in self.withheld else prepare(each) for key, each in originals.items()}
+        items = [item for item in shard.photo_ids if all(bare[key] for key in item.split())]
+        if rest := sorted(set(shard.photo_ids) - set(items)):
+            places = dict(zip(photos.photo_ids, photos.places, strict=True))
+            ids = _photos_in(rest)
+            self.kept_here.append(_part(shard, rest, PackShard(ids, [places[key] for key in ids])))
+        if not items:
+            return None
+        ids = _photos_in(items)
+        contents = [bare[key] or b"" for key in ids]
+        content = b"".join(contents)
+        name = self._keys[items[0]] = (self.folder / make_id(*items)).path
+        with explained(f"write to {self.url}"):
+            self.folder.filesystem.pipe_file(name, content)
+        sizes = list(map(len, contents)), [len(originals[key]) for key in ids]
+        return _part(shard, items, Parcel(self.url, name, photo_id_of(content), ids, *sizes))
+
+    def _clear(self) -> None:
+        s3 = self.folder.filesystem
+        with explained(f"write to {self.url}"):
+            s3.invalidate_cache()
+            for key in s3.find(self.folder.path):
+                s3.rm_file(key)
 
 
-def _upload(files: Iterable[Path], root: S3Path) -> dict[Path, str]:
-    """A file is sent once, and again when it changes, in place of its older copy."""
-    keys, s3 = {}, root.filesystem
-    files = sorted(files)
-    with progress("upload", len(files)) as advance:
-        for file in files:
-            folder, found = root / f"menuset-{make_id(socket.gethostname(), str(file))}", file.stat()
-            keys[file] = (folder / f"{found.st_size}-{found.st_mtime_ns}-{file.name}").path
-            present = set(s3.find(folder.path))
-            if keys[file] not in present:
-                s3.put_file(str(file), keys[file])
-            for older in present - {keys[file]}:
-                s3.rm_file(older)
-            advance()
-    return keys
+def _photos_in(items: list[str]) -> list[str]:
+    return list(dict.fromkeys(key for item in items for key in item.split()))
+
+
+def _part(shard: Any, items: list[str], photos: PackShard | Parcel) -> Any:
+    return replace(shard, photo_ids=items, packed=photos) if hasattr(shard, "packed") else photos
 
 
 def _root(url: str) -> S3Path:

@@ -11,15 +11,13 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.dataset as ds
-import pyarrow.parquet as pq
 
 from crawler import paths
-from crawler.atomic import atomic_file
 from crawler.console import progress
 from crawler.tables import make_id
+from curation.cache_files import read_results, write_results
 from curation.code_hash import code_hash
-from curation.mirror import mirrored
+from curation.mirror import Mirror
 from curation.ray_work import run_tasks
 
 # Starting the pool takes longer than decoding this much.
@@ -72,12 +70,11 @@ def cached_results(
     folder.mkdir(parents=True, exist_ok=True)
     schema = work.schema.insert(0, pa.field("photo_id", pa.string()))
     ids = pa.array(list(photo_ids), pa.string()).unique().sort()
-    parts = [ds.dataset(folder, schema).to_table(filter=pc.field("photo_id").isin(ids))]
+    parts = [pa.concat_tables([schema.empty_table(), *read_results(folder, schema, set(photo_ids))])]
     if missing := ids.filter(pc.invert(pc.is_in(ids, parts[0]["photo_id"]))).to_pylist():
         with progress(work.name, len(missing)) as advance:
             for result in _run(work, list(shards(missing))):
-                with atomic_file(folder / f"{make_id(*result['photo_id'].to_pylist())}.parquet") as scratch:
-                    pq.write_table(result, scratch, use_dictionary=False)
+                write_results(result, folder / f"{make_id(*result['photo_id'].to_pylist())}.parquet")
                 parts.append(result)
                 advance(len(result))
     table = pa.concat_tables(parts).combine_chunks()
@@ -103,9 +100,14 @@ def _run(work: PhotoWork, shards: list[Shard]) -> Iterator[pa.Table]:
         from crawler.params import load_params
 
         if ray := connected_ray():
-            url = load_params("compute", ComputeParams).s3
-            yield from run_tasks(ray, compute, mirrored(shards, url) if url else shards, work.gpu)
-            return
+            if not (url := load_params("compute", ComputeParams).s3):
+                yield from run_tasks(ray, compute, shards, work.gpu)
+                return
+            from curation.decisions.takedowns import taken_down_pictures
+
+            mirror = Mirror(url, withheld=taken_down_pictures())
+            yield from mirror.run(lambda sent: run_tasks(ray, compute, sent, work.gpu), shards)
+            shards = mirror.kept_here
     is_small = sum(getattr(shard, "size", SMALL_JOB_BYTES) for shard in shards) < SMALL_JOB_BYTES
     workers = 1 if work.single_process or is_small else min(worker_count(), len(shards))
     if workers <= 1:

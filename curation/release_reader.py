@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from crawler.errors import UserError
-from crawler.files import LOCAL_FILES, Files
 from crawler.tables import read_table
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
@@ -47,12 +46,8 @@ class RowGroupShard:
     row_group: int
     photo_ids: list[str]
 
-    @property
-    def files(self) -> set[Path]:
-        return {self.path}
-
-    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
-        with files.open(self.path) as file:
+    def read(self) -> list[bytes]:
+        with self.path.open("rb") as file:
             rows = pq.ParquetFile(file).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
         content = {row["photo_id"]: row["image"]["bytes"] for row in rows if row["image"]}
         return [content[photo_id] for photo_id in self.photo_ids]

@@ -34,9 +34,9 @@ def init_workspace(folder: Path) -> None:
     _require_no_other_pipeline(folder / "dvc.yaml")
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / ".dvc").is_dir():
-        _dvc(folder, "init", *_git_options(folder))
+        run_dvc(folder, "init", *_git_options(folder))
         for setting in DVC_SETTINGS.items():
-            _dvc(folder, "config", *setting)
+            run_dvc(folder, "config", *setting)
     _add_yaml(PIPELINE, folder / "dvc.yaml")
     _add_yaml(DEFAULT_PARAMS, folder / paths.PARAMS)
     for path, header in HEADERS.items():
@@ -66,12 +66,13 @@ def _git_options(folder: Path) -> list[str]:
     return ["--no-scm"]
 
 
-def _dvc(folder: Path, *arguments: str) -> None:
+def run_dvc(folder: Path, *arguments: str) -> str:
     environment = {**os.environ, "DVC_NO_ANALYTICS": "1", "CI": "1"}  # Under CI, DVC looks for no update.
     command = [sys.executable, "-m", "dvc", *arguments]
     result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if result.returncode:
         raise UserError(f"dvc {arguments[0]} failed: {result.stderr.strip()}")
+    return result.stdout
 
 
 def _add_yaml(template: Path, path: Path) -> None:

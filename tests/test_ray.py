@@ -33,12 +33,13 @@ def rebuilt_release():
     return files_of(paths.RELEASE)
 
 
-def without_local_photos(*arguments):
+def without_local_photos(ray, function, shards, gpu):
     """`run_tasks`, for workers that see neither the crawls nor the release."""
+    shards = list(shards)
     moves = {path: path.with_suffix(".hidden") for path in (paths.CRAWLS, paths.RELEASE) if path.exists()}
     for path, hidden in moves.items():
         path.rename(hidden)
-    yield from run_tasks(*arguments)
+    yield from run_tasks(ray, function, shards, gpu)
     for path, hidden in moves.items():
         hidden.rename(path)
 
@@ -96,6 +97,7 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
             patch.setattr(photo_work, "run_tasks", without_local_photos)
             assert rebuilt_release() == local
             assert photo_embeddings(few, driver) == (embeddings, 3)
+        assert not s3.client.list_objects_v2(Bucket=s3.name)["KeyCount"]
 
         set_params(compute={"ray": cluster.address, "s3": None})
         monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "killed"))

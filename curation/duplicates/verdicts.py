@@ -5,13 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from crawler.files import LOCAL_FILES, Files
 from crawler.locator import PhotoLocator
 from crawler.packs import PackShard
 from curation.duplicates.agreement import compare
@@ -88,12 +86,8 @@ class PairShard:
     def size(self) -> int:
         return self.packed.size
 
-    @property
-    def files(self) -> set[Path]:
-        return self.packed.files
-
-    def read(self, files: Files = LOCAL_FILES) -> list[bytes]:
-        contents = zip(self.packed.photo_ids, self.packed.read(files), strict=True)
+    def read(self) -> list[bytes]:
+        contents = zip(self.packed.photo_ids, self.packed.read(), strict=True)
         photos = {key: Photo(content, *self.features[key]) for key, content in contents}
         return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
 

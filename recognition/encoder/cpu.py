@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import onnxruntime
@@ -14,8 +15,10 @@ from platformdirs import user_cache_path
 from crawler.atomic import atomic_folder
 from crawler.console import say
 from curation.photo_work import worker_count
-from recognition.encoder.base import REVISION, pixels, unit_rows
+from recognition.encoder.base import DIMENSIONS, REVISION, SIDE, TOKENS, pixels, unit_rows
 from recognition.encoder.tokens import Vocabulary
+
+Part = TypeVar("Part")
 
 
 class CpuEncoder:
@@ -31,39 +34,58 @@ class CpuEncoder:
         if not folder.exists():
             with FileLock(f"{folder}.lock"):
                 if not folder.exists():
-                    say(f"Preparing the encoder in {folder}. This takes a minute or two, once.")
-                    from recognition.encoder.export import export
-
-                    with atomic_folder(folder) as scratch:
-                        export(scratch)
+                    _export(folder)
         return folder
+
+    def _load(self, read: Callable[[Path], Part]) -> Part:
+        """A part that does not load is exported again, unless another process has just done so."""
+        folder = self.folder
+        # ONNX Runtime's errors share no other class.
+        with suppress(Exception):
+            return read(folder)
+        with FileLock(f"{folder}.lock"):
+            with suppress(Exception):
+                return read(folder)
+            _export(folder)
+        return read(folder)
 
     @cached_property
     def photo_tower(self) -> onnxruntime.InferenceSession:
-        return _open_graph(self.folder / "photos.onnx")
+        return self._load(lambda folder: _open_graph(folder / "photos.onnx", [1, 3, SIDE, SIDE]))
 
     @cached_property
     def name_tower(self) -> onnxruntime.InferenceSession:
-        return _open_graph(self.folder / "names.onnx")
+        return self._load(lambda folder: _open_graph(folder / "names.onnx", [1, TOKENS, DIMENSIONS]))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.folder)
+        return self._load(Vocabulary)
 
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray:
         return _run_each(self.photo_tower, pixels, contents)
 
     def embed_names(self, names: Sequence[str]) -> np.ndarray:
-        table = np.load(self.folder / "token_vectors.npy", mmap_mode="r")
+        table = self._load(lambda folder: np.load(folder / "token_vectors.npy", mmap_mode="r"))
         ids = self.vocabulary.token_ids(names)
         return _run_each(self.name_tower, lambda row: table[row].astype(np.float32), ids)
 
 
-def _open_graph(path: Path) -> onnxruntime.InferenceSession:
+def _export(folder: Path) -> None:
+    say(f"Preparing the encoder in {folder}. This takes a minute or two, once.")
+    from recognition.encoder.export import export
+
+    with atomic_folder(folder) as scratch:
+        export(scratch)
+
+
+def _open_graph(path: Path, input_shape: list[int]) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    graph = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    if [each.shape for each in graph.get_inputs()] != [input_shape]:
+        raise ValueError(f"{path} is another graph")
+    return graph
 
 
 def _run_each(

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from crawler.console import progress, say
+from crawler.errors import UserError
 from crawler.imports.layout import PHOTO_SUFFIXES, SYSTEM_FOLDERS
 from crawler.packs import MAX_PHOTO_BYTES, photo_id_of
 from crawler.store import encodable
@@ -54,8 +55,11 @@ class Roll:
 
 def read_roll(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) -> Roll:
     files = dict(_photo_files(folder))
+    if not _is_sound(memory):
+        memory.unlink()
     with closing(sqlite3.connect(memory, timeout=60)) as db:
         db.execute(f"CREATE TABLE IF NOT EXISTS {TABLE} (file TEXT PRIMARY KEY, seen TEXT, embedding BLOB)")
+        _forget_others(db, list(files))
         new = sorted(
             files.keys() - {key for (key,) in db.execute(f"SELECT file FROM {TABLE}")}, key=files.__getitem__
         )
@@ -74,6 +78,31 @@ def read_roll(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) 
     for key in sorted(rows, key=files.__getitem__):
         _add(roll, files[key], json.loads(rows[key][0]), rows[key][1])
     return roll
+
+
+def _is_sound(memory: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(memory, timeout=60)) as db:
+            return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+    except sqlite3.OperationalError as error:  # Locked, or out of reach.
+        raise UserError(f"cannot use {memory}: {error}") from error
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _forget_others(db: sqlite3.Connection, keys: list[str]) -> None:
+    """A deleted photo's position and thumbnail go from the file's free pages too."""
+    db.execute("PRAGMA secure_delete = ON")
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'shots_*' AND name != ?"
+    with db:
+        for (earlier,) in (tables := db.execute(query, (TABLE,)).fetchall()):
+            db.execute(f'DROP TABLE "{earlier}"')
+        deleted = db.execute(
+            f"DELETE FROM {TABLE} WHERE file NOT IN (SELECT value FROM json_each(?)) OR NOT json_valid(seen)",
+            (json.dumps(keys),),
+        ).rowcount
+    if tables or deleted:
+        db.execute("VACUUM")
 
 
 def _photo_files(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -1,6 +1,11 @@
-"""Photos copied to S3 for Ray's workers."""
+"""Photos passed through S3 to Ray's workers."""
 
+import io
+from functools import partial
+
+import pyarrow as pa
 import pytest
+from PIL import ExifTags, Image
 
 from crawler.cluster import connected_ray
 from crawler.errors import UserError
@@ -8,42 +13,71 @@ from crawler.locator import crawl_shards
 from crawler.packs import photo_id_of
 from crawler.store import open_crawl
 from crawler.tasks import Task
-from curation.mirror import mirrored
-from tests.helpers import set_params
+from curation.duplicates.features import FEATURES
+from curation.duplicates.quality import QUALITY
+from curation.inspection import INSPECTION
+from curation.mirror import Mirror
+from curation.photo_work import _compute_shard
+from tests.helpers import picture, set_params
 
 
 def stored(*contents):
     with open_crawl("one", "folder") as crawl:
-        crawl.finish_photos((Task("photo", str(content)), content) for content in contents)
+        crawl.finish_photos((Task("photo", photo_id_of(content)), content) for content in contents)
     return list(crawl_shards([photo_id_of(content) for content in contents]))
 
 
 def objects(s3):
-    return [item["Key"] for item in s3.client.list_objects_v2(Bucket=s3.name)["Contents"]]
+    keys = [item["Key"] for item in s3.client.list_objects_v2(Bucket=s3.name).get("Contents", [])]
+    return {key: s3.client.get_object(Bucket=s3.name, Key=key)["Body"].read() for key in keys}
 
 
-def test_a_pack_is_sent_once_and_replaced_when_it_grows(workspace, s3):
+def from_a_phone(kind, turn):
+    exif, buffer = Image.Exif(), io.BytesIO()
+    exif[ExifTags.Base.Model], exif[ExifTags.Base.Orientation] = "Phone of Ann", turn
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = "Home of Ann"
+    Image.open(io.BytesIO(picture(kind, turn))).save(buffer, kind, exif=exif)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("work", [INSPECTION, FEATURES, QUALITY], ids=lambda work: work.name)
+def test_only_the_pixels_asked_for_are_sent_and_results_are_the_local_ones(workspace, s3, work):
     s3.put("work/mine.txt", b"mine")
-    shards = stored(b"first", b"second")
-    assert [shard.read() for shard in mirrored(shards, f"{s3.url}/work")] == [[b"first", b"second"]]
+    unasked, taken = picture("other"), picture("taken")
+    stored(unasked)
+    photos = [from_a_phone(kind, turn) for kind in ("JPEG", "PNG", "WEBP") for turn in (1, 6)]
+    [shard] = stored(taken, *photos, *([photos[0][:-2000], b"junk"] if work is INSPECTION else []))
+    compute, seen = partial(_compute_shard, work), []
 
-    [key] = set(objects(s3)) - {"work/mine.txt"}
-    s3.put(key, b"not sent again")
-    with pytest.raises(UserError, match="damaged"):
-        mirrored(shards, f"{s3.url}/work")[0].read()
+    def tasks(shards):
+        for each in shards:
+            seen.extend(objects(s3).values())
+            assert set(each.photo_ids) == set(map(photo_id_of, photos[:3]))
+            yield compute(each)
 
-    assert mirrored(stored(b"third"), f"{s3.url}/work")[0].read() == [b"third"]
-    assert len(objects(s3)) == 2 and key not in objects(s3) and "work/mine.txt" in objects(s3)
+    mirror = Mirror(f"{s3.url}/work", withheld={photo_id_of(taken)})
+    results = [*mirror.run(tasks, [shard]), *map(compute, mirror.kept_here)]
+    assert pa.concat_tables(results).sort_by("photo_id") == compute(shard).sort_by("photo_id")
+    assert photos[0][-200:] in b"".join(seen)
+    assert not any(secret in b"".join(seen) for secret in (b"of Ann", unasked[-200:], taken[-200:]))
+    assert list(objects(s3)) == ["work/mine.txt"]
 
 
-def test_failures_name_the_bucket(workspace, s3):
-    shards = stored(b"first")
+def test_failures_name_the_bucket_and_leave_nothing(workspace, s3):
+    shards = stored(picture("soup"), picture("stew"))
     with pytest.raises(UserError, match="cannot write to s3://no-such-bucket"):
-        mirrored(shards, "s3://no-such-bucket")
-    [shard] = mirrored(shards, s3.url)
-    s3.client.delete_object(Bucket=s3.name, Key=objects(s3)[0])
-    with pytest.raises(UserError, match=f"cannot read {s3.url} from the Ray worker"):
-        shard.read()
+        list(Mirror("s3://no-such-bucket").run(list, shards))
+
+    def changing(sent):
+        [parcel] = sent
+        s3.put(*objects(s3), b"changed")
+        yield parcel.read()
+
+    mirror = Mirror(s3.url)
+    s3.put(f"{mirror.folder.name}/of-a-killed-run", b"pixels")
+    with pytest.raises(UserError, match=f"changed in {s3.url}"):
+        list(mirror.run(changing, shards))
+    assert not objects(s3)
 
 
 def test_only_s3_is_taken(workspace):

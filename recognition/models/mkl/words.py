@@ -3,11 +3,13 @@
 import hashlib
 import warnings
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import pyarrow as pa
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
@@ -36,7 +38,7 @@ def learn_codebooks(photos: Photos, seed: int) -> Codebooks:
     ids = np.random.default_rng(seed).permutation(sorted(set(photos.rows["photo_id"])))
     sampled = ids[:SAMPLE_PHOTOS].tolist()
     path = cache_root() / f"mkl-codebooks-{VERSION}" / f"{make_id(str(seed), *sampled)}.safetensors"
-    if not path.is_file():
+    if not _holds_codebooks(path):
         each = min(SAMPLE_POINTS // len(sampled), MAX_POINTS)
         schema = pa.schema(dict.fromkeys(SIZES, pa.binary()))
         work = PhotoWork("mkl-points", f"{VERSION}.{each}", schema, partial(_sample_points, each))
@@ -49,6 +51,15 @@ def learn_codebooks(photos: Photos, seed: int) -> Codebooks:
         with atomic_file(path) as scratch:
             scratch.write_bytes(save(codebooks))
     return load_file(path)
+
+
+def _holds_codebooks(path: Path) -> bool:
+    try:
+        return {name: words.shape[1:] for name, words in load_file(path).items()} == {
+            name: (size,) for name, size in SIZES.items()
+        }
+    except (OSError, SafetensorError):
+        return False
 
 
 def word_counts(photos: Photos, codebooks: Codebooks, segmented: bool) -> np.ndarray:

@@ -1,0 +1,51 @@
+"""Removing rows and photo bytes from a crawl. Rows go first, so a kill leaves no row without its bytes."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Collection
+from pathlib import Path
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+BLOCK = 1 << 20
+
+
+def delete_tasks(db: sqlite3.Connection, keys: Collection[str]) -> None:
+    """With their records and links, the records that name them, and the photos that only they gave."""
+    found = db.execute(
+        f"SELECT key, photo_id FROM tasks WHERE key {AMONG}", (json.dumps(list(keys)),)
+    ).fetchall()
+    if not found:
+        return
+    listed, photos = (json.dumps(column) for column in zip(*found, strict=True))
+    db.execute(f"DELETE FROM tasks WHERE key {AMONG}", (listed,))
+    db.execute(f"DELETE FROM links WHERE parent {AMONG} OR child {AMONG}", (listed, listed))
+    db.execute(
+        f"DELETE FROM records WHERE task {AMONG}"
+        f" OR (kind = 'Photo' AND json_extract(data, '$.task') {AMONG})",
+        (listed, listed),
+    )
+    db.execute(
+        f"DELETE FROM photos WHERE photo_id {AMONG}"
+        " AND photo_id NOT IN (SELECT photo_id FROM tasks WHERE photo_id IS NOT NULL)",
+        (photos,),
+    )
+
+
+def zero_unused_bytes(db: sqlite3.Connection, folder: Path) -> None:
+    """Every byte of a pack that belongs to no recorded photo. The others keep their places."""
+    db.execute("PRAGMA wal_checkpoint(FULL)")  # The rows must not come back after a power cut.
+    for path in sorted(folder.glob("photos-[0-9][0-9][0-9][0-9][0-9].pack")):
+        query = "SELECT offset, size FROM photos WHERE pack = ? ORDER BY offset"
+        places = db.execute(query, (int(path.stem.partition("-")[2]),)).fetchall()
+        with path.open("r+b") as file:
+            end = 0
+            for offset, size in (*places, (path.stat().st_size, 0)):
+                for start in range(end, offset, BLOCK):
+                    file.seek(start)
+                    if (block := file.read(min(BLOCK, offset - start))).strip(b"\0"):
+                        file.seek(start)
+                        file.write(bytes(len(block)))
+                end = max(end, offset + size)
+            file.flush()
+            os.fsync(file.fileno())

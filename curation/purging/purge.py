@@ -1,0 +1,147 @@
+"""Listing, asking, and then removing. Each step can run twice, so the next purge finishes a killed one."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from crawler import paths
+from crawler.collect import chosen_crawls, collect_as_crawled
+from crawler.console import printable, say
+from crawler.damage import database_damage
+from crawler.errors import UserError
+from crawler.purged import Purged
+from crawler.store import DATABASE, Crawl
+from curation.dvc_cache import DvcCache, locked_stages
+from curation.publishing.freshness import require_current
+from curation.purging.crawls import CrawlPurge
+from curation.purging.results import Results
+from curation.purging.subjects import add_takedowns
+from curation.release.build import build_release
+from curation.release_reader import Release
+from curation.report.build import build_report
+from curation.runner import run_stage
+from curation.stages import STAGES
+from curation.workspace import run_dvc
+
+MOST_LISTED = 20
+REPORT = paths.REPORTS / "index.html"
+OUT_OF_REACH = (
+    "Out of reach: published versions (publish again, and delete the earlier ones), DVC's remotes "
+    "(`dvc gc --workspace --cloud`), clones, backups, the files that were imported, and the output of "
+    f"`curate rebuild`, such as {paths.REBUILT}."
+)
+
+
+def purge(yes: bool) -> None:
+    release = Release(paths.RELEASE)
+    with ExitStack() as stack:
+        crawls = _locked_crawls(stack)
+        require_current(release)
+        purged = Purged.read()
+        shared = add_takedowns(purged, release, chosen_crawls(), crawls)
+        if not purged:
+            say(f"Nothing is taken down in {paths.OVERRIDES}, so there is nothing to purge.")
+            return
+        parts, results = [CrawlPurge(crawl, purged) for crawl in crawls], Results(purged)
+        cached, outputs = results.in_cache(), results.outdated_outputs()
+        cache = DvcCache() if DvcCache.exists() else None
+        objects = results.in_dvc(cache) if cache else {}
+        # The snapshot lists what the crawls held, so it is built again without it.
+        rebuilds = bool(chosen_crawls()) and any(map(results.names_any, paths.SNAPSHOT.glob("*.parquet")))
+        rebuilds = rebuilds or any(part and part.folder.parent == paths.CRAWLS for part in parts)
+        listed = objects if rebuilds or not cache else _not_in_use(objects, cache, outputs)
+        _list(parts, cached, outputs, listed, rebuilds, shared)
+        _confirm(yes)
+
+        purged.write()
+        for part in parts:
+            part.carry_out()
+        for path in cached:
+            results.remove_from_cache(path)
+        for path in outputs:
+            path.unlink()
+        if rebuilds:
+            _rebuild()
+        if cache:
+            for md5 in _not_in_use(objects, cache, outputs):
+                cache.path(md5).unlink(missing_ok=True)
+    say(f"Purged. Keep {paths.PURGED} and {paths.DECISIONS}: they keep it out of later crawls and releases.")
+    say(OUT_OF_REACH)
+
+
+def _locked_crawls(stack: ExitStack) -> list[Crawl]:
+    crawls = []
+    for path in (
+        path for root in (paths.CRAWLS, paths.REBUILDS) for path in sorted(root.glob(f"*/{DATABASE}"))
+    ):
+        try:
+            stack.enter_context(FileLock(path.with_name("lock"), blocking=False))
+        except Timeout as error:
+            raise UserError(f"a crawl is writing {path.parent}; purge when it has ended") from error
+        # Bytes that no row names are erased, so the rows have to be whole.
+        if damage := database_damage(path):
+            raise UserError(damage)
+        crawls.append(Crawl(path.parent))
+        stack.callback(crawls[-1].db.close)
+    return crawls
+
+
+def _not_in_use(objects: dict[str, str], cache: DvcCache, outdated: list[Path]) -> dict[str, str]:
+    used = {md5 for path, md5 in cache.current() if path not in outdated and path.exists()}
+    return {md5: name for md5, name in objects.items() if md5 not in used}
+
+
+def _list(
+    parts: list[CrawlPurge],
+    cached: list[Path],
+    outputs: list[Path],
+    objects: dict[str, str],
+    rebuilds: bool,
+    shared: int,
+) -> None:
+    lines = ["This removes for good:"]
+    for part in filter(None, parts):
+        lines.append(f"  {part.folder}: {len(part.photos):,} photos, {len(part.records):,} records")
+        lines += _some([*sorted(part.labels), *(f"photo {photo}" for photo in sorted(part.photos))])
+    lines.append(f"  the cache: their results, from {len(cached):,} files")
+    lines += [f"  {path}, which is of an earlier release" for path in outputs]
+    lines.append(f"  DVC's cache: {len(objects):,} files of earlier releases, snapshots, stages and reports")
+    lines += _some([f"{md5} {name}" for md5, name in objects.items()])
+    if rebuilds:
+        lines.append("The snapshot and the release are then built again from the crawls as they are.")
+    if shared:
+        lines.append(
+            f"{shared:,} restaurants or dishes share their pages or name with others, so their text stays."
+        )
+    print(printable("\n".join(lines)), flush=True)
+
+
+def _some(items: list[str]) -> list[str]:
+    more = [f"and {len(items) - MOST_LISTED:,} more"] if len(items) > MOST_LISTED else []
+    return [f"    {' '.join(item.split())}" for item in (*items[:MOST_LISTED], *more)]
+
+
+def _confirm(yes: bool) -> None:
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise UserError("nothing was removed, since there is no terminal to ask at; add --yes to go ahead")
+    print("Remove these? [y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise UserError("nothing was removed")
+
+
+def _rebuild() -> None:
+    """`dvc repro` would also run the sources. DVC is told of the results, so that they count as its own."""
+    collect_as_crawled()
+    for stage in STAGES:
+        run_stage(stage)
+    build_release()
+    built = ["collect", *STAGES, "release"]
+    if REPORT.exists():
+        build_report()
+        built.append("report")
+    if DvcCache.exists() and (known := [stage for stage in built if stage in locked_stages()]):
+        run_dvc(Path(), "commit", "--force", *known)

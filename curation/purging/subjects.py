@@ -1,0 +1,126 @@
+"""What the takedowns mean in the crawls' own terms: keys, tasks and URLs."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+import pandas as pd
+
+from crawler import paths
+from crawler.filing import refiled
+from crawler.purged import Page, Purged, Stored, dish_name, name_hash, restaurant_key, url_hash
+from crawler.records import Restaurant
+from crawler.restaurants import Sighting, merge_restaurants
+from crawler.store import Crawl
+from crawler.tables import make_id
+from crawler.tasks import PHOTO
+from curation.decisions.catalog import DISH, RESTAURANT
+from curation.decisions.memory import Memory
+from curation.decisions.overrides import read_decisions
+from curation.decisions.takedowns import taken_down_pictures
+from curation.reasons import Reason
+from curation.release_reader import Release
+from curation.runner import all_rejects, stage_tables
+
+
+def pages_of(crawl: Crawl) -> Iterator[tuple[str, Page, dict[int, Stored]]]:
+    """Each task that has records, with them by position. Withdrawn ones too."""
+    rows = crawl.db.execute("SELECT task, position, kind, data FROM records ORDER BY task")
+    for task, found in groupby(rows, key=lambda row: row[0]):
+        records = {position: (kind, json.loads(data)) for _, position, kind, data in found}
+        context = json.loads(crawl.value("SELECT context FROM tasks WHERE key = ?", task) or "{}")
+        yield task, Page(context, records.values()), records
+
+
+def add_takedowns(purged: Purged, release: Release, chosen: list[Crawl], crawls: list[Crawl]) -> int:
+    """Returns how many restaurants and dishes keep their text, since it is also another's."""
+    restaurants, dishes, ids = _taken(release)
+    purged.photos |= taken_down_pictures()
+    purged.ids |= ids
+    owners = _owners(chosen)
+    keys = {key for key, serving in owners.items() if serving and serving <= restaurants}
+    # A chain's menu loses a dish only when every branch does.
+    names = {
+        key: set.intersection(*(dishes.get(each, set()) for each in serving - restaurants))
+        for key, serving in owners.items()
+        if serving - restaurants
+    }
+    for crawl in crawls:
+        _add_records(purged, crawl, keys, names)
+    _add_photo_tasks(purged, crawls)
+    shared = {each for key, serving in owners.items() if key not in keys for each in serving & restaurants}
+    kept = {
+        (each, name) for key in names for each in owners[key] for name in dishes.get(each, set()) - names[key]
+    }
+    return len(shared) + len(kept)
+
+
+def _taken(release: Release) -> tuple[set[str], dict[str, set[str]], set[str]]:
+    """The restaurants' ids; by restaurant, the hashes of dishes' names; and the ids of both."""
+    rejects, memory = all_rejects(), Memory.read()
+    rejects = rejects[(rejects["reason"] == Reason.TAKEDOWN.value) & rejects["kind"].isin([DISH, RESTAURANT])]
+    bindings = [memory.bindings.get(f"takedown {d.id}") for d in read_decisions() if d.action == "takedown"]
+    subjects = [subject for binding in bindings if binding for subject in binding.subjects]
+    named = {(each.owner.id, each.name) for each in subjects if each.kind == DISH and each.owner}
+    variants = stage_tables("images")["dishes"]
+    named |= _named(variants[variants["dish_id"].isin(rejects["id"])])
+    # A dish's id depends on its namesakes. With one gone, the takedown would pass to the other.
+    listed = pd.read_parquet(paths.SNAPSHOT / "dishes.parquet").dropna(subset="distinction")
+    listed = listed[listed["restaurant_id"].isin([restaurant for restaurant, _ in named])]
+    named -= {(row.restaurant_id, name_hash(row.raw_name)) for row in listed.itertuples()}
+    dishes = defaultdict(set)
+    for restaurant, name in named - _named(release.dishes):
+        dishes[restaurant].add(name)
+    ids = {*rejects["id"], *(each.id for each in subjects if each.kind in (DISH, RESTAURANT))}
+    ids -= {*release.dishes["dish_id"], *release.restaurants["restaurant_id"]}
+    return set(rejects["id"][rejects["kind"] == RESTAURANT]), dishes, ids
+
+
+def _named(dishes: pd.DataFrame) -> set[tuple[str, str]]:
+    return set(zip(dishes["restaurant_id"], map(make_id, dishes["name_key"]), strict=True))
+
+
+def _owners(crawls: list[Crawl]) -> dict[str, set[str]]:
+    """For each stored key, the ids of all the restaurants that its records belong to."""
+    crawls = sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name))
+    stored = {record["key"] for crawl in crawls for record in crawl.records(Restaurant)}
+    _, served_by = merge_restaurants(
+        Sighting(Restaurant(**record), crawl.info("source"), age)
+        for age, crawl in enumerate(refiled(crawls))
+        for record in crawl.records(Restaurant)
+    )
+    owners = defaultdict(set)
+    for key, ids in served_by.items():
+        # A key that is divided on reading gets an ending.
+        for undivided in {key, *(key[: mark.start()] for mark in re.finditer("[@#]", key))} & stored:
+            owners[undivided].update(ids)
+    return owners
+
+
+def _add_records(purged: Purged, crawl: Crawl, keys: set[str], names: dict[str, set[str]]) -> None:
+    businesses = {key for (key,) in crawl.db.execute("SELECT key FROM tasks WHERE kind = 'business'")}
+    for task, page, records in pages_of(crawl):
+        for record in records.values():
+            key, name = restaurant_key(record), dish_name(record)
+            if key in keys:
+                purged.restaurants.add(page.identity(key))
+                purged.tasks |= {task} & businesses  # The one page whose task does not name its restaurant.
+            elif names.get(key) and name and name_hash(name) in names[key]:
+                purged.menus.add(page.identity(key))
+                purged.dishes.add(make_id(page.identity(key), name_hash(name)))
+
+
+def _add_photo_tasks(purged: Purged, crawls: list[Crawl]) -> None:
+    """An address that gave another photo to another crawl is left to the hash."""
+    query = "SELECT key, url, photo_id FROM tasks WHERE kind = ? AND photo_id IS NOT NULL"
+    taken = [row for crawl in crawls for row in crawl.db.execute(query, (PHOTO,)) if row[2] in purged.photos]
+    keys, urls = {key for key, _, _ in taken}, {url for _, url, _ in taken}
+    for crawl in crawls:
+        for key, url, photo_id in crawl.db.execute(query, (PHOTO,)):
+            if photo_id not in purged.photos:
+                keys.discard(key)
+                urls.discard(url)
+    purged.tasks |= keys
+    purged.urls.update(filter(None, map(url_hash, urls)))
