@@ -53,7 +53,7 @@ SHAPES = (
     ("bg background pad_color fill-color", r"#?[0-9a-fA-F]{3,8}|[a-z]{3,11}"),
     ("v ver version rev t ts timestamp cb updated updatedat mtime _", r"v?[\d.-]{1,20}"),
     ("v ver version rev", HASH),
-    ("id n p page page_id curid oldid photo photo_id photoid image image_id imageid img item", r"\d{1,12}"),
+    ("id n p page page_id curid oldid photo photo_id photoid image image_id imageid img item", r"\d{1,18}"),
     (FILE_NAMES, PICTURE),
     ("ixlib", r"[a-z]+-[\d.]+"),  # imgix's client library.
     ("dpl", r"dpl_\w{20,32}"),  # Next.js's build.
@@ -64,9 +64,12 @@ KNOWN_PARAMETERS = [(frozenset(names.split()), re.compile(shape, re.ASCII)) for 
 # Where a random folder name is the picture's public name.
 RANDOM_FOLDER_HOSTS = re.compile(
     r"(?:^|\.)(?:yelpcdn\.com|squarespace(?:-cdn)?\.com|wixstatic\.com|googleusercontent\.com|ctfassets\.net"
-    r"|wikimedia\.org|staticflickr\.com|flickr\.com|datocms-assets\.com|framerusercontent\.com)$"
+    r"|wikimedia\.org|staticflickr\.com|flickr\.com|datocms-assets\.com|framerusercontent\.com|mktgcdn\.com)$"
 )
-RANDOM_FOLDER_PATHS = re.compile(r"/(?:bphoto|content/v1|wikipedia/commons)/")
+RANDOM_FOLDER_PATHS = re.compile(
+    r"/(?:bphoto|content/v1|wikipedia/commons)/"
+    r"|/[\w-]{43}/(?:resize|rs):"  # imgproxy's signature of a size, the same for every visitor.
+)
 # A second line of defence, for a path, where a secret can look just like a hash.
 SECRET_WORD = (
     r"(?:(?:access|api|auth|session)[-_]?)?(?:token|key)s?|auth|secret|sig|signature|signed|hmac|jwt|sid"

@@ -41,6 +41,7 @@ ORDINARY = [
     "https://a.example/cdn-cgi/image/width=600,format=auto/https://b.example/KeyLimePie/a.jpg",
     "https://lh3.googleusercontent.com/p/AF1QipN3x7Yz9Kq2Lm4=w400-h300-k-no",
     "https://a.example/media/123e4567-e89b-12d3-a456-426614174000/Zq7xK2mP9vT4wB8n.webp?1699999999",
+    f"https://a.example/{'aB3_' * 10}xY9/resize:fit:720:720/plain/s3://bucket/soup.jpg",
     "https://a.example/secret-garden/key-lime-pie.jpg",
     "https://a.example/image?key=1.jpg",
 ]
