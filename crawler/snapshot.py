@@ -11,6 +11,7 @@ from crawler.filing import refiled
 from crawler.listings import tell_apart, with_dish_ids
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.restaurants import Sighting, merge_restaurants
+from crawler.seen import DATES, with_widest_dates
 from crawler.store import Crawl
 from crawler.tables import RESTAURANTS, Tables, make_id
 from crawler.urls import without_credentials
@@ -21,11 +22,13 @@ DEFAULT_MENU = "Menu"
 def merge(crawls: list[Crawl]) -> Tables:
     # The oldest crawl names a restaurant, so its id stays when another source finds it too.
     crawls = refiled(sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name)))
-    restaurants, served_by = merge_restaurants(
-        Sighting(Restaurant(**record), crawl.info("source"), age)
-        for age, crawl in enumerate(crawls)
-        for record in crawl.records(Restaurant)
-    )
+    sightings, days = [], []
+    for age, crawl in enumerate(crawls):
+        source = crawl.info("source")
+        for record in crawl.records(Restaurant):
+            days.append((record["key"], record.pop("first_seen"), record.pop("last_seen")))
+            sightings.append(Sighting(Restaurant(**record), source, age))
+    restaurants, served_by = merge_restaurants(sightings)
     listings = _by_restaurant(_frame(crawls, Dish).rename(columns={"name": "raw_name"}), served_by)
     listings = listings[listings["restaurant_id"].notna()].copy()
     photos = _by_restaurant(_fetched_photos(crawls), served_by)
@@ -34,18 +37,29 @@ def merge(crawls: list[Crawl]) -> Tables:
     listings["dish_id"] = pd.array(
         [make_id("dish", restaurant, name, *filter(None, [apart])) for restaurant, name, apart in ids], "str"
     )
-    dishes = listings.groupby("dish_id", as_index=False).first()
+    dishes = with_widest_dates(listings, ["dish_id"]).groupby("dish_id", as_index=False).first()
     return {
-        "restaurants": pd.DataFrame(restaurants, columns=RESTAURANTS.names),
+        "restaurants": _dated(pd.DataFrame(restaurants, columns=RESTAURANTS.names), days, served_by),
         "menus": _menus(listings),
         "dishes": dishes,
         "photos": _filed(photos, listings),
     }
 
 
+def _dated(
+    restaurants: pd.DataFrame, days: list[tuple[str, str, str]], served_by: dict[str, list[str]]
+) -> pd.DataFrame:
+    rows = [(restaurant_id, *dates) for key, *dates in days for restaurant_id in served_by[key]]
+    seen = with_widest_dates(pd.DataFrame(rows, columns=["restaurant_id", *DATES]), ["restaurant_id"])
+    seen = seen.drop_duplicates("restaurant_id").set_index("restaurant_id")
+    return restaurants.drop(columns=DATES).join(seen, on="restaurant_id")
+
+
 def _frame(crawls: list[Crawl], kind: type[Record]) -> pd.DataFrame:
     rows = [record | {"crawl": crawl.name} for crawl in crawls for record in crawl.records(kind)]
-    frame = pd.DataFrame(rows, columns=[*(field.name for field in fields(kind)), "crawl"], dtype=object)
+    frame = pd.DataFrame(
+        rows, columns=[*(field.name for field in fields(kind)), *DATES, "crawl"], dtype=object
+    )
     return frame.assign(extra=frame["extra"].map(_as_json).astype(object))
 
 
@@ -70,7 +84,8 @@ def _menus(listings: pd.DataFrame) -> pd.DataFrame:
     on_named_menu = listings["dish_id"].isin(listings.loc[listings["menu"].notna(), "dish_id"])
     menus = listings[listings["menu"].notna() | ~on_named_menu | ~repeats.reindex(listings.index)]
     menus = menus.assign(name=menus["menu"].fillna(DEFAULT_MENU))
-    menus = menus.drop_duplicates(["name", "section", "dish_id", "price"])
+    entry = ["name", "section", "dish_id", "price"]
+    menus = with_widest_dates(menus, entry).drop_duplicates(entry)
     menus["menu_id"] = [
         make_id("menu", *pair) for pair in zip(menus["restaurant_id"], menus["name"], strict=True)
     ]
@@ -94,4 +109,5 @@ def _filed(photos: pd.DataFrame, listings: pd.DataFrame) -> pd.DataFrame:
     # A gallery outlives its dish when a refreshed menu no longer lists it.
     photos = photos[photos["dish_id"].notna() | (photos["origin"] == "web")]
     # One fetch that several pages link to is one photo. Two files with the same bytes are left to dedupe.
-    return photos.groupby(["task", "photo_id", "dish_id", "raw_name"], as_index=False, dropna=False).first()
+    filing = ["task", "photo_id", "dish_id", "raw_name"]
+    return with_widest_dates(photos, filing).groupby(filing, as_index=False, dropna=False).first()

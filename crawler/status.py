@@ -5,21 +5,26 @@ from collections import Counter
 
 from crawler.console import say
 from crawler.errors import UserError
-from crawler.store import Crawl
+from crawler.store import NOT_WITHDRAWN, Crawl
 from crawler.tasks import IMPORT, Reason, Status
 
 # Above this share of one kind of page, the site has changed. Below it, some pages are just odd.
 CHANGED_LAYOUT_SHARE = 0.1
 HOLDINGS = {
     "restaurants": "SELECT count(*) FROM (SELECT json_extract(data, '$.key') FROM records"
-    " WHERE kind = 'Restaurant' EXCEPT SELECT json_extract(data, '$.site') FROM records"
-    " WHERE kind = 'Restaurant')",
+    f" WHERE kind = 'Restaurant' AND {NOT_WITHDRAWN} EXCEPT SELECT json_extract(data, '$.site') FROM records"
+    f" WHERE kind = 'Restaurant' AND {NOT_WITHDRAWN})",
     "dishes": "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records"
-    " WHERE kind = 'Dish'",
+    f" WHERE kind = 'Dish' AND {NOT_WITHDRAWN}",
 }
 PHOTOS = (
     "SELECT count(DISTINCT photo_id) FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
     " WHERE records.kind = 'Photo' AND photo_id NOT IN (SELECT value FROM json_each(?))"
+    f" AND NOT is_withdrawn AND {NOT_WITHDRAWN}"
+)
+WITHDRAWN = (
+    "SELECT coalesce(refusal, 'no longer reached'), count(*) FROM tasks"
+    " WHERE is_withdrawn AND has_answered GROUP BY 1"
 )
 
 
@@ -35,6 +40,7 @@ def describe(crawl: Crawl) -> str:
             left["left to fetch"] += count
         elif reason:
             left[reason + (" (the next run tries again)" if status == Status.RETRY else "")] += count
+    left.update({f"withdrawn: {why}": count for why, count in crawl.db.execute(WITHDRAWN)})
     lines += [f"  {count:7,} {what}" for what, count in sorted(left.items())]
     return "\n".join(lines)
 
@@ -55,6 +61,7 @@ def conclude(crawl: Crawl) -> None:
                 f"{count:,} of {kinds[kind]:,} {kind} pages no longer parse; "
                 f"one is saved as {crawl.folder / f'unparsable-{kind}.html'}"
             )
+    kinds["withdrawn"] = sum(count for _, count in crawl.db.execute(WITHDRAWN))
     if 2 * failures.total() > kinds.total():
         raise UserError(
             f"the crawl mostly failed: {failures.total():,} of {kinds.total():,} URLs, "

@@ -24,7 +24,7 @@ from crawler.packs import PackWriter, Place, photo_id_of, read_photo
 from crawler.records import Dish, Record
 from crawler.replacing import IDENTITY, replace_records
 from crawler.sieve import Sieve
-from crawler.tasks import IMPORT, LISTINGS, PHOTO, Reason, Status, Task, TaskError, today
+from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Reason, Status, Task, TaskError, today
 
 FORMAT_VERSION = 2
 DATABASE = "crawl.sqlite"
@@ -232,6 +232,10 @@ class CrawlWriter(Crawl):
                     self.db.execute("INSERT INTO photos VALUES (?, ?, ?, ?)", (photo_id, *place))
                 self._end(task, None, photo_id, (redirects or {}).get(task.key))
 
+    def redirect_of(self, task: Task) -> str | None:
+        """Where the link to a stored photo led."""
+        return self.value("SELECT detail FROM tasks WHERE key = ?", task.key)
+
     def confirm_photo(self, task: Task) -> None:
         """The site still offers the photo that is stored."""
         query = "SELECT photo_id, detail FROM tasks WHERE key = ?"
@@ -260,7 +264,7 @@ class CrawlWriter(Crawl):
         if task.kind in LISTINGS or any(isinstance(result, Dish | Task) for result in results):
             return False
         query = "SELECT 1 FROM links WHERE parent = ? UNION ALL SELECT 1 FROM records WHERE task = ?"
-        return bool(self.value(query, task.key, task.key))
+        return bool(self.value(f"{query} AND kind != 'Restaurant'", task.key, task.key))
 
     def _replace(self, task: Task, results: Iterable[Record | Task]) -> list[tuple[int, Task]]:
         new_tasks = []
@@ -313,6 +317,11 @@ class CrawlWriter(Crawl):
             " attempts = attempts + (excluded.status != 'pending')",
             (task.key, task.kind, encodable(task.url), *outcome, photo_id, refusal, is_read),
         )
+        if error and error.reason in DOUBTFUL and not (is_read or refusal or task.kind in LISTINGS):
+            query = (
+                "UPDATE tasks SET doubted_since = coalesce(doubted_since, ?) WHERE key = ? AND has_answered"
+            )
+            self.db.execute(query, (today(), task.key))
 
     def _note_date(self) -> None:
         """Record the first day, and the last that brought a photo, for the dataset card."""

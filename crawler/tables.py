@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 TEXT, NUMBER, COUNT = pa.string(), pa.float64(), pa.int64()
+SEEN = {"first_seen": TEXT, "last_seen": TEXT}  # Days in UTC, as 2025-12-31.
 
 RESTAURANTS = pa.schema(
     {
@@ -23,6 +24,7 @@ RESTAURANTS = pa.schema(
         "found_by": TEXT,  # Sources. This and the next two are lists, separated by spaces.
         "known_as": TEXT,  # The id that each source alone would give it.
         "withheld": TEXT,  # Columns whose values may not be published.
+        **SEEN,
     }
 )
 # A row for each dish on each menu, since section and price can differ between lunch and dinner.
@@ -37,6 +39,7 @@ MENUS = pa.schema(
         "price": NUMBER,
         "currency": TEXT,
         "description": TEXT,
+        **SEEN,
     }
 )
 DISHES = pa.schema(
@@ -51,6 +54,7 @@ DISHES = pa.schema(
         "own_id": TEXT,  # The user's id for the dish.
         "extra": TEXT,  # The user's own columns, as a JSON object.
         "distinction": TEXT,  # Where the restaurant has several dishes of this name, what tells them apart.
+        **SEEN,
     }
 )
 # A row for each place where a photo was filed under a dish.
@@ -68,6 +72,7 @@ PHOTOS = pa.schema(
         "crawl": TEXT,
         "access_notes": TEXT,  # Kinds of `crawler.access.Access`, separated by spaces.
         "extra": TEXT,
+        **SEEN,
     }
 )
 SNAPSHOT_SCHEMAS = {"restaurants": RESTAURANTS, "menus": MENUS, "dishes": DISHES, "photos": PHOTOS}
@@ -107,9 +112,12 @@ def read_tables(folder: Path) -> Tables:
 
 
 def read_table(path: Path, schema: pa.Schema) -> pd.DataFrame:
+    return with_all_columns(pq.read_table(path), schema).to_pandas()
+
+
+def with_all_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
     """The columns of `schema` that a file of an earlier format lacks are null."""
-    table = pq.read_table(path)
     for column in schema:
         if column.name not in table.column_names:
             table = table.append_column(column, pa.nulls(len(table), column.type))
-    return table.to_pandas()
+    return table

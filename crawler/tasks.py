@@ -86,6 +86,10 @@ class Reason(StrEnum):
     NEEDS_JAVASCRIPT = "needs_javascript", Status.SKIPPED
 
 
+# These mean that something is gone, unless the whole site is out of order.
+DOUBTFUL = {Reason.NOT_FOUND, Reason.NO_MENU, Reason.PDF_ONLY, Reason.NEEDS_JAVASCRIPT}
+
+
 class TaskError(Exception):
     """Ends one task. A parser that raises it keeps what it yielded before."""
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 import pandas as pd
 
 from crawler.console import say
+from crawler.seen import DATES, widest_dates
 from crawler.tables import make_id
 from curation.batch import Batch
 from curation.decisions.catalog import join_ids, split_ids
@@ -20,6 +21,7 @@ def merge_spellings(batch: Batch) -> None:
     dishes = dishes.sort_values(["rank", "raw_name"])
     details = ["section", "description", "price", "currency", "extra"]
     batch.dishes[details] = dishes.groupby("final_id")[details].transform("first")
+    batch.dishes[DATES] = widest_dates(dishes, ["final_id"])
     first = dishes.groupby("final_id")["dish_id"].transform("first")
     batch.merge_dishes(dict(zip(dishes["dish_id"], first, strict=True)), Reason.MERGED)
     batch.rename_dishes(dict(zip(dishes["dish_id"], dishes["final_id"], strict=True)))

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from crawler.errors import UserError
-from crawler.tables import read_table
+from crawler.tables import read_table, with_all_columns
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 
 FORMAT_VERSION = 2
@@ -95,7 +95,7 @@ class Release:
             table = pq.ParquetFile(path).read([*columns, "image.path"])
             is_link = table["image"].is_null().to_numpy()
             few = next((each for each in SPLITS if path.name.startswith(f"{REFERENCE}-{each}-")), None)
-            rows = table.select(columns).to_pandas()
+            rows = with_all_columns(table, RELEASE_PHOTOS).select(columns).to_pandas()
             frames.append(rows.assign(split=split, few_photos_split=few, is_link=is_link))
         empty = RELEASE_PHOTOS.empty_table().select(columns).to_pandas()
         frames = frames or [empty.assign(split="", few_photos_split="", is_link=False)]

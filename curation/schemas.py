@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from crawler import tables
-from crawler.tables import COUNT, NUMBER, TEXT
+from crawler.tables import COUNT, NUMBER, SEEN, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
@@ -66,15 +66,20 @@ RELEASE_TABLES = {
         STAGE_SCHEMAS["dishes"].field(name)
         for name in (
             *("dish_id", "restaurant_id", "name", "raw_name", "name_key", "section", "description"),
-            *("price", "currency", "pool_id", "split", "chain_dish_id", "known_as"),
+            *("price", "currency", "pool_id", "split", "chain_dish_id", "known_as", *SEEN),
         )
     ),
 }
-# The columns that a release of format 1 lacks. They read as null there.
+# The columns that a release of format 1 lacks, by file or folder. They read as null there.
 ADDED_IN_FORMAT_2 = {
     ("dishes.parquet", "chain_dish_id"),
     ("dishes.parquet", "known_as"),
     ("menus.parquet", "description"),
+    *(
+        (file, column)
+        for file in (*(f"{t}.parquet" for t in RELEASE_TABLES), "data", REFERENCE)
+        for column in SEEN
+    ),
 }
 # `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
 IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
@@ -98,5 +103,6 @@ RELEASE_PHOTOS = pa.schema(
         "height": COUNT,
         "sharpness": NUMBER,
         "brightness": NUMBER,
+        **SEEN,
     }
 )

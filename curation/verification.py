@@ -102,7 +102,8 @@ def _schema_faults(release: Release) -> Iterator[str]:
             yield f"{name} cannot be read as Parquet"
             continue
         for column in schema:
-            if (name, column.name) in ADDED_IN_FORMAT_2 and release.manifest["format_version"] < 2:
+            is_new = (name.partition("/")[0], column.name) in ADDED_IN_FORMAT_2
+            if is_new and release.manifest["format_version"] < 2:
                 continue
             if column.name not in types:
                 yield f"{name} lacks the column {column.name}"

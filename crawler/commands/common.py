@@ -14,7 +14,7 @@ BaseUrl = Annotated[str | None, Option(help="The service's address, for a mirror
 Delay = Annotated[float, Option(min=0, max=3600, help="Seconds between requests to a host.")]
 Concurrency = Annotated[int, Option(min=1, max=256, help="Requests at once to a host.")]
 Timeout = Annotated[float, Option(min=0.1, help="Seconds allowed for one whole response.")]
-Refresh = Annotated[bool, Option("--refresh", help="Read pages again. Known photos are not fetched again.")]
+Refresh = Annotated[bool, Option("--refresh", help="Ask again, and withdraw what is refused or gone.")]
 Limit = Annotated[int | None, Option(min=1, help="Stop at this many restaurants, for a trial run.")]
 AllowHost = Annotated[
     list[str] | None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from crawler.commands.common import AllowHost, Concurrency, Delay, Name, Timeout, crawling
+from crawler.commands.common import AllowHost, Concurrency, Delay, Name, Refresh, Timeout, crawling
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
 
 
@@ -38,6 +38,7 @@ def table(
     delay: Delay = DEFAULT_DELAY,
     concurrency: Concurrency = DEFAULT_CONCURRENCY,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    refresh: Refresh = False,
     allow_host: AllowHost = None,
 ) -> None:
     """Import a table of dishes: CSV, TSV, xlsx, JSON lines or Parquet.
@@ -56,7 +57,7 @@ def table(
     entries = read_table(path, column or [])
     with crawling("table", name, path.stem) as crawl:
         import_table(
-            crawl, path, entries, FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host)
+            crawl, path, entries, FetchOptions(delay, concurrency, timeout, refresh, allowed_hosts=allow_host)
         )
 
 
@@ -66,6 +67,7 @@ def openmenu(
     delay: Delay = DEFAULT_DELAY,
     concurrency: Concurrency = DEFAULT_CONCURRENCY,
     timeout: Timeout = DEFAULT_TIMEOUT,
+    refresh: Refresh = False,
     allow_host: AllowHost = None,
 ) -> None:
     """Import a restaurant's OpenMenu XML file, and fetch its photos.
@@ -78,5 +80,5 @@ def openmenu(
     results = read_openmenu(path)
     with crawling("openmenu", name, path.stem) as crawl:
         import_openmenu(
-            crawl, path, results, FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host)
+            crawl, path, results, FetchOptions(delay, concurrency, timeout, refresh, allowed_hosts=allow_host)
         )

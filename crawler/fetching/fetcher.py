@@ -17,7 +17,7 @@ from crawler.fetching.handler import PublicDownloadHandler
 from crawler.fetching.hosts import Host, retry_after
 from crawler.packs import MAX_PHOTO_BYTES
 from crawler.tasks import PHOTO, Reason, Task, TaskError
-from crawler.urls import web_url
+from crawler.urls import host_of, web_url
 
 if TYPE_CHECKING:
     from crawler.fetching.spider import SourceSpider
@@ -27,6 +27,9 @@ MAX_REDIRECTS = 8
 BACKOFF = (1.0, 2.0)  # Seconds before each retry.
 # A timeout has had its time already, so it waits for the next run.
 RETRIED_AT_ONCE = {Reason.CONNECTION_FAILED, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
+# What a request asks for. Some servers, and signed links, refuse HEAD.
+WHOLE, HEAD, FIRST_BYTE = "whole", "head", "first byte"
+HEAD_REFUSALS = {Reason.FORBIDDEN, Reason.HTTP_ERROR, Reason.NOT_FOUND}
 REDIRECTS = {301, 302, 303, 307, 308}
 STATUS_REASONS = {
     401: Reason.FORBIDDEN,
@@ -35,6 +38,7 @@ STATUS_REASONS = {
     408: Reason.TIMEOUT,
     410: Reason.NOT_FOUND,
     429: Reason.RATE_LIMITED,
+    501: Reason.HTTP_ERROR,
 }
 
 SCRAPY_SETTINGS: dict[str, Any] = {
@@ -57,16 +61,36 @@ class Fetcher:
     def __init__(self, spider: "SourceSpider") -> None:
         self.spider = spider
         self.hosts: dict[str, Host] = {}
+        self.hosts_without_head: set[str] = set()
         self.pauses: dict[str, float] = spider.crawl.info("pauses", {})
         self.robots = Robots(lambda url: self._follow(url, Task("robots", str(url)), obey_robots=False))
 
-    async def fetch(self, task: Task) -> Response:
+    async def fetch(self, task: Task, asks: str = WHOLE) -> Response:
         url = web_url(task.url, self.spider.base_url)
-        response = await self._follow(url, task, self.spider.obeys_robots(task))
+        response = await self._follow(url, task, self.spider.obeys_robots(task), asks)
         check_opt_out(response)
         return response
 
-    async def _follow(self, url: URL, task: Task, obey_robots: bool) -> Response:
+    async def fetch_headers(self, task: Task) -> Response:
+        host = host_of(task.url, self.spider.base_url)
+        if host not in self.hosts_without_head:
+            try:
+                return await self.fetch(task, HEAD)
+            except TaskError as error:
+                if error.reason not in HEAD_REFUSALS or error.refuses(task):
+                    raise
+        response = await self.fetch(task, FIRST_BYTE)
+        self.hosts_without_head.add(host)
+        return response
+
+    async def answers(self, origin: URL) -> bool:
+        try:
+            await self.fetch_headers(Task("home", str(origin.with_path("/"))))
+        except TaskError as error:
+            return error.reason == Reason.OPTED_OUT
+        return True
+
+    async def _follow(self, url: URL, task: Task, obey_robots: bool, asks: str = WHOLE) -> Response:
         first_origin = url.origin()
         for _ in range(MAX_REDIRECTS + 1):
             name = url.raw_host or ""
@@ -75,18 +99,21 @@ class Fetcher:
                 host.delay = max(host.delay, await self.robots.crawl_delay(url))
             # A source's headers can hold its key, which no other address may see.
             headers = self.spider.headers(task) if url.origin() == first_origin else {}
-            request = self._request(url, task, headers)
+            request = self._request(url, task, headers, asks)
             response = await self._retry(request, task, name)
             if response.status not in REDIRECTS:
                 return response
             url = web_url(header(response, "Location"), url)
         raise TaskError(Reason.TOO_MANY_REDIRECTS)
 
-    def _request(self, url: URL, task: Task, headers: dict[str, str]) -> Request:
+    def _request(self, url: URL, task: Task, headers: dict[str, str], asks: str) -> Request:
+        headers = headers | ({"Range": "bytes=0-0"} if asks == FIRST_BYTE else {})
         meta = {
             "download_timeout": self.spider.timeout(task),
             "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.spider.max_page_bytes,
             "verbatim_url": True,  # What is sent is what robots.txt was asked about.
+            "method": "HEAD" if asks == HEAD else "GET",
+            "wants_body": asks == WHOLE,
         }
         return Request(str(url), headers={"User-Agent": USER_AGENT, "Accept": "*/*", **headers}, meta=meta)
 
@@ -124,7 +151,9 @@ class Fetcher:
                 host.pause(wait)
                 self.pauses[host_name] = host.paused_until
                 self.spider.crawl.set_info("pauses", self.pauses)
-        if response.status in (200, 203) or response.status in REDIRECTS:
+        if response.status in (200, 203, *REDIRECTS) or (
+            response.status == 206 and "Range" in request.headers
+        ):
             return response
         other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
         raise TaskError(STATUS_REASONS.get(response.status, other), f"HTTP {response.status}")

@@ -27,6 +27,7 @@ class Frontier:
         async with asyncio.TaskGroup() as self._group:
             for host in list(self._queues):
                 self._staff(host)
+        self._group = None
 
     def _staff(self, host: str) -> None:
         if self._group is None:

@@ -32,14 +32,18 @@ class PublicDownloadHandler(BaseDownloadHandler):
         # A literal address skips the resolver.
         if host not in self.named_hosts and (address := literal_address(host)):
             require_public(address)
-        async with self._session.get(
+        async with self._session.request(
+            request.meta["method"],
             url,
             headers=request.headers.to_tuple_list(),
             timeout=ClientTimeout(request.meta["download_timeout"]),
             allow_redirects=False,
         ) as answer:
-            body = await _read(answer, request.meta["download_maxsize"])
+            wants_body = request.meta["wants_body"]
+            body = await _read(answer, request.meta["download_maxsize"]) if wants_body else b""
         headers = Headers(answer.raw_headers)
+        if not wants_body:
+            headers.pop("Content-Encoding", None)
         is_image = answer.headers.get("Content-Type", "").startswith("image/")
         kind = Response if is_image else responsetypes.from_args(headers, request.url, body=body)
         response = kind(request.url, answer.status, body=body, request=request)

@@ -7,6 +7,7 @@ records and further tasks. The crawl on disk is the queue, since Scrapy's only s
 import asyncio
 import logging
 import signal
+from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -19,13 +20,15 @@ from crawler import paths
 from crawler.atomic import atomic_file
 from crawler.console import progress, say
 from crawler.errors import UserError
-from crawler.fetching.fetcher import SCRAPY_SETTINGS, Fetcher
+from crawler.fetching.fetcher import SCRAPY_SETTINGS, Fetcher, header
 from crawler.fetching.frontier import Frontier
 from crawler.fetching.options import FetchOptions
 from crawler.records import Record
+from crawler.refreshing import begin_refresh, reopen_next
 from crawler.store import CrawlWriter
-from crawler.tasks import PHOTO, Reason, Task, TaskError, task_key
+from crawler.tasks import DOUBTFUL, PHOTO, Reason, Task, TaskError, task_key
 from crawler.urls import host_of, web_url, without_credentials
+from crawler.withdrawal import accept, judge_doubts, withdraw
 
 if TYPE_CHECKING:
     from crawler.fetching.remote import Downloaders
@@ -51,6 +54,7 @@ class SourceSpider(Spider):
         self._admitted = set(crawl.info("admitted", []))
         self._arrived: list[tuple[Task, bytes]] = []
         self._redirects: dict[str, str] = {}
+        self._doubted: set[str] = set()
 
     def seeds(self) -> Iterable[Task]:
         return ()
@@ -140,13 +144,30 @@ class SourceSpider(Spider):
         self.frontier = Frontier(self._do, lambda host: self.limits(host)[1])
         self.crawl.add(self.seeds())
         if self.options.refresh:
-            self.crawl.reopen_pages()
+            begin_refresh(self.crawl)
         self.crawl.reopen(Reason.PRIVATE_ADDRESS)  # Its host may be named this time.
         for task_id, kind, url, attempts in self.crawl.unfinished():
             self.queue(task_id, kind, url, attempts)
         with progress(self.crawl.name, self.frontier.size) as self._advance:
             await self.frontier.run()
+            while reopened := reopen_next(self.crawl):
+                for row in reopened:
+                    self.queue(*row)
+                await self.frontier.run()
+        await self._judge_doubts()
+        withdraw(self.crawl)
         self.crawl.forget_unused_photo_tasks()
+
+    async def _judge_doubts(self) -> None:
+        """Where nothing else shows whether a site with a missing page still answers, its home page does."""
+        missing = defaultdict(list)
+        for doubt in judge_doubts(self.crawl, self.base_url, self._doubted):
+            if doubt.reason == Reason.NOT_FOUND:
+                missing[doubt.url.origin()].append(doubt)
+        for origin, doubts in missing.items():
+            if all(doubt.url.path_qs != "/" for doubt in doubts) and await self.fetcher.answers(origin):
+                for doubt in doubts:
+                    accept(self.crawl, doubt)
 
     def queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
         # What failed before goes last. Depth goes first, so that a stopped crawl holds whole restaurants.
@@ -160,6 +181,9 @@ class SourceSpider(Spider):
         try:
             if self.postpones(task):
                 return
+            if task.kind == PHOTO and self.crawl.has_photo_for(task) and await self._is_still_offered(task):
+                self.crawl.confirm_photo(task)
+                return
             response = await self.fetcher.fetch(task)
             if task.kind == PHOTO:
                 await self._keep_photo(response, task)
@@ -167,6 +191,8 @@ class SourceSpider(Spider):
             self.run_parser(response, task, results)
         except TaskError as error:
             failure = error
+            if error.reason in DOUBTFUL:
+                self._doubted.add(task.key)
         finally:
             self._advance(total=self.frontier.size)
         for new_id, new_task in self.crawl.finish(task, results, failure):
@@ -175,13 +201,24 @@ class SourceSpider(Spider):
             self.crawl.set_info("admitted", sorted(self._admitted))
         self.ended(task, failure.reason if failure else None, self.crawl.attempts(task) == 1)
 
+    async def _is_still_offered(self, task: Task) -> bool:
+        """Asks without a download. False where the link now leads to another picture, or to a page."""
+        response = await self.fetcher.fetch_headers(task)
+        is_page = header(response, "Content-Type").startswith("text/html")
+        return not is_page and self._redirect(response, task) == self.crawl.redirect_of(task)
+
+    def _redirect(self, response: Response, task: Task) -> str | None:
+        if response.url == str(web_url(task.url, self.base_url)):
+            return None
+        # A query can hold a signature, which is not worth keeping.
+        return without_credentials(response.url).partition("?")[0]
+
     async def _keep_photo(self, response: Response, task: Task) -> None:
         if binary_is_text(response.body[:2048]):
             raise TaskError(Reason.NOT_AN_IMAGE)
         self._arrived.append((task, response.body))
-        if response.url != str(web_url(task.url, self.base_url)):
-            # A query can hold a signature, which is not worth keeping.
-            self._redirects[task.key] = without_credentials(response.url).partition("?")[0]
+        if redirect := self._redirect(response, task):
+            self._redirects[task.key] = redirect
         # Photos that arrive together share one commit, which the first of them to wake makes.
         await asyncio.sleep(0)
         arrived, self._arrived = self._arrived, []

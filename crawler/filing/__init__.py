@@ -16,11 +16,16 @@ DIVIDES_KEYS = "divides_keys"
 
 
 class RefiledCrawl(Crawl):
+    """Its records have `first_seen` and `last_seen`."""
+
     def __init__(self, crawl: Crawl, divider: ImportedNames | SharedSites) -> None:
         self.folder, self.name, self.db = crawl.folder, crawl.name, crawl.db
-        self.stored, self.divider = crawl, divider
+        self.stored, self.divider = crawl, divider or None
 
     def records(self, kind: type[Record]) -> Iterator[dict[str, Any]]:
+        if not self.divider:
+            yield from (record for _, record in self.stored.dated_records(kind))
+            return
         was_undivided = not self.info(DIVIDES_KEYS)
         for former, record in self.divider.records(self.stored, kind):
             # An id that another restaurant still has is no name for this one, unless it once was.
@@ -33,7 +38,4 @@ def refiled(crawls: list[Crawl]) -> list[Crawl]:
     """Takes the oldest crawl first, since the restaurant that had a key first keeps it."""
     imports = [crawl for crawl in crawls if crawl.info("source") in ("table", "folder")]
     names, sites = ImportedNames(imports), SharedSites([c for c in crawls if c not in imports])
-    return [
-        RefiledCrawl(crawl, divider) if (divider := names if crawl in imports else sites) else crawl
-        for crawl in crawls
-    ]
+    return [RefiledCrawl(crawl, names if crawl in imports else sites) for crawl in crawls]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from crawler.branches import Point, Spot, address_words, branches_by_address
-from crawler.filing.stored import Refiled, Stored, by_task, spot_of
+from crawler.filing.stored import Refiled, Stored, spot_of
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store import Crawl
 from crawler.tasks import IMPORT
@@ -63,7 +63,7 @@ class ImportedNames:
         points: defaultdict[tuple[str, str], dict[str | None, Point]] = defaultdict(dict)
         addresses: defaultdict[tuple[str, str], set[str | None]] = defaultdict(set)
         undivided = set()  # Imports whose restaurants were stored without addresses.
-        for task, record in by_task(crawl, Restaurant):
+        for task, record in crawl.dated_records(Restaurant):
             spot, unit = spot_of(record), (task, record["key"])
             addresses[unit].update([spot.address] if "former_key" in record else [])
             undivided.update([] if "former_key" in record else [task])
@@ -71,15 +71,15 @@ class ImportedNames:
                 points[unit].setdefault(spot.address, spot.point)
         whole_folders = set()
         if crawl.info("source") == "folder":
-            photos = by_task(crawl, Photo)
+            photos = crawl.dated_records(Photo)
             whole_folders = {(task, p["restaurant"]) for task, p in photos if p["source"].count("/") == 1}
         elif undivided and crawl.value(MENTIONS_ADDRESS):
-            for task, photo in by_task(crawl, Photo):
+            for task, photo in crawl.dated_records(Photo):
                 if task in undivided:
                     address, key = address_in(photo["extra"]), photo["restaurant"]
                     addresses[task, key].add(address)
                     self.photo_addresses[crawl.name, task, key, photo["dish"]].add(address)
-            for task, dish in by_task(crawl, Dish):
+            for task, dish in crawl.dated_records(Dish):
                 addresses[task, dish["restaurant"]] |= self._addresses(crawl, task, dish)
         order = dict(crawl.db.execute("SELECT key, id FROM tasks WHERE kind = ?", (IMPORT,)))
         for task, key in sorted(addresses, key=lambda pair: (order.get(pair[0], 0), pair[1])):
@@ -87,7 +87,7 @@ class ImportedNames:
             yield task, key, _branches(key, addresses[task, key], points[task, key], folder)
 
     def records(self, crawl: Crawl, kind: type[Record]) -> Refiled:
-        for task, record in by_task(crawl, kind):
+        for task, record in crawl.dated_records(kind):
             if kind is Restaurant:
                 yield from self._restaurants(record, self.branches[crawl.name, task, record["key"]])
                 continue

@@ -5,11 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from crawler.branches import Spot
-from crawler.filing.stored import Refiled, Stored, by_task, spot_of
+from crawler.filing.stored import Refiled, Stored, spot_of
 from crawler.records import Record, Restaurant
+from crawler.seen import DATES
 from crawler.sites.keys import site_key
 from crawler.sites.tenants import are_other_names, is_named_after, own_words, slug_words, tenant_of
-from crawler.store import Crawl
+from crawler.store import NOT_WITHDRAWN, Crawl
 from crawler.urls import host_of
 
 HOME = ""  # The tenant of a site's home page and of its plain menu pages.
@@ -61,9 +62,10 @@ class SharedSites:
         return bool(self.keys)
 
     def _divide(self, crawls: list[Crawl], shared: set[str]) -> None:
+        """Withdrawn pages count too, or their restaurant's key would pass to its neighbour."""
         listings, reached = [], []
         for crawl in crawls:
-            for task, record in by_task(crawl, Restaurant):
+            for task, record in crawl.dated_records(Restaurant, with_withdrawn=True):
                 if record["site"] in shared:
                     listings.append(record)
                 elif record["key"] in shared and (visit := self.visits[crawl.name].get(task)):
@@ -125,7 +127,7 @@ class SharedSites:
     def records(self, crawl: Crawl, kind: type[Record]) -> Refiled:
         visits = self.visits[crawl.name]
         column = "key" if kind is Restaurant else "restaurant"
-        for task, record in by_task(crawl, kind):
+        for task, record in crawl.dated_records(kind):
             if (site := record[column]) in self.keys and task in visits:
                 key = self._key(visits[task])
                 changes = {"key": key, "site": key} if kind is Restaurant else {"restaurant": key}
@@ -142,9 +144,10 @@ class SharedSites:
         for task, visit in self.visits[crawl.name].items():
             if visit.site not in self.keys or (key := self._key(visit)) in self.keys[visit.site].values():
                 continue
-            if crawl.value("SELECT 1 FROM records WHERE task = ?", task):
+            query = f"SELECT first_seen, last_seen FROM records WHERE task = ? AND {NOT_WITHDRAWN}"
+            if days := crawl.db.execute(query, (task,)).fetchone():
                 name = " ".join(slug_words(visit.tenant)) or visit.site.removeprefix("site:")
-                yield visit.site, vars(Restaurant(key, name))
+                yield visit.site, vars(Restaurant(key, name)) | dict(zip(DATES, days, strict=True))
 
 
 def _site_of(listing: Stored) -> str:

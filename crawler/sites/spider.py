@@ -11,6 +11,7 @@ from crawler.extract import Page, read_page
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results, SourceSpider, photo_task
 from crawler.records import Dish, Photo, Restaurant
+from crawler.sites.block_pages import is_block_page
 from crawler.sites.keys import is_another_site, site_key
 from crawler.sites.owner import Owner, owner_of
 from crawler.sites.tenants import is_named_after, tenant_of
@@ -115,7 +116,10 @@ def _is_a_neighbours(response: Response, page: Page, site: str, owner: Owner | N
 
 def page_of(response: Response) -> Page:
     encoding = response._headers_encoding() if isinstance(response, TextResponse) else None
-    return read_page(response.body, response.url, encoding)
+    page = read_page(response.body, response.url, encoding)
+    if not (page.items or page.menu_links or page.pdf_menus) and is_block_page(response.body):
+        raise TaskError(Reason.BLOCKED)
+    return page
 
 
 def why_no_dishes(page: Page) -> Reason:

@@ -29,8 +29,16 @@ class WatchfulSpider(SourceSpider):
     def _failures_in_a_row(self) -> Counter[str]:
         return Counter()
 
+    @cached_property
+    def _may_withdraw(self) -> bool:
+        """Whether a refusal is of what the crawl holds. Then the run must reach its end, to take that out."""
+        query = "SELECT 1 FROM tasks WHERE has_answered AND (? OR is_stale OR refusal NOT NULL)"
+        return bool(self.crawl.value(query, self.options.refresh))
+
     def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
         if task.kind not in self.watched_kinds:
+            return
+        if reason in (Reason.ROBOTS_DISALLOWED, Reason.OPTED_OUT) and self._may_withdraw:
             return
         if reason is None:
             self._has_answered = True

@@ -31,7 +31,8 @@ def test_refresh_reads_menus_again_but_no_known_photo(workspace, serve):
     run("crawl", "site", site.url, "--delay", 0)
     assert site.paths == []
     run("crawl", "site", site.url, "--delay", 0, "--refresh")
-    assert sorted(site.paths) == ["/", "/menu", "/new.jpg", "/robots.txt"]
+    asked = {request.path: request.method for request in site.requests}
+    assert asked == dict.fromkeys(["/", "/menu", "/new.jpg", "/robots.txt"], "GET") | {"/Soup-0.jpg": "HEAD"}
     assert set(crawled()["photos"]["raw_name"]) == set(crawled()["dishes"]["raw_name"]) == {"Soup", "Tart"}
 
 
