@@ -1,5 +1,6 @@
 """Finding the damaged file behind a failure. Libraries' errors seldom name it, and never say what to do."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from crawler import paths
 from crawler.store import DATABASE
 
 OUTPUTS = (paths.SNAPSHOT, paths.STAGES, paths.EMBEDDINGS, paths.MODEL, paths.REPORTS, paths.RELEASE)
+RELEASE_SUMS = paths.RELEASE / "SHA256SUMS"
 REMEDY = "run `curate repair`, then `dvc repro`"
 
 
@@ -55,10 +57,17 @@ def output_files() -> Iterator[Path]:
 
 
 def unreadable_outputs() -> Iterator[Path]:
+    sums = RELEASE_SUMS.read_text("utf-8", "replace").splitlines() if RELEASE_SUMS.is_file() else []
+    stated = {paths.RELEASE / line[66:]: line[:64] for line in sums}
     for path in output_files():
         try:
-            if path.suffix == ".json":
-                json.loads(path.read_bytes())
+            if path in stated:
+                with path.open("rb") as file:
+                    if hashlib.file_digest(file, "sha256").hexdigest() != stated[path]:
+                        yield path
+            elif path.suffix == ".json":
+                if not isinstance(json.loads(path.read_bytes()), dict):
+                    yield path
             elif path.suffix == ".parquet":
                 with path.open("rb") as file:
                     for batch in pq.ParquetFile(file).iter_batches(1024):

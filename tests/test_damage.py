@@ -19,6 +19,7 @@ from crawler.console import run_app
 from crawler.locator import crawl_shards
 from curation import cli as curate_cli
 from curation.inspection import inspections
+from recognition import cli as recognize_cli
 from recognition.encoder import cpu
 from recognition.journal import roll
 from tests.helpers import crawled, curate, files_of, picture, run, write, write_photos
@@ -39,7 +40,7 @@ def command(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", [name, *arguments])
         capsys.readouterr()
         with pytest.raises(SystemExit) as ended:
-            run_app({"crawl": crawl_cli.app, "curate": curate_cli.app}[name])
+            run_app({"crawl": crawl_cli.app, "curate": curate_cli.app, "recognize": recognize_cli.app}[name])
         return capsys.readouterr().err.splitlines()[-1] if ended.value.code else None
 
     return call
@@ -124,6 +125,20 @@ def test_a_damaged_output_is_named_and_built_again(crawl_folder, command):
         assert not command("curate", "repair") and not path.exists()
         curate()
     assert files_of(paths.RELEASE) == built
+    pq.write_table(pa.table({"mine": [1]}), paths.RELEASE / "dishes.parquet")
+    assert "run `curate repair`, then `dvc repro`" in command("curate", "publish", "../copy")
+    assert not command("curate", "repair") and not (paths.RELEASE / "dishes.parquet").exists()
+
+
+def test_damaged_embeddings_are_named_and_made_again(crawl_folder, command):
+    curate()
+    assert not command("recognize", "embed")
+    path = paths.EMBEDDINGS / "photos.parquet"
+    sound = path.read_bytes()
+    DAMAGES["cut"](path)
+    assert f"{path} is damaged; run `curate repair`" in command("recognize", "audit")
+    assert not command("curate", "repair") and not command("recognize", "embed")
+    assert path.read_bytes() == sound
 
 
 def test_a_damaged_encoder_is_exported_again(tmp_path, monkeypatch):

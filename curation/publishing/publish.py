@@ -4,6 +4,7 @@ from pathlib import Path
 
 from crawler import paths
 from crawler.console import printable, say
+from crawler.damage import REMEDY
 from crawler.errors import UserError
 from crawler.params import load_params
 from curation.decisions.pins import add_pins, pins_of
@@ -64,5 +65,6 @@ def _remember(release: Release, copy: Release) -> None:
 def checked_release(folder: Path) -> Release:
     release = Release(folder)
     for fault in find_faults(folder):
-        raise UserError(f"{folder} is damaged: {fault}. `curate verify` lists every fault")
+        remedy = f"; to mend it, {REMEDY}" if folder == paths.RELEASE else ""
+        raise UserError(f"{folder} is damaged: {fault}. `curate verify` lists every fault{remedy}")
     return release

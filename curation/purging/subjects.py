@@ -13,6 +13,7 @@ from crawler.filing import refiled
 from crawler.purged import Page, Purged, Stored, dish_name, name_hash, restaurant_key, url_hash
 from crawler.records import Restaurant
 from crawler.restaurants import Sighting, merge_restaurants
+from crawler.seen import DATES
 from crawler.store import Crawl
 from crawler.tables import make_id
 from crawler.tasks import PHOTO
@@ -41,6 +42,9 @@ def add_takedowns(purged: Purged, release: Release, chosen: list[Crawl], crawls:
     purged.ids |= ids
     owners = _owners(chosen)
     keys = {key for key, serving in owners.items() if serving and serving <= restaurants}
+    # A restaurant that its site has withdrawn, or whose crawl is excluded, is in no snapshot.
+    stored = {r["key"] for crawl in crawls for _, r in crawl.dated_records(Restaurant, with_withdrawn=True)}
+    keys |= {key for key in stored - owners.keys() if make_id("restaurant", key) in ids}
     # A chain's menu loses a dish only when every branch does.
     names = {
         key: set.intersection(*(dishes.get(each, set()) for each in serving - restaurants))
@@ -87,7 +91,7 @@ def _owners(crawls: list[Crawl]) -> dict[str, set[str]]:
     crawls = sorted(crawls, key=lambda crawl: (crawl.info("created", ""), crawl.name))
     stored = {record["key"] for crawl in crawls for record in crawl.records(Restaurant)}
     _, served_by = merge_restaurants(
-        Sighting(Restaurant(**record), crawl.info("source"), age)
+        Sighting(Restaurant(**{k: v for k, v in record.items() if k not in DATES}), crawl.info("source"), age)
         for age, crawl in enumerate(refiled(crawls))
         for record in crawl.records(Restaurant)
     )

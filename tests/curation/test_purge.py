@@ -3,8 +3,11 @@
 import io
 import shutil
 import sys
+import tarfile
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
@@ -12,13 +15,19 @@ from PIL import Image
 from crawler import paths
 from crawler.cli import app
 from crawler.errors import UserError
+from crawler.locator import crawl_shards
 from crawler.packs import photo_id_of
+from crawler.store import open_crawl
+from crawler.tasks import Task
 from curation.decisions.overrides import Decision, add_decisions
+from curation.decisions.takedowns import taken_down_pictures
 from curation.publishing.freshness import require_current
 from curation.purging import crawls
 from curation.purging.purge import REPORT, purge
 from curation.release_reader import Release
-from tests.helpers import crawled, curate, files_of, picture, run, write, write_photos
+from recognition.embeddings import embed_release
+from recognition.encoder.base import DIMENSIONS
+from tests.helpers import crawled, curate, files_of, picture, run, set_params, write, write_photos
 from tests.stand_ins.restaurant import menu_page, restaurant_site
 
 TAKEN = picture("cafe/soup", 0)
@@ -44,6 +53,11 @@ def imported(workspace):
 
 
 def test_a_photo_goes_and_neither_it_nor_a_smaller_copy_returns(imported):
+    encoder = SimpleNamespace(precision="made-up")
+    encoder.embed_photos = encoder.embed_names = lambda items: np.ones((len(items), DIMENSIONS))
+    embed_release(imported, encoder, paths.EMBEDDINGS)
+    with open_crawl("links", "rebuild", paths.REBUILDS) as rebuild:
+        rebuild.finish_photo(Task("photo", "http://cafe.example/soup.jpg"), TAKEN)
     take_down("cafe/soup/0.jpg")
     with pytest.raises(UserError, match="older than the decisions"):
         purge(yes=True)
@@ -55,6 +69,7 @@ def test_a_photo_goes_and_neither_it_nor_a_smaller_copy_returns(imported):
         pd.read_parquet(path)["photo_id"].str.contains(photo_id_of(TAKEN)).any()
         for path in paths.CACHE.glob("*/*.parquet")
     )
+    assert not (paths.EMBEDDINGS / "photos.parquet").exists()
     require_current(Release(paths.RELEASE))
 
     write("more/bar/broth/same.jpg", TAKEN)
@@ -100,6 +115,30 @@ def test_a_purge_that_stops_after_the_rows_is_finished_by_the_next(imported, mon
     assert list(crawled()["dishes"]["raw_name"]) == list(release.photos["dish_name"]) == ["stew"]
     purge(yes=True)
     assert not holding(b"diner", paths.CRAWLS) and not holding(b"soup", paths.CRAWLS)
+
+
+def test_an_excluded_crawl_and_an_emptied_one_are_purged_too(imported):
+    crawl("folder", str(write_photos("more", {"bar/nuts": 1})), "--name", "more")
+    take_down(*curate().restaurants["restaurant_id"])
+    curate()
+    set_params(collect={"exclude": ["more"]})
+    curate()
+    purge(yes=True)
+    for needle in (b"nuts", b"soup", picture("bar/nuts")[-300:], TAKEN[-300:]):
+        assert not holding(needle, paths.CRAWLS)
+    assert curate().restaurants.empty
+
+
+def test_a_workspace_of_format_1_loses_only_its_takedown(workspace):
+    with tarfile.open(Path(__file__).parents[1] / "stored" / "format-1.tar.xz") as archive:
+        archive.extractall(workspace.parent, filter="data")
+    before = curate().photos
+    [taken] = taken_down_pictures()
+    [[content]] = (shard.read() for shard in crawl_shards([taken]))
+    purge(yes=True)
+    assert not holding(content[-300:], paths.DATASETS)
+    columns = ["photo_id", "dish_id", "split"]
+    assert curate().photos[columns].equals(before[columns])
 
 
 def test_no_crawl_asks_for_it_again(workspace, serve):

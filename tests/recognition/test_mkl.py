@@ -145,7 +145,10 @@ def test_training_survives_photos_with_no_points():
 
 def test_a_seed_gives_the_same_model_with_or_without_the_cache(monkeypatch, tmp_path):
     dataset = dataset_of(served(["train"]))
-    first, cached = Mkl.train(dataset, 0), Mkl.train(dataset, 0)
+    first = Mkl.train(dataset, 0)
+    [codebooks] = paths.CACHE.glob("mkl-codebooks-*/*")
+    codebooks.write_bytes(codebooks.read_bytes()[:-100])  # A cut file is computed again.
+    cached = Mkl.train(dataset, 0)
     monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "empty"))
     for other in (cached, Mkl.train(dataset, 0)):
         np.testing.assert_equal(other.weights, first.weights)
