@@ -58,6 +58,7 @@ class Plan:
         self.rows: defaultdict[str, set[int]] = defaultdict(set)  # Photos' rows, by action.
         self.changes: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         self.moves: dict[int, str] = {}
+        self.merged_by: dict[str, Decision] = {}
         self.takedowns: list[Found] = []
 
     def add(self, decision: Decision) -> None:
@@ -98,6 +99,7 @@ class Plan:
             target = next((each for each in menu if each.dish_name == targets[0].dish_name), targets[0])
             if found.kind == DISH:
                 self.changes["merge", kind][place.dish_id] = target.dish_id
+                self.merged_by[place.dish_id] = decision
             elif place.dish_id:
                 self.moves |= dict.fromkeys(self._rows_of(place), target.dish_id)
             else:
@@ -157,7 +159,7 @@ class Plan:
         for dish_id, target in list(staying[DISH].items()):
             if owners[dish_id] != owners[target]:
                 problem = f"{dish_id} and {target} are dishes of two restaurants; merge the restaurants"
-                self._cannot(Decision(dish_id, "merge"), problem)
+                self._cannot(self.merged_by[dish_id], problem)
                 del staying[DISH][dish_id]
         if newcomers or staying[DISH]:
             leaving = self.ids["drop", DISH] | self.ids["takedown", DISH]
