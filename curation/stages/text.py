@@ -63,6 +63,8 @@ def run(batch: Batch) -> None:
     _keep_emoji_apart(batch.dishes)
     decisions = _drop_spellings(batch, decisions)
     merge_spellings(batch)
+    # pandas cannot add a column by rows to an empty table, as after a purge of the last photo.
+    batch.photos["decision"] = batch.dishes["decision"] = None
     apply_decisions(batch, decisions)
     batch.filter("dishes", judge_dish)
     batch.filter("photos", judge_web_photo)
