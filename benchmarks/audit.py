@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 from random_splits import random_splits
 
-from crawler import paths
-from curation.release_reader import Release
-from recognition.audit import NOT_FOOD, WRONG_DISH, find_faults
-from recognition.dataset import Dataset
-from recognition.embeddings import held_photos, photo_embeddings, to_matrix
+from curation.release.reader import Release
+from menuset import paths
+from recognition.audit.finding import NOT_FOOD, WRONG_DISH, find_faults
+from recognition.data.dataset import Dataset
+from recognition.data.embeddings import held_photos, photo_embeddings, to_matrix
 from recognition.encoder import load_encoder
 
 SEEDS, MENU_SEEDS = (0, 1, 2), range(5)

@@ -25,7 +25,7 @@ from PIL import Image, ImageDraw
 from curation.decoding import decode
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.features import KEYPOINT, KEYPOINTS, describe_photos
-from curation.duplicates.verdicts import Photo, match
+from curation.duplicates.verified_pairs import Photo, match
 
 
 def cpu_seconds(*command: str | Path) -> float:

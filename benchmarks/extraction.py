@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 from crawler.extract import read_page
-from crawler.markup import soup_of
+from crawler.extract.markup import soup_of
 
 JSON_LD = re.compile(rb"<script[^>]*ld\+json.*?</script>", re.S)
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from harness import PEERS, peer, timed
 
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY
-from crawler.store import Crawl
+from crawler.store.crawl import Crawl
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.servers import Site

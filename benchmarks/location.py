@@ -17,15 +17,15 @@ import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw, ImageOps
 
-from crawler import paths
-from crawler.geo import EARTH_RADIUS_M
+from crawler.regions.geo import EARTH_RADIUS_M
 from curation.decoding import decode
-from curation.release_reader import Release
+from curation.release.reader import Release
+from menuset import paths
 from recognition import Recognizer
-from recognition.dataset import Dataset, Photos
-from recognition.embeddings import embed_release
+from recognition.data.dataset import Dataset, Photos
+from recognition.data.embeddings import embed_release
 from recognition.encoder.cpu import CpuEncoder
-from recognition.training import TrainParams, train_model
+from recognition.models.training import TrainParams, train_model
 
 SPACING_M, ERROR_M = 30, 25
 BINS = 10

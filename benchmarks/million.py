@@ -16,11 +16,11 @@ import pyarrow.parquet as pq
 from harness import timed
 from PIL import Image
 
-from crawler import paths
-from crawler.tables import to_arrow, write_tables
-from curation.release_reader import FORMAT_VERSION, MANIFEST, Release
+from curation.release.reader import FORMAT_VERSION, MANIFEST, Release
 from curation.schemas import IMAGE, RELEASE_PHOTOS, RELEASE_TABLES
-from recognition import embeddings
+from menuset import paths
+from menuset.tables import to_arrow, write_tables
+from recognition.data import embeddings
 from recognition.encoder.base import DIMENSIONS, unit_rows
 from recognition.models.default import Default
 from recognition.models.storage import save_model

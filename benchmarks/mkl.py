@@ -8,14 +8,14 @@ MKL is the saved model. Each descriptor's SVM is fitted to the model's own histo
 import numpy as np
 import pandas as pd
 
-from crawler import paths
-from curation.release_reader import Release
-from recognition.dataset import Dataset
-from recognition.models.mkl import Mkl
-from recognition.models.mkl.classifiers import Classifier, distinct_photos, fit_classifier, tasks
-from recognition.models.mkl.descriptors import SIZES
-from recognition.models.mkl.kernels import chi_squared
-from recognition.models.mkl.words import word_counts
+from curation.release.reader import Release
+from menuset import paths
+from recognition.baselines.mkl import Mkl
+from recognition.baselines.mkl.classifiers import Classifier, distinct_photos, fit_classifier, tasks
+from recognition.baselines.mkl.descriptors import SIZES
+from recognition.baselines.mkl.kernels import chi_squared
+from recognition.baselines.mkl.words import word_counts
+from recognition.data.dataset import Dataset
 from recognition.models.storage import load_model, trained_on
 
 RESAMPLES = 2_000

@@ -16,14 +16,14 @@ from random_splits import random_splits
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from crawler import paths
-from curation.release_reader import Release
-from recognition.dataset import Dataset
-from recognition.evaluation import own_menu_scores, rank_photos
+from curation.release.reader import Release
+from menuset import paths
+from recognition.data.dataset import Dataset
+from recognition.evaluation.ranking import log_sum_exp, own_menus
+from recognition.evaluation.scoring import own_menu_scores, rank_photos
 from recognition.models.base import Model
 from recognition.models.default import Default
 from recognition.models.zero_shot import ZeroShot
-from recognition.ranking import log_sum_exp, own_menus
 
 
 def split(by: str, seed: int) -> Dataset:

@@ -15,7 +15,7 @@ from harness import Cost, timed
 
 from crawler.demo.catalog import copied_from, drawn_catalog
 from crawler.demo.site import serve
-from crawler.yelp.pages import photo_id_of
+from crawler.sources.yelp.pages import photo_id_of
 
 PORT = 8631  # A photo's recorded source holds it, so it stays the same between crawls.
 

@@ -1,7 +1,8 @@
 """The `crawl` command."""
 
 from crawler.commands import demo, imports, open_data, sites, yelp
-from crawler.console import make_app, printable, run_app, say
+from crawler.errors import explain_failure
+from menuset.console import make_app, printable, run_app, say
 
 app = make_app(
     "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
@@ -19,8 +20,8 @@ def status() -> None:
 
     Example: crawl status
     """
-    from crawler.status import describe
-    from crawler.store import all_crawls
+    from crawler.store.crawl import all_crawls
+    from crawler.store.status import describe
 
     crawls = all_crawls()
     for crawl in crawls:
@@ -35,7 +36,7 @@ def collect() -> None:
 
     Example: crawl collect
     """
-    from crawler.collect import collect
+    from crawler.snapshot.collect import collect
 
     def run_source(arguments: list[str]) -> None:
         if app(arguments, standalone_mode=False):  # Only Ctrl-C returns a status.
@@ -45,4 +46,4 @@ def collect() -> None:
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, explain_failure)

@@ -88,16 +88,3 @@ class Reason(StrEnum):
 
 # These mean that something is gone, unless the whole site is out of order.
 DOUBTFUL = {Reason.NOT_FOUND, Reason.NO_MENU, Reason.PDF_ONLY, Reason.NEEDS_JAVASCRIPT}
-
-
-class TaskError(Exception):
-    """Ends one task. A parser that raises it keeps what it yielded before."""
-
-    def __init__(self, reason: Reason, detail: str = "") -> None:
-        super().__init__(reason, detail)
-        self.reason, self.detail = reason, detail
-
-    def refuses(self, task: Task) -> bool:
-        """Whether the site has said for certain that it no longer offers this."""
-        is_gone = self.detail == "HTTP 410" and task.kind not in LISTINGS
-        return is_gone or self.reason in (Reason.OPTED_OUT, Reason.ROBOTS_DISALLOWED)

@@ -4,7 +4,8 @@ import re
 
 from yarl import URL
 
-from crawler.tasks import Reason, TaskError
+from crawler.errors import TaskError
+from crawler.tasks import Reason
 
 MAX_URL_LENGTH = 8192
 TRACKING = re.compile(r"utm_|fbclid$|gclid$|y_source$|ref$")

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from crawler import paths
-from crawler.console import make_app, run_app, say
+from crawler.errors import explain_failure
 from curation.publishing import commands as sharing
+from menuset import paths
+from menuset.console import make_app, run_app, say
 
 app = make_app("Turn the snapshot into a Parquet release.\n\nExample: curate init my-dataset")
 
@@ -35,7 +36,7 @@ def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
     Example: curate init my-dataset
     """
-    from curation.workspace import init_workspace
+    from curation.project.init import init_workspace
 
     init_workspace(directory)
     say(f"The workspace is ready. In {directory.resolve()}, run `crawl folder PHOTOS`, then `dvc repro`.")
@@ -43,7 +44,7 @@ def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
 
 def _stage_command(stage: str) -> Callable[[], None]:
     def command() -> None:
-        from curation.runner import run_stage
+        from curation.stages.runner import run_stage
 
         run_stage(stage)
 
@@ -115,7 +116,7 @@ def repair() -> None:
 
     Example: curate repair
     """
-    from curation import repair as repairing
+    from curation.project import repair as repairing
 
     repairing.repair()
 
@@ -126,7 +127,7 @@ def results() -> None:
 
     Example: curate results
     """
-    from curation.release_reader import Release
+    from curation.release.reader import Release
 
     built = Release(paths.RELEASE)
     print("Results:")
@@ -145,10 +146,10 @@ def fingerprint() -> None:
 
     Example: curate fingerprint
     """
-    from curation.fingerprint import write_fingerprints
+    from curation.project.fingerprint import write_fingerprints
 
     write_fingerprints()
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, explain_failure)

@@ -12,13 +12,13 @@ from typing import Any, Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler import paths
-from crawler.console import progress
-from crawler.tables import make_id
-from curation.cache_files import read_results, write_results
-from curation.code_hash import code_hash
-from curation.mirror import Mirror
-from curation.ray_work import run_tasks
+from curation.photos.s3_transfer import Mirror
+from menuset import paths
+from menuset.compute.cache_files import read_results, write_results
+from menuset.compute.code_hash import code_hash
+from menuset.compute.ray_tasks import run_tasks
+from menuset.console import progress
+from menuset.tables import make_id
 
 # Starting the pool takes longer than decoding this much.
 SMALL_JOB_BYTES = 16 << 20
@@ -96,8 +96,8 @@ def _run(work: PhotoWork, shards: list[Shard]) -> Iterator[pa.Table]:
     compute = partial(_compute_shard, work)
     if work.on_cluster:
         # Imported late, so that the pool's processes start without the parameters' libraries.
-        from crawler.cluster import ComputeParams, connected_ray
-        from crawler.params import load_params
+        from menuset.compute.cluster import ComputeParams, connected_ray
+        from menuset.params import load_params
 
         if ray := connected_ray():
             if not (url := load_params("compute", ComputeParams).s3):

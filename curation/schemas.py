@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from crawler import tables
-from crawler.tables import COUNT, NUMBER, SEEN, TEXT
+from menuset import tables
+from menuset.tables import COUNT, NUMBER, SEEN, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"

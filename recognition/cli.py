@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawler import paths
-from crawler.console import make_app, run_app
-from crawler.errors import UserError
+from crawler.errors import explain_failure
+from menuset import paths
+from menuset.console import make_app, run_app
+from menuset.errors import UserError
 from recognition.prediction.command import predict
 from recognition.requirements import require_model_extra, require_outside
 
 if TYPE_CHECKING:
-    from recognition.dataset import Dataset
+    from recognition.data.dataset import Dataset
 
 RELEASE_HELP = "A release's folder, such as one you downloaded. It is only read."
 ReleaseOption = Annotated[Path, typer.Option(metavar="PATH", help=RELEASE_HELP)]
@@ -28,8 +29,8 @@ def embed(release: ReleaseOption = paths.RELEASE) -> None:
     """
     require_model_extra()
     require_outside(release)
-    from curation.release_reader import Release
-    from recognition.embeddings import embed_release
+    from curation.release.reader import Release
+    from recognition.data.embeddings import embed_release
     from recognition.encoder import load_encoder
 
     embed_release(Release(release), load_encoder(), paths.EMBEDDINGS)
@@ -42,7 +43,7 @@ def audit(release: ReleaseOption = paths.RELEASE) -> None:
     Example: recognize audit
     """
     dataset = _dataset(release)
-    from recognition.audit import audit_dataset
+    from recognition.audit.finding import audit_dataset
 
     audit_dataset(dataset, paths.REPORTS)
 
@@ -54,8 +55,8 @@ def train(release: ReleaseOption = paths.RELEASE) -> None:
     Example: recognize train
     """
     dataset = _dataset(release)
-    from crawler.params import load_params
-    from recognition.training import TrainParams, train_model
+    from menuset.params import load_params
+    from recognition.models.training import TrainParams, train_model
 
     train_model(dataset, load_params("train", TrainParams), paths.MODEL)
 
@@ -67,8 +68,8 @@ def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
     Example: recognize evaluate
     """
     dataset = _dataset(release)
-    from crawler.params import load_params
-    from recognition.evaluation import EvaluateParams, evaluate_model
+    from menuset.params import load_params
+    from recognition.evaluation.scoring import EvaluateParams, evaluate_model
     from recognition.models.storage import load_model, trained_on
     from recognition.report.build import write_model_report
 
@@ -95,10 +96,10 @@ def compare(
     Example: recognize compare zero-shot default
     """
     dataset = _dataset(release)
-    from crawler.params import load_params
-    from recognition.comparison import compare_models
-    from recognition.evaluation import EvaluateParams
-    from recognition.training import TrainParams
+    from menuset.params import load_params
+    from recognition.evaluation.comparison import compare_models
+    from recognition.evaluation.scoring import EvaluateParams
+    from recognition.models.training import TrainParams
 
     seeds = load_params("train", TrainParams).seed, load_params("evaluate", EvaluateParams).seed
     compare_models(models or [], dataset, *seeds, paths.REPORTS)
@@ -111,7 +112,7 @@ def grid(release: ReleaseOption = paths.RELEASE) -> None:
     Example: recognize grid
     """
     dataset = _dataset(release)
-    from recognition.models.bolanos.grid import run_grid
+    from recognition.baselines.bolanos.grid import run_grid
 
     run_grid(dataset, paths.REPORTS)
 
@@ -139,11 +140,11 @@ def journal(
 def _dataset(release: Path) -> "Dataset":
     require_model_extra()
     require_outside(release)
-    from curation.release_reader import Release
-    from recognition.dataset import Dataset
+    from curation.release.reader import Release
+    from recognition.data.dataset import Dataset
 
     return Dataset(Release(release), paths.EMBEDDINGS)
 
 
 def main() -> None:
-    run_app(app)
+    run_app(app, explain_failure)

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from crawler.atomic import atomic_file
-from crawler.console import say
-from crawler.tables import make_id
+from menuset.console import say
+from menuset.files.atomic import atomic_file
+from menuset.tables import make_id
 from recognition.encoder.base import LOGIT_SCALE
 
 # fmt: off

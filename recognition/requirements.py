@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from crawler import paths
-from crawler.errors import UserError
+from menuset import paths
+from menuset.errors import UserError
 
 MODEL_EXTRA = (
     "torch",

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from crawler import paths
-from crawler.collect import collect
 from crawler.demo.drawing import draw_dish
-from crawler.snapshot import merge
-from crawler.store import all_crawls
+from crawler.snapshot.collect import collect
+from crawler.snapshot.merging import merge
+from crawler.store.crawl import all_crawls
 from curation.release.build import build_release
-from curation.release_reader import Release
-from curation.runner import run_stage
+from curation.release.reader import Release
 from curation.stages import STAGES
+from curation.stages.runner import run_stage
+from menuset import paths
 
 
 def run(*command, check=True, **options):

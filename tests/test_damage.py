@@ -14,14 +14,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from crawler import cli as crawl_cli
-from crawler import paths
-from crawler.console import run_app
-from crawler.locator import crawl_shards
+from crawler.store.locator import crawl_shards
 from curation import cli as curate_cli
-from curation.inspection import inspections
+from curation.photos.inspection import inspections
+from menuset import paths
+from menuset.console import run_app
 from recognition import cli as recognize_cli
 from recognition.encoder import cpu
-from recognition.journal import roll
+from recognition.journal import camera_roll as roll
 from tests.helpers import crawled, curate, files_of, picture, run, write, write_photos
 from tests.stand_ins.restaurant import restaurant_site
 

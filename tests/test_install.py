@@ -8,7 +8,7 @@ import zipfile
 from tests.conftest import ROOT
 from tests.helpers import run
 
-PACKAGES = ("crawler", "curation", "recognition")
+PACKAGES = ("menuset", "crawler", "curation", "recognition")
 IMPORT_THE_BASE = """
 import importlib, pkgutil, sys
 import crawler, curation, recognition.cli

@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from crawler import paths
-from curation.release_reader import Release
+from curation.release.reader import Release
+from menuset import paths
 from tests.helpers import curate, picture, run, write
 from tests.stand_ins.commons import Commons
 from tests.stand_ins.openverse import Openverse

@@ -6,10 +6,10 @@ import socket
 
 import pytest
 
-from crawler import paths
-from crawler.params import read_yaml
-from curation.release_reader import Release
-from curation.workspace import PIPELINE
+from curation.project.init import PIPELINE
+from curation.release.reader import Release
+from menuset import paths
+from menuset.params import read_yaml
 from tests.helpers import files_of, refusal, run, write, write_photos
 
 

@@ -10,15 +10,17 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from crawler import locator, paths
-from crawler.errors import UserError
-from curation import inspection, photo_work
+from crawler.store import locator
+from curation import photo_work
 from curation.photo_work import cached_results
-from curation.ray_work import run_tasks
+from curation.photos import inspection
 from curation.release.build import build_release
-from curation.runner import run_stage
 from curation.stages import STAGES
-from recognition.embeddings import name_embeddings, photo_embeddings
+from curation.stages.runner import run_stage
+from menuset import paths
+from menuset.compute.ray_tasks import run_tasks
+from menuset.errors import UserError
+from recognition.data.embeddings import name_embeddings, photo_embeddings
 from recognition.encoder.cpu import CpuEncoder
 from tests.helpers import curate, files_of, set_params
 from tests.ray_cluster import running_cluster

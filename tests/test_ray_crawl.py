@@ -8,7 +8,7 @@ import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
-from crawler import paths
+from menuset import paths
 from tests.helpers import crawled, outcomes, run, set_params
 from tests.ray_cluster import running_cluster
 from tests.servers import redirect

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from crawler.store import CrawlWriter
+    from crawler.store.crawl import CrawlWriter
 
 Name = Annotated[str | None, Option(help="The crawl's folder under datasets/crawls/.")]
 BaseUrl = Annotated[str | None, Option(help="The service's address, for a mirror or a test server.")]
@@ -25,9 +25,9 @@ AllowHost = Annotated[
 @contextmanager
 def crawling(source: str, name: str | None, *subject: str) -> Iterator["CrawlWriter"]:
     """Open the crawl, by default named after its source and subject, and say at the end how it went."""
-    from crawler.filing import DIVIDES_KEYS
-    from crawler.status import conclude
-    from crawler.store import crawl_name, open_crawl
+    from crawler.snapshot.filing import DIVIDES_KEYS
+    from crawler.store.crawl import crawl_name, open_crawl
+    from crawler.store.status import conclude
 
     with open_crawl(name or crawl_name(source, *subject), source) as crawl:
         if crawl.is_empty():

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from crawler.commands.common import Concurrency, Delay, Name, Refresh, crawling
-from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
+from menuset.errors import UserError
 
 
 def demo(

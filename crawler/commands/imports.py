@@ -20,7 +20,7 @@ def folder(directory: Annotated[str, Argument(metavar="DIR")], name: Name = None
     """
     from crawler.imports.folder import import_folder
     from crawler.imports.layout import find_photos
-    from crawler.imports.s3 import locate
+    from menuset.files.s3 import locate
 
     root = locate(directory)
     entries = find_photos(root)
@@ -50,8 +50,8 @@ def table(
 
     Example: crawl table menu.csv --column dish=item_title
     """
-    from crawler.imports.s3 import locate
     from crawler.imports.table import import_table, read_table
+    from menuset.files.s3 import locate
 
     path = locate(file)
     entries = read_table(path, column or [])

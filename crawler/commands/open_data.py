@@ -15,9 +15,9 @@ from crawler.commands.common import (
     Timeout,
     crawling,
 )
-from crawler.console import say
-from crawler.errors import UserError
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
+from menuset.console import say
+from menuset.errors import UserError
 
 DEFAULT_RADIUS_M = 1000
 PHOTOS_PER_NAME = 50
@@ -45,9 +45,9 @@ def osm(
 
     Example: crawl osm --region "Portland, OR" --limit 20
     """
-    from crawler.geo import parse_point
-    from crawler.osm import Circle, OsmSpider
-    from crawler.regions import Region, resolve_region
+    from crawler.regions.geo import parse_point
+    from crawler.regions.typed import Region, resolve_region
+    from crawler.sources.osm import Circle, OsmSpider
 
     options = FetchOptions(delay, concurrency, timeout, refresh, limit, allow_host)
     area: Region | Circle
@@ -96,10 +96,10 @@ def web_photos(
 
     Example: crawl web-photos --contact you@example.org --limit 100
     """
-    from crawler.collect import chosen_crawls
-    from crawler.web_photos.openverse import DELAY
-    from crawler.web_photos.spider import Services, WebPhotoSpider
-    from crawler.web_photos.wanted import wanted_names
+    from crawler.snapshot.collect import chosen_crawls
+    from crawler.sources.web_photos.openverse import DELAY
+    from crawler.sources.web_photos.spider import Services, WebPhotoSpider
+    from crawler.sources.web_photos.wanted import wanted_names
 
     urls = (commons_url or base_url, openverse_url or base_url)
     services = Services(*urls, contact, DELAY if delay is None else delay)

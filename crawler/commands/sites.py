@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from crawler.commands.common import AllowHost, Concurrency, Delay, Limit, Name, Refresh, Timeout, crawling
-from crawler.console import say
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
+from menuset.console import say
 
 
 def site(
@@ -27,8 +27,8 @@ def site(
 
     Example: crawl site https://restaurant.example
     """
-    from crawler.sites.spider import NamedSitesSpider
-    from crawler.sites.url_list import read_urls
+    from crawler.sources.sites.spider import NamedSitesSpider
+    from crawler.sources.sites.url_list import read_urls
     from crawler.urls import host_of
 
     options = FetchOptions(delay, concurrency, timeout, refresh, limit, allow_host)
@@ -46,7 +46,7 @@ def extract(
 
     Example: crawl extract menu.html
     """
-    from crawler.sites.saved_page import read_saved_page
+    from crawler.sources.sites.saved_page import read_saved_page
 
     items, why_none = read_saved_page(page, url)
     for item in items:

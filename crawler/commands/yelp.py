@@ -17,9 +17,9 @@ from crawler.commands.common import (
     Timeout,
     crawling,
 )
-from crawler.console import say
-from crawler.errors import UserError
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
+from menuset.console import say
+from menuset.errors import UserError
 
 
 def yelp(
@@ -47,7 +47,7 @@ def yelp(
 
     Example: crawl yelp --region california --limit 20
     """
-    from crawler.regions import resolve_region
+    from crawler.regions.typed import resolve_region
 
     options = FetchOptions(delay, concurrency, timeout, refresh, limit, allow_host)
     area = resolve_region(region) if region is not None else None
@@ -55,7 +55,7 @@ def yelp(
     if area:
         say(f"Region: {area.description}")
     if dataset:
-        from crawler.yelp.dataset import OpenDataset
+        from crawler.sources.yelp.dataset import OpenDataset
 
         say("Route: the Yelp Open Dataset" + ("" if area else ", all of it"))
         tables = OpenDataset(dataset, area)
@@ -64,13 +64,13 @@ def yelp(
     elif area is None:
         raise UserError("say where to look with --region, such as --region california")
     elif key and not ignore_robots:
-        from crawler.yelp.api import API, YelpApiSpider
+        from crawler.sources.yelp.api import API, YelpApiSpider
 
         say("Route: the Places API, then each restaurant's own menu page")
         with crawling("yelp-api", name, area.slug) as crawl:
             YelpApiSpider(crawl, options, base_url or API, area, key).run()
     else:
-        from crawler.yelp.spider import SITE, YelpSpider
+        from crawler.sources.yelp.spider import SITE, YelpSpider
 
         rule = "with the permission that you stated" if ignore_robots else "as far as robots.txt allows"
         say(f"Route: Yelp's site, {rule}. Places to search: {len(area.places):,}, for up to 240 results each")

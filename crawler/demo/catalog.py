@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from random import Random
 
 from crawler.demo.drawing import draw_dish, resized_copy
-from crawler.errors import UserError
 from crawler.imports.layout import Entry
-from crawler.imports.s3 import Location
+from menuset.errors import UserError
+from menuset.files.s3 import Location
 
 MAX_DRAWN_PHOTOS = 600_000
 PHOTOS_PER_RESTAURANT = 165  # The first paper has about 11 dishes a restaurant and 15 photos a dish.

@@ -7,8 +7,8 @@ from crawler.demo.catalog import Catalog, drawn_catalog, folder_catalog
 from crawler.demo.site import serve
 from crawler.fetching.options import FetchOptions
 from crawler.imports.layout import find_photos
-from crawler.store import CrawlWriter
-from crawler.yelp.spider import YelpSpider
+from crawler.sources.yelp.spider import YelpSpider
+from crawler.store.crawl import CrawlWriter
 
 # The site's port changes from run to run, and the snapshot must not. `.invalid` never resolves.
 PUBLIC_URL = "http://demo.invalid"

@@ -10,10 +10,10 @@ from crawler.extract.currency import with_currencies
 from crawler.extract.general import general_items
 from crawler.extract.layout import Layout
 from crawler.extract.links import MENU, find_menus
+from crawler.extract.markup import soup_of, text_of
 from crawler.extract.restaurant import read_restaurant
 from crawler.extract.schema_org import declared_items, declared_things
 from crawler.extract.urls import absolute
-from crawler.markup import soup_of, text_of
 from crawler.records import MenuItem, Restaurant
 
 MENU_WIDGET = re.compile(

@@ -6,10 +6,10 @@ from typing import Any
 
 from bs4 import BeautifulSoup
 
-from crawler.countries import countries_in, countries_of_site
-from crawler.currencies import code_of, currencies_of, fitting, only
 from crawler.extract.schema_org import text, walk
+from crawler.names.currencies import code_of, currencies_of, fitting, only
 from crawler.records import MenuItem, Restaurant
+from crawler.regions.countries import countries_in, countries_of_site
 
 CURRENCY_META = re.compile(r"(og|product):price:currency")
 LANGUAGE_REGION = re.compile(r"[a-z]{2,3}(?:[-_][a-z]{4})?[-_]([a-z]{2})", re.I)

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup
 
 from crawler.extract.links import COURSE
+from crawler.extract.markup import text_of
 from crawler.extract.schema_org import Thing, each, kinds, text, walk
-from crawler.gazetteer import COUNTRIES
-from crawler.markup import text_of
 from crawler.records import Restaurant
+from crawler.regions.gazetteer import COUNTRIES
 
 EATERY = re.compile(r"Restaurant|FoodEstablishment|CafeOrCoffeeShop|BarOrPub|Bakery|IceCream|Brewery|Winery")
 ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode")

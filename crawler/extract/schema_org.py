@@ -8,8 +8,8 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
+from crawler.extract.markup import collapse_spaces, parse_price, text_of
 from crawler.extract.urls import photo_urls, picture_of
-from crawler.markup import collapse_spaces, parse_price, text_of
 from crawler.records import MenuItem
 
 Thing = dict[str, Any]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from crawler.extract.layout import SEAM
-from crawler.markup import parse_price
+from crawler.extract.markup import parse_price
 
 SIGN = (
     r"(?:(?:US|CA|AU|NZ|HK|[AR]|\b(?:NT|MX|RD|[CS]))?\$|[€£¥￥₹₩₫฿₪₺₽₴₱円元원]|(?<![^\W\d])"

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 
-from crawler.tasks import Reason, TaskError
+from crawler.errors import TaskError
+from crawler.tasks import Reason
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Clouds hand out credentials at link-local addresses, and at these two.

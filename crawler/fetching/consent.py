@@ -9,8 +9,9 @@ from protego import Protego
 from scrapy.http import HtmlResponse, Response
 from yarl import URL
 
+from crawler.errors import TaskError
 from crawler.fetching.hosts import MAX_WAIT
-from crawler.tasks import Reason, TaskError
+from crawler.tasks import Reason
 
 AGENT = "menuset"
 ROBOTS_BYTES = 512 << 10

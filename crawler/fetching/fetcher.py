@@ -11,13 +11,14 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from yarl import URL
 
-from crawler.errors import UserError
+from crawler.errors import TaskError
 from crawler.fetching.consent import AGENT, Robots, check_opt_out
 from crawler.fetching.handler import PublicDownloadHandler
 from crawler.fetching.hosts import Host, retry_after
-from crawler.packs import MAX_PHOTO_BYTES
-from crawler.tasks import PHOTO, Reason, Task, TaskError
+from crawler.store.packs import MAX_PHOTO_BYTES
+from crawler.tasks import PHOTO, Reason, Task
 from crawler.urls import host_of, web_url
+from menuset.errors import UserError
 
 if TYPE_CHECKING:
     from crawler.fetching.spider import SourceSpider

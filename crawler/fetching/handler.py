@@ -9,8 +9,9 @@ from scrapy.http import Headers, Request, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
 
+from crawler.errors import TaskError
 from crawler.fetching.addresses import PublicResolver, literal_address, require_public
-from crawler.tasks import Reason, TaskError
+from crawler.tasks import Reason
 
 
 class PublicDownloadHandler(BaseDownloadHandler):

@@ -6,7 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from email.utils import parsedate_to_datetime
 
-from crawler.tasks import Reason, TaskError
+from crawler.errors import TaskError
+from crawler.tasks import Reason
 
 # A host that asks for a longer wait is left to a later run.
 MAX_WAIT = 120.0

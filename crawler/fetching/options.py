@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from crawler.errors import UserError
+from menuset.errors import UserError
 
 DEFAULT_DELAY = 0.5
 DEFAULT_CONCURRENCY = 2

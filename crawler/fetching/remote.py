@@ -16,10 +16,10 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.http import Response
 
-from crawler.errors import UserError
+from crawler.errors import TaskError
 from crawler.fetching.addresses import PublicResolver
 from crawler.fetching.fetcher import SCRAPY_SETTINGS, download, failure_of
-from crawler.tasks import TaskError
+from menuset.errors import UserError
 
 ACTOR_OPTIONS: dict[str, Any] = {
     # Downloads mostly wait, so they leave the cluster's CPUs to other work.

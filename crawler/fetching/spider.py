@@ -16,19 +16,20 @@ from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.http import Response
 from scrapy.utils.python import binary_is_text
 
-from crawler import paths
-from crawler.atomic import atomic_file
-from crawler.console import progress, say
-from crawler.errors import UserError
+from crawler.errors import TaskError
 from crawler.fetching.fetcher import SCRAPY_SETTINGS, Fetcher, header
 from crawler.fetching.frontier import Frontier
 from crawler.fetching.options import FetchOptions
 from crawler.records import Record
-from crawler.refreshing import begin_refresh, reopen_next
-from crawler.store import CrawlWriter
-from crawler.tasks import DOUBTFUL, PHOTO, Reason, Task, TaskError, task_key
+from crawler.store.crawl import CrawlWriter
+from crawler.store.refresh_order import begin_refresh, reopen_next
+from crawler.store.withdrawal import accept, judge_doubts, withdraw
+from crawler.tasks import DOUBTFUL, PHOTO, Reason, Task, task_key
 from crawler.urls import host_of, web_url, without_credentials
-from crawler.withdrawal import accept, judge_doubts, withdraw
+from menuset import paths
+from menuset.console import progress, say
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_file
 
 if TYPE_CHECKING:
     from crawler.fetching.remote import Downloaders
@@ -107,7 +108,7 @@ class SourceSpider(Spider):
         # params.yaml speaks for the workspace's own crawls. A lookup's lies outside it, and stays here.
         if not paths.PARAMS.exists() or not self.crawl.folder.is_relative_to(paths.DATASETS):
             return None
-        from crawler.cluster import connected_ray
+        from menuset.compute.cluster import connected_ray
 
         if not connected_ray():
             return None

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crawler.console import progress
 from crawler.imports.importer import import_photo, supersede
 from crawler.imports.layout import Entry, children, restaurant_name
 from crawler.imports.paper import PaperRestaurant, read_paper_restaurant
-from crawler.imports.s3 import Location
 from crawler.records import Dish, Photo, Record, Restaurant
-from crawler.store import CrawlWriter
+from crawler.store.crawl import CrawlWriter
+from menuset.console import progress
+from menuset.files.s3 import Location
 
 
 def import_folder(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from crawler.errors import TaskError
 from crawler.imports.layout import is_photo
-from crawler.imports.s3 import Location, S3Path
-from crawler.packs import MAX_PHOTO_BYTES
 from crawler.records import Record
-from crawler.store import CrawlWriter
-from crawler.tasks import IMPORT, PHOTO, Reason, Task, TaskError, task_key
+from crawler.store.crawl import CrawlWriter
+from crawler.store.packs import MAX_PHOTO_BYTES
+from crawler.tasks import IMPORT, PHOTO, Reason, Task, task_key
+from menuset.files.s3 import Location, S3Path
 
 
 def identity(path: Location) -> str:

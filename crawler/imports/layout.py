@@ -8,10 +8,10 @@ from pathlib import Path
 
 import filetype
 
-from crawler.console import say
-from crawler.errors import UserError
-from crawler.imports.s3 import Location, read_start
 from crawler.names import is_damaged_word_in
+from menuset.console import say
+from menuset.errors import UserError
+from menuset.files.s3 import Location, read_start
 
 LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
 MAX_DEPTH = 3

@@ -4,11 +4,11 @@ import socket
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from crawler.access import PRIVATE_HOSTS
 from crawler.fetching.addresses import is_link_local, is_private, literal_address
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import SourceSpider
-from crawler.store import CrawlWriter
+from crawler.snapshot.access import PRIVATE_HOSTS
+from crawler.store.crawl import CrawlWriter
 from crawler.urls import host_of
 
 

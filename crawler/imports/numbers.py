@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from crawler.errors import UserError
-from crawler.markup import parse_price
-from crawler.sheet_formats import Number
+from crawler.extract.markup import parse_price
+from menuset.errors import UserError
+from menuset.files.sheet_formats import Number
 
 DIGITS = r"(\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
 SYMBOL = "[$€£¥₹₩]"

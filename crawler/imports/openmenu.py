@@ -7,19 +7,19 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from crawler.errors import UserError
+from crawler.extract.markup import collapse_spaces
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
 from crawler.imports.importer import supersede
 from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import decimal_mark, read_place, read_price
-from crawler.imports.s3 import read_start
-from crawler.markup import collapse_spaces
 from crawler.records import Dish, Photo, Record, Restaurant
-from crawler.store import CrawlWriter
+from crawler.store.crawl import CrawlWriter
 from crawler.tasks import Task
-from crawler.text_files import decode
 from crawler.urls import without_credentials
+from menuset.errors import UserError
+from menuset.files.s3 import read_start
+from menuset.files.text import decode
 
 MAX_BYTES = 20 << 20
 ADDRESS = ("address_1", "address_2", "city_town", "state_province", "postal_code", "country")

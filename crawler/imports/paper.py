@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
-from crawler.errors import UserError
-from crawler.imports.s3 import Location
 from crawler.records import Dish, Restaurant
-from crawler.yelp.pages import photo_id_of
+from crawler.sources.yelp.pages import photo_id_of
+from menuset.errors import UserError
+from menuset.files.s3 import Location
 
 INFO = "info.json"
 

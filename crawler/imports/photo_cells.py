@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
-from crawler.errors import UserError
-from crawler.imports.s3 import SCHEME, Location, S3Path
 from crawler.urls import without_credentials
+from menuset.errors import UserError
+from menuset.files.s3 import SCHEME, Location, S3Path
 
 
 @dataclass(frozen=True)

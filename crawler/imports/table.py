@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from crawler.branches import branches_by_point
-from crawler.console import progress, say
-from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
-from crawler.filing.imports import address_in, plain_title
 from crawler.imports.importer import import_photo, supersede
 from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import Place, decimal_mark, read_place, read_price
 from crawler.imports.photo_cells import PhotoCell, read_photo_cell
-from crawler.imports.s3 import Location, read_start
 from crawler.records import Dish, Photo, Record, Restaurant
-from crawler.sheet_formats import MAX_BYTES
-from crawler.sheets import MissingColumnError, Row, parse_sheet
-from crawler.store import CrawlWriter
+from crawler.snapshot.branches import branches_by_point
+from crawler.snapshot.filing.imports import address_in, plain_title
+from crawler.store.crawl import CrawlWriter
 from crawler.tasks import Task
+from menuset.console import progress, say
+from menuset.errors import UserError
+from menuset.files.s3 import Location, read_start
+from menuset.files.sheet_formats import MAX_BYTES
+from menuset.files.sheets import MissingColumnError, Row, parse_sheet
 
 COLUMNS = {
     "restaurant": ["restaurant_name"],

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
-from crawler.store import all_crawls
-from curation.duplicates.meetings import close_meetings
-from curation.inspection import inspections
+from crawler.store.crawl import all_crawls
+from curation.duplicates.hamming_search import close_meetings
+from curation.photos.inspection import inspections
 
 # Of 64 bits. A resized or recompressed copy is this near, and a crop or a mirror image is not.
 SAME_HASH_DISTANCE = 4

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import pandas as pd
 
-from crawler.console import say
-from crawler.errors import UserError
 from crawler.names import name_key
-from crawler.tables import make_id
-from curation.batch import Batch
 from curation.decisions import corrections
 from curation.decisions.catalog import DISH, KINDS, PHOTO, RESTAURANT, Filing
 from curation.decisions.memory import Memory
 from curation.decisions.overrides import CORRECTIONS, Decision
 from curation.decisions.resolver import AmbiguousIdError, Found, Resolver
 from curation.reasons import Reason
+from curation.stages.batch import Batch
+from menuset.console import say
+from menuset.errors import UserError
+from menuset.tables import make_id
 
 APPLIES_TO = {"move": (PHOTO,), "rename": (DISH, RESTAURANT), "merge": (DISH, RESTAURANT)}
 TABLES = {DISH: "dishes", RESTAURANT: "restaurants"}

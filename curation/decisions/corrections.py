@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from crawler import paths
-from crawler.errors import UserError
 from crawler.names import name_key
-from crawler.tables import make_id
-from curation.batch import Batch, mapped
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
+from curation.stages.batch import Batch, mapped
+from menuset import paths
+from menuset.errors import UserError
+from menuset.tables import make_id
 
 
 def move_photos(batch: Batch, targets: Mapping[int, str]) -> None:

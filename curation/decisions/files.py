@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from crawler import paths
-from crawler.atomic import atomic_file
-from crawler.sheets import Columns, Row, inert, read_sheet
+from menuset import paths
+from menuset.files.atomic import atomic_file
+from menuset.files.sheets import Columns, Row, inert, read_sheet
 
 HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
 Cells = Mapping[str, str]

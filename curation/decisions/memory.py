@@ -4,10 +4,10 @@ import json
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from crawler import paths
-from crawler.atomic import atomic_file
-from crawler.errors import UserError
 from curation.decisions.catalog import Subject
+from menuset import paths
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_file
 
 FORMAT_VERSION = 1
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crawler import paths
-from crawler.errors import UserError
-from crawler.tables import make_id
 from curation.decisions.files import Cells, add_rows, normal_id, read_rows
+from menuset import paths
+from menuset.errors import UserError
+from menuset.tables import make_id
 
 CORRECTIONS = ("move", "rename", "merge")
 ACTIONS = ("keep", "drop", "takedown", *CORRECTIONS)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from crawler.names import are_variants
-from curation.batch import Batch
 from curation.decisions.absent import alike_by_hash, still_held
 from curation.decisions.memory import Memory
 from curation.decisions.pins import read_pins
@@ -13,6 +12,7 @@ from curation.decisions.resolver import PHOTO_ID
 from curation.decisions.takedowns import copies_of
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
+from curation.stages.batch import Batch
 
 # Whether the second name merges into the first, given how many pictures they share and the smaller has.
 WouldMerge = Callable[[str, str, int, int], bool]

@@ -5,9 +5,6 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from crawler import paths
-from crawler.console import say
-from curation.batch import Batch
 from curation.decisions.catalog import DISH, RESTAURANT, split_ids
 from curation.decisions.memory import Memory
 from curation.decisions.pins import read_pins
@@ -15,6 +12,9 @@ from curation.decisions.published import read_published
 from curation.decisions.resolver import PHOTO_ID, AmbiguousIdError, Found, Resolver
 from curation.reasons import Reason, Rejection
 from curation.splitting.units import first_split, first_splits
+from curation.stages.batch import Batch
+from menuset import paths
+from menuset.console import say
 
 # What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
 PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from crawler import paths
-from crawler.errors import UserError
 from curation.decisions.files import add_rows, normal_id, read_rows
-from curation.release_reader import Release
+from curation.release.reader import Release
 from curation.schemas import SPLITS
+from menuset import paths
+from menuset.errors import UserError
 
 COLUMNS = {"id": ["dish_id", "restaurant_id", "photo_id"], "split": []}
 SPELLINGS = {"training": "train", "testing": "test", **dict.fromkeys(("val", "valid", "dev"), "validation")}

@@ -3,12 +3,12 @@
 import pandas as pd
 import pyarrow as pa
 
-from crawler import paths
-from crawler.atomic import atomic_file
-from crawler.errors import UserError
-from crawler.tables import TEXT, Tables, read_table, write_table
 from curation.decisions.catalog import Filing, filings_of
-from curation.release_reader import Release
+from curation.release.reader import Release
+from menuset import paths
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_file
+from menuset.tables import TEXT, Tables, read_table, write_table
 
 SCHEMA = pa.schema(dict.fromkeys((*Filing._fields, "phash"), TEXT), {"format_version": "1"})
 

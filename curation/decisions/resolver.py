@@ -7,17 +7,17 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from crawler import paths
-from crawler.errors import UserError
-from crawler.store import all_crawls
-from crawler.tables import Tables
+from crawler.store.crawl import all_crawls
 from curation.decisions.catalog import DISH, KINDS, PHOTO, Catalog, Filing, Subject
 from curation.decisions.files import HASH, normal_id
 from curation.decisions.memory import Binding, Memory
 from curation.decisions.pins import pins_of
 from curation.decisions.published import read_published, tables_of
 from curation.decisions.tracing import trace
-from curation.release_reader import Release
+from curation.release.reader import Release
+from menuset import paths
+from menuset.errors import UserError
+from menuset.tables import Tables
 
 # A photo's id, or its file name in a release.
 PHOTO_ID = re.compile(r"([0-9a-f]{64})(\.\w{3,4})?", re.IGNORECASE)

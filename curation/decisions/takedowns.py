@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import pandas as pd
 
-from crawler import paths
 from crawler.names import clean_name, name_key
 from curation.decisions.memory import Memory
 from curation.decisions.overrides import read_decisions
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pictures
+from menuset import paths
 
 
 def taken_down_pictures() -> set[str]:

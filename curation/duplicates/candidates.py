@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curation.duplicates.meetings import close_meetings, halves, joined
+from curation.duplicates.hamming_search import close_meetings, halves, joined
 
 MAX_CODE_DISTANCE = 9
 MAX_HASH_DISTANCE = 8

@@ -11,7 +11,7 @@ import pyarrow as pa
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from crawler.locator import crawl_shards
+from crawler.store.locator import crawl_shards
 from curation.decoding import decode
 from curation.photo_work import PhotoWork, cached_results
 

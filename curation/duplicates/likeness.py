@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from curation.decoding import decode
-from curation.duplicates.agreement import Agreement
 from curation.duplicates.features import SIDE, inside_border
+from curation.duplicates.pixel_check import Agreement
 
 # Of each photo inside its margins, since trimming them is not exact.
 WHOLE_OVERLAP = 0.95

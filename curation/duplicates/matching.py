@@ -9,10 +9,10 @@ import pandas as pd
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.features import Features
 from curation.duplicates.likeness import Likeness
-from curation.duplicates.namesakes import pairs_within
 from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities
-from curation.duplicates.verdicts import CLOSE_VERDICTS, Match, confirmed
+from curation.duplicates.verified_pairs import CLOSE_VERDICTS, Match, confirmed
+from curation.duplicates.within_name import pairs_within
 
 # How many of a group's best copies are compared with all the rest.
 ROUNDS = 4

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pyarrow as pa
 
-from crawler.locator import crawl_shards
+from crawler.store.locator import crawl_shards
 from curation.decoding import decode, open_photo
 from curation.duplicates.features import one_thread
 from curation.photo_work import PhotoWork, cached_results

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from crawler import paths
-from crawler.errors import UserError
-from crawler.filing.imports import ADDRESS_TITLES, plain_title
-from curation.release_reader import Release
+from crawler.snapshot.filing.imports import ADDRESS_TITLES, plain_title
+from curation.release.reader import Release
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
+from menuset import paths
+from menuset.errors import UserError
 
 PHOTOS = "photos"
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 from typer.core import TyperCommand
 
-from crawler import paths
 from crawler.commands.common import AllowHost, Concurrency, Delay, Timeout
-from crawler.console import printable
-from crawler.errors import UserError
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
+from menuset import paths
+from menuset.console import printable
+from menuset.errors import UserError
 
 RIGHTS, RIGHTS_OF = "--i-hold-the-rights", "--rights-of"
 
@@ -85,9 +85,9 @@ def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = paths.RELEASE
 
     Example: curate verify downloaded/
     """
-    from curation.release_reader import Release
+    from curation.release.reader import Release
+    from curation.release.verification import find_faults
     from curation.splitting.shares import far_off_notes
-    from curation.verification import find_faults
 
     faults = find_faults(release)
     for fault in faults:
@@ -106,7 +106,7 @@ def diff(
 
     Example: curate diff published/ datasets/release
     """
-    from curation.difference import describe_difference
-    from curation.release_reader import Release
+    from curation.release.difference import describe_difference
+    from curation.release.reader import Release
 
     print(printable(describe_difference(Release(old), Release(new))))

@@ -9,15 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crawler.console import progress
 from curation.params import PublishParams
 from curation.publishing.columns import PHOTOS, Columns
 from curation.publishing.privacy import scrub_table, with_column
 from curation.publishing.rights import STATED, Form
-from curation.release.sealing import seal
+from curation.release.checksums import seal
+from curation.release.reader import BUILT_FROM, HELD_BACK, Release
 from curation.release.shards import photo_writer
-from curation.release_reader import BUILT_FROM, HELD_BACK, Release
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
+from menuset.console import progress
 
 Change = Callable[[pa.Table], pa.Table]
 

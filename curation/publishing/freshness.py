@@ -1,14 +1,14 @@
 """Whether the release follows from today's parameters, decisions and crawls."""
 
-from crawler import paths
-from crawler.collect import outdated_snapshot, snapshot_hash
-from crawler.errors import UserError
+from crawler.snapshot.collect import outdated_snapshot, snapshot_hash
 from curation.decisions.overrides import decisions_hash, read_decisions
 from curation.decisions.pins import pins_of, read_pins
 from curation.decisions.resolver import PHOTO_ID
 from curation.decisions.takedowns import taken_down_pictures
 from curation.params import curation_params
-from curation.release_reader import BUILT_FROM, Release
+from curation.release.reader import BUILT_FROM, Release
+from menuset import paths
+from menuset.errors import UserError
 
 
 def require_current(release: Release) -> None:

@@ -2,11 +2,7 @@
 
 from pathlib import Path
 
-from crawler import paths
-from crawler.console import printable, say
-from crawler.damage import REMEDY
-from crawler.errors import UserError
-from crawler.params import load_params
+from crawler.store.damage import REMEDY
 from curation.decisions.pins import add_pins, pins_of
 from curation.decisions.published import read_published, record_published
 from curation.params import PublishParams
@@ -17,9 +13,13 @@ from curation.publishing.listing import describe
 from curation.publishing.rights import Rights, photo_forms, require_publishable
 from curation.publishing.scratch import remove_abandoned_copies, scratch_folder
 from curation.publishing.targets import target_for
-from curation.release_reader import Release
-from curation.runner import stage_tables
-from curation.verification import find_faults
+from curation.release.reader import Release
+from curation.release.verification import find_faults
+from curation.stages.runner import stage_tables
+from menuset import paths
+from menuset.console import printable, say
+from menuset.errors import UserError
+from menuset.params import load_params
 
 
 def publish(destination: str, holds_rights: Rights, public: bool, dry_run: bool) -> None:

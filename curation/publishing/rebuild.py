@@ -7,30 +7,30 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from crawler import paths
-from crawler.atomic import atomic_folder
-from crawler.clutter import is_clutter
-from crawler.console import printable, say
 from crawler.demo.catalog import drawn_catalog
 from crawler.demo.site import serve
 from crawler.demo.source import PUBLIC_URL
-from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import SourceSpider, photo_task
-from crawler.packs import read_photo
 from crawler.records import Photo
-from crawler.sheets import inert
-from crawler.store import CrawlWriter, open_crawl
-from crawler.tables import make_id
+from crawler.store.crawl import CrawlWriter, open_crawl
+from crawler.store.packs import read_photo
 from crawler.tasks import IMPORT, Reason, Task
 from crawler.urls import host_of, web_url
 from curation.publishing.copies import copy_photos
 from curation.publishing.privacy import with_column
 from curation.publishing.publish import checked_release
-from curation.release.sealing import seal
+from curation.release.checksums import seal
+from curation.release.reader import Release
 from curation.release.shards import image_cell
-from curation.release_reader import Release
 from curation.schemas import RELEASE_TABLES
+from menuset import paths
+from menuset.console import printable, say
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_folder
+from menuset.files.clutter import is_clutter
+from menuset.files.sheets import inert
+from menuset.tables import make_id
 
 MISSING = "missing.csv"
 SHOWN = 20

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from crawler import paths
+from menuset import paths
 
 PREFIX = ".publishing-"
 

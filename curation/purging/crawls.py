@@ -4,13 +4,13 @@ import json
 import sqlite3
 from contextlib import closing
 
-from crawler.erasing import AMONG, delete_tasks, zero_unused_bytes
-from crawler.errors import UserError
-from crawler.migration import migrate
-from crawler.purged import Purged, dish_name, restaurant_key
-from crawler.store import DATABASE, Crawl
+from crawler.store.crawl import DATABASE, Crawl
+from crawler.store.erasing import AMONG, delete_tasks, zero_unused_bytes
+from crawler.store.migration import migrate
+from crawler.store.purged import Purged, dish_name, restaurant_key
 from crawler.tasks import Task
 from curation.purging.subjects import pages_of
+from menuset.errors import UserError
 
 
 class CrawlPurge:

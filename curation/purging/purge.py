@@ -6,24 +6,24 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from crawler import paths
-from crawler.collect import chosen_crawls, collect_as_crawled
-from crawler.console import printable, say
-from crawler.damage import database_damage
-from crawler.errors import UserError
-from crawler.purged import Purged
-from crawler.store import DATABASE, Crawl
-from curation.dvc_cache import DvcCache, locked_stages
+from crawler.snapshot.collect import chosen_crawls, collect_as_crawled
+from crawler.store.crawl import DATABASE, Crawl
+from crawler.store.damage import database_damage
+from crawler.store.purged import Purged
+from curation.project.dvc_cache import DvcCache, locked_stages
+from curation.project.init import run_dvc
 from curation.publishing.freshness import require_current
 from curation.purging.crawls import CrawlPurge
 from curation.purging.results import Results
 from curation.purging.subjects import add_takedowns
 from curation.release.build import build_release
-from curation.release_reader import Release
+from curation.release.reader import Release
 from curation.report.build import build_report
-from curation.runner import run_stage
 from curation.stages import STAGES
-from curation.workspace import run_dvc
+from curation.stages.runner import run_stage
+from menuset import paths
+from menuset.console import printable, say
+from menuset.errors import UserError
 
 MOST_LISTED = 20
 REPORT = paths.REPORTS / "index.html"

@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from crawler import paths
-from crawler.purged import Purged
-from curation.cache_files import write_results
-from curation.dvc_cache import DvcCache, locked_stages
+from crawler.store.purged import Purged
 from curation.photo_work import cache_root
+from curation.project.dvc_cache import DvcCache, locked_stages
 from curation.schemas import REJECTS
+from menuset import paths
+from menuset.compute.cache_files import write_results
 
 ID_COLUMNS = ("photo_id", "dish_id", "restaurant_id", "id")
 # The files by which a folder in DVC's cache is known as a snapshot, a stage's, a release or embeddings.

@@ -8,22 +8,22 @@ from itertools import groupby
 
 import pandas as pd
 
-from crawler import paths
-from crawler.filing import refiled
-from crawler.purged import Page, Purged, Stored, dish_name, name_hash, restaurant_key, url_hash
 from crawler.records import Restaurant
-from crawler.restaurants import Sighting, merge_restaurants
-from crawler.seen import DATES
-from crawler.store import Crawl
-from crawler.tables import make_id
+from crawler.snapshot.dates_seen import DATES
+from crawler.snapshot.filing import refiled
+from crawler.snapshot.restaurants import Sighting, merge_restaurants
+from crawler.store.crawl import Crawl
+from crawler.store.purged import Page, Purged, Stored, dish_name, name_hash, restaurant_key, url_hash
 from crawler.tasks import PHOTO
 from curation.decisions.catalog import DISH, RESTAURANT
 from curation.decisions.memory import Memory
 from curation.decisions.overrides import read_decisions
 from curation.decisions.takedowns import taken_down_pictures
 from curation.reasons import Reason
-from curation.release_reader import Release
-from curation.runner import all_rejects, stage_tables
+from curation.release.reader import Release
+from curation.stages.runner import all_rejects, stage_tables
+from menuset import paths
+from menuset.tables import make_id
 
 
 def pages_of(crawl: Crawl) -> Iterator[tuple[str, Page, dict[int, Stored]]]:

@@ -4,23 +4,23 @@ from typing import Any
 
 import pandas as pd
 
-from crawler import paths
-from crawler.atomic import atomic_file, atomic_folder
-from crawler.collect import read_manifest
-from crawler.console import say
-from crawler.errors import UserError
-from crawler.params import load_params
-from crawler.tables import write_table, write_tables
+from crawler.snapshot.collect import read_manifest
 from curation.params import FilterParams, ReleaseParams, SplitParams
+from curation.release.checksums import seal
+from curation.release.empty_splits import explain_empty_splits
 from curation.release.extras import with_extra_columns
 from curation.release.leaks import find_leaks
-from curation.release.sealing import seal
+from curation.release.reader import BUILT_FROM, FORMAT_VERSION, split_rows
 from curation.release.shards import write_photos
-from curation.release.shortfall import explain_empty_splits
-from curation.release_reader import BUILT_FROM, FORMAT_VERSION, split_rows
-from curation.runner import all_rejects, funnel, stage_notes, stage_tables
 from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 from curation.splitting.shares import far_off_notes
+from curation.stages.runner import all_rejects, funnel, stage_notes, stage_tables
+from menuset import paths
+from menuset.console import say
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_file, atomic_folder
+from menuset.params import load_params
+from menuset.tables import write_table, write_tables
 
 
 def build_release() -> None:

@@ -10,10 +10,10 @@ from jinja2 import StrictUndefined, Template
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from crawler.tables import COUNT, NUMBER, TEXT
 from curation.release.configs import Configs
-from curation.release_reader import Release, split_rows
+from curation.release.reader import Release, split_rows
 from curation.schemas import FEW_PHOTOS, IMAGE
+from menuset.tables import COUNT, NUMBER, TEXT
 
 TITLE = "Restaurant dishes"
 SUMMARY = "Photos of dishes, with the restaurants and menus that they belong to, built with menuset."

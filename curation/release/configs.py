@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curation.release_reader import Release, file_prefix
+from curation.release.reader import Release, file_prefix
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
 
 

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 import pyarrow as pa
 
-from crawler.tables import COUNT, NUMBER, TEXT
 from curation.release.card import SUMMARY, TITLE, citation, crawl_dates
 from curation.release.configs import Configs
 from curation.schemas import FEW_PHOTOS, IMAGE
+from menuset.tables import COUNT, NUMBER, TEXT
 
 PARQUET = "application/x-parquet"
 # Croissant wants a URL. This one says "copyright not evaluated", and grants nothing.

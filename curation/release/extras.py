@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pyarrow as pa
 
-from crawler.tables import TEXT
+from menuset.tables import TEXT
 
 
 def with_extra_columns(

@@ -10,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crawler.console import progress
-from crawler.locator import PhotoLocator
-from crawler.tables import to_arrow
-from curation.release_reader import file_prefix, photo_folder
-from curation.sanitizing import sanitize
+from crawler.store.locator import PhotoLocator
+from curation.photos.sanitizing import sanitize
+from curation.release.reader import file_prefix, photo_folder
 from curation.schemas import IMAGE
+from menuset.console import progress
+from menuset.tables import to_arrow
 
 SHARD_BYTES = 500 << 20
 GROUP_ROWS, GROUP_BYTES = 100, 64 << 20

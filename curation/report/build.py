@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from crawler import paths
-from crawler.console import say
-from crawler.locator import crawl_shards
+from crawler.store.locator import crawl_shards
 from curation.reasons import Reason
-from curation.release_reader import Release
+from curation.release.reader import Release
 from curation.report.charts import histogram, place_plot
 from curation.report.examples import NOUNS, Examples, sample
 from curation.report.figures import census, mended_names, split_sizes
 from curation.report.page import write_page
 from curation.report.thumbnails import thumbnails
-from curation.runner import all_rejects, stage_tables
 from curation.schemas import REFERENCE
+from curation.stages.runner import all_rejects, stage_tables
+from menuset import paths
+from menuset.console import say
 
 REPORT = paths.REPORTS / "index.html"
 MENDED_NAMES = 30

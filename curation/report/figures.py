@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crawler.tables import Tables
-from curation.release_reader import split_rows
+from curation.release.reader import split_rows
+from menuset.tables import Tables
 
 
 @dataclass(frozen=True)

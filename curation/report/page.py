@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from crawler.atomic import atomic_file
+from menuset.files.atomic import atomic_file
 
 
 def write_page(path: Path, package: str, template: str, **context: Any) -> None:

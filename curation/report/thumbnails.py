@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from crawler.packs import PackShard
+from crawler.store.packs import PackShard
 from curation.decoding import UnreadablePhotoError, decode
-from curation.release_reader import RowGroupShard
+from curation.release.reader import RowGroupShard
 
 SIDE = 280
 THREADS = 2  # Each holds one whole decoded photo.

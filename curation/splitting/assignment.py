@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from crawler.tables import make_id
 from curation.params import SplitParams
 from curation.schemas import REFERENCE, SPLIT_UNITS, SPLITS
 from curation.splitting.shares import SHARES, are_far_off, counted_rows, divide, shares_of
 from curation.splitting.units import Units
+from menuset.tables import make_id
 
 
 def whole_parts(rows: pd.DataFrame, split_by: str) -> pd.Series:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import pandas as pd
 
 from crawler.names import are_variants, name_key
-from curation.batch import Batch
 from curation.decisions.pictures import DecidedPictures
 from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
+from curation.stages.batch import Batch
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from crawler.errors import UserError
-from crawler.params import load_params
-from crawler.tables import make_id
-from curation.batch import Batch
-from curation.chains import chain_dish_ids
 from curation.decisions.pinning import apply_pins, pinned_parts
+from curation.dishes.chains import chain_dish_ids
 from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE
+from curation.stages.batch import Batch
+from menuset.errors import UserError
+from menuset.params import load_params
+from menuset.tables import make_id
 
 
 def run(batch: Batch) -> None:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from crawler.extract.previews import is_preview
-from curation.batch import Batch
-from curation.inspection import inspections
+from curation.photos.inspection import inspections
 from curation.reasons import Reason, Rejection
+from curation.stages.batch import Batch
 
 
 def judge_photo(photo: Any) -> Rejection | None:

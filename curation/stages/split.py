@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from crawler.params import load_params
-from curation.batch import Batch
 from curation.decisions.pinning import mention_conflicts, pinned_parts
 from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, SEVERAL_SPLITS, SPLIT_UNITS
 from curation.splitting.assignment import assign, whole_parts
 from curation.splitting.units import first_splits
+from curation.stages.batch import Batch
 from curation.stages.filter import set_aside_small_pools
+from menuset.params import load_params
 
 
 def run(batch: Batch) -> None:

@@ -17,12 +17,12 @@ from crawler.names import (
     plain_text,
     vietnamese_keys,
 )
-from curation.batch import Batch
 from curation.decisions.applying import apply_decisions
 from curation.decisions.overrides import Decision, decisions_hash, read_decisions
-from curation.dish_ids import made_ids, merge_spellings
-from curation.prices import settle_prices
+from curation.dishes.ids import made_ids, merge_spellings
+from curation.dishes.prices import settle_prices
 from curation.reasons import Reason, Rejection
+from curation.stages.batch import Batch
 
 FREE_TEXT = {
     "restaurants": {"name": mend, "address": mend},

@@ -3,7 +3,7 @@
 import shutil
 from functools import cache
 
-from crawler.errors import UserError
+from menuset.errors import UserError
 from recognition.encoder.base import Encoder
 
 GPU_PRECISION = "float16"

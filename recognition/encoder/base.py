@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 from PIL import Image
 
-from crawler.console import say
-from crawler.errors import UserError
 from curation.decoding import decode
+from menuset.console import say
+from menuset.errors import UserError
 
 NAME = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"

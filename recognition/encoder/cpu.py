@@ -12,9 +12,9 @@ import onnxruntime
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from crawler.atomic import atomic_folder
-from crawler.console import say
 from curation.photo_work import worker_count
+from menuset.console import say
+from menuset.files.atomic import atomic_folder
 from recognition.encoder.base import DIMENSIONS, REVISION, SIDE, TOKENS, pixels, unit_rows
 from recognition.encoder.tokens import Vocabulary
 

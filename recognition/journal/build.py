@@ -3,15 +3,15 @@
 import csv
 from pathlib import Path
 
-from crawler.atomic import atomic_file
-from crawler.console import progress, say
-from crawler.sheets import inert
-from crawler.store import encodable
+from crawler.store.crawl import encodable
 from curation.report.page import write_page
+from menuset.console import progress, say
+from menuset.files.atomic import atomic_file
+from menuset.files.sheets import inert
+from recognition.journal.camera_roll import Shot, read_roll
 from recognition.journal.meals import Meal, Point, group_meals, name_meal
-from recognition.journal.roll import Shot, read_roll
-from recognition.menu_file import read_menu
 from recognition.prediction import Prediction
+from recognition.prediction.menu_file import read_menu
 from recognition.prediction.recognizer import Recognizer
 
 COLUMNS = ("meal", "time", "restaurant", "dish", "confidence", "on_menu", "time_source", "photo")

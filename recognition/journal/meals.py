@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
-from crawler.geo import distance_m
 from crawler.names import name_key
-from recognition.journal.roll import Shot
+from crawler.regions.geo import distance_m
+from recognition.journal.camera_roll import Shot
 from recognition.prediction import Prediction
 
 # Courses can be an hour apart, and GPS indoors is often a hundred metres off.

@@ -2,12 +2,12 @@
 
 from pkgutil import resolve_name
 
-from crawler.errors import UserError
+from menuset.errors import UserError
 from recognition.models.base import Model
 
 MODELS = {
-    "bolanos": "recognition.models.bolanos:Bolanos",
-    "mkl": "recognition.models.mkl:Mkl",
+    "bolanos": "recognition.baselines.bolanos:Bolanos",
+    "mkl": "recognition.baselines.mkl:Mkl",
     "zero-shot": "recognition.models.zero_shot:ZeroShot",
     "default": "recognition.models.default:Default",
 }

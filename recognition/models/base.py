@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from recognition.dataset import Dataset, Items, Photos
+from recognition.data.dataset import Dataset, Items, Photos
 
 # How often a photo of food is taken to show something that its menu lacks.
 OFF_MENU_SHARE = 0.05

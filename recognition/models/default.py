@@ -7,12 +7,12 @@ from typing import Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from recognition.chains import distinct_dishes, pictured_ids
-from recognition.dataset import Dataset, Items
+from recognition.data.chains import distinct_dishes, pictured_ids
+from recognition.data.dataset import Dataset, Items
+from recognition.data.menu_text import text_vectors
 from recognition.encoder.base import DIMENSIONS
-from recognition.menu_text import text_vectors
-from recognition.models import mixing
-from recognition.models.looks import MAX_EXAMPLES, Looks, Space
+from recognition.models import calibration as mixing
+from recognition.models.prototypes import MAX_EXAMPLES, Looks, Space
 from recognition.models.validation import MIN_SEEN, Validation
 from recognition.models.zero_shot import ZeroShot
 

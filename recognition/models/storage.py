@@ -6,8 +6,8 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from crawler.atomic import atomic_folder
-from crawler.errors import UserError
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_folder
 from recognition.encoder.base import IDENTITY
 from recognition.models import model_class
 from recognition.models.base import Model

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from curation.schemas import FEW_PHOTOS
-from recognition.chains import pictured_ids
-from recognition.dataset import Dataset
+from recognition.data.chains import pictured_ids
+from recognition.data.dataset import Dataset
+from recognition.evaluation.ranking import own_menus, rank_on_menus
 from recognition.models.base import Model
-from recognition.ranking import own_menus, rank_on_menus
 
 MAX_PHOTOS, MAX_TRAIN_NAMES = 2_000, 1_000
 # Fewer photos than this, of dishes that have examples, cannot show what examples are worth.

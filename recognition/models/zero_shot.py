@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from recognition.dataset import Dataset, Items, Photos
+from recognition.data.dataset import Dataset, Items, Photos
 from recognition.encoder.base import LOGIT_SCALE
+from recognition.evaluation.ranking import log_sum_exp
 from recognition.models.base import Model
-from recognition.ranking import log_sum_exp
 
 # The slope and intercept that turn a menu's total evidence into the off-menu logit, with no training.
 OFF_MENU = (0.5, 4.7)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from crawler.console import printable, say
 from curation.decoding import UnreadablePhotoError
 from curation.photo_work import worker_count
+from menuset.console import printable, say
 from recognition.prediction.answers import Plate, Prediction
 from recognition.prediction.candidates import Choice
 from recognition.prediction.metadata import PhotoMetadata, Point

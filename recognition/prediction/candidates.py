@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from crawler.errors import UserError
-from crawler.packs import photo_id_of
-from recognition.dataset import Items, Photos
+from crawler.store.packs import photo_id_of
+from menuset.errors import UserError
+from recognition.data.dataset import Items, Photos
 from recognition.food import not_food_probability
 from recognition.models.base import Model
 from recognition.prediction.answers import Answer, Guess, Prediction, Scope

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from crawler.commands.common import AllowHost
-from crawler.errors import UserError
+from menuset.errors import UserError
 from recognition.requirements import require_model_extra
 
 
@@ -59,9 +59,9 @@ def predict(
     }
     _refuse_contradictions({flag for flag, value in given.items() if value is not None})
     require_model_extra()
-    from crawler.geo import parse_point
-    from recognition.menu_file import read_menu
+    from crawler.regions.geo import parse_point
     from recognition.prediction.batch import Request, predict_photos
+    from recognition.prediction.menu_file import read_menu
     from recognition.prediction.recognizer import DEFAULT_TOP, Recognizer
 
     names = list(read_menu(menu).values()) if menu else None

@@ -8,16 +8,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from crawler.console import say
 from crawler.fetching.options import DEFAULT_DELAY, FetchOptions
-from crawler.osm import OVERPASS_URL, TILE, Circle
-from crawler.store import Crawl, open_crawl
+from crawler.sources.osm import OVERPASS_URL, TILE, Circle
+from crawler.sources.web_photos.openverse import DELAY
+from crawler.sources.web_photos.spider import APIS, Services, WebPhotoSpider
+from crawler.store.crawl import Crawl, open_crawl
 from crawler.tasks import Reason
 from crawler.urls import host_of
-from crawler.web_photos.openverse import DELAY
-from crawler.web_photos.spider import APIS, Services, WebPhotoSpider
 from curation.decoding import UnreadablePhotoError
-from recognition.dataset import Items, Photos
+from menuset.console import say
+from recognition.data.dataset import Items, Photos
 from recognition.encoder.base import DIMENSIONS
 from recognition.food import not_food_probability
 from recognition.prediction import lookup_crawl

@@ -7,11 +7,11 @@ import pandas as pd
 
 from crawler.fetching.options import FetchOptions
 from crawler.names import clean_name, is_broken, name_key
-from crawler.osm import TILE, Circle, OsmSpider
-from crawler.packs import read_photo
 from crawler.records import Photo
-from crawler.snapshot import merge
-from crawler.store import Crawl, CrawlWriter
+from crawler.snapshot.merging import merge
+from crawler.sources.osm import TILE, Circle, OsmSpider
+from crawler.store.crawl import Crawl, CrawlWriter
+from crawler.store.packs import read_photo
 from crawler.tasks import PHOTO, Task
 
 MAX_RESTAURANTS = 5

@@ -6,8 +6,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from crawler.errors import UserError
-from crawler.geo import distance_m
+from crawler.regions.geo import distance_m
+from menuset.errors import UserError
 from recognition.prediction.metadata import Point
 
 # A phone indoors, and a pin that marks a building rather than a table.

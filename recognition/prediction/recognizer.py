@@ -10,20 +10,20 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
-from crawler import paths
-from crawler.errors import UserError
 from curation.decoding import UnreadablePhotoError
 from curation.reasons import Reason
-from curation.release_reader import MANIFEST, Release
-from recognition.dataset import AUDIT, Dataset, Items
+from curation.release.reader import MANIFEST, Release
+from menuset import paths
+from menuset.errors import UserError
+from recognition.data.dataset import AUDIT, Dataset, Items
 from recognition.encoder.base import REVISION
 from recognition.encoder.cpu import CpuEncoder
 from recognition.food import PROMPTS, prompt_vectors
-from recognition.menu_file import distinct_names
 from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
 from recognition.prediction.answers import Plate, Prediction, Scope
 from recognition.prediction.candidates import Candidates, Choice
+from recognition.prediction.menu_file import distinct_names
 from recognition.prediction.metadata import PhotoMetadata, Point, photo_metadata
 from recognition.prediction.places import Places
 from recognition.prediction.plates import find_plates

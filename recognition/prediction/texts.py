@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from crawler.console import progress
 from curation.photo_work import cache_root
-from recognition.embeddings import name_embeddings, to_matrix
+from menuset.console import progress
+from recognition.data.embeddings import name_embeddings, to_matrix
 from recognition.encoder.base import DIMENSIONS, Encoder
 
 STEP = 32

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from crawler.console import say
 from curation.report.page import write_page
 from curation.report.thumbnails import thumbnails
 from curation.schemas import FEW_PHOTOS
-from recognition.audit import NOT_FOOD, WRONG_DISH
-from recognition.dataset import Dataset
+from menuset.console import say
+from recognition.audit.finding import NOT_FOOD, WRONG_DISH
+from recognition.data.dataset import Dataset
 from recognition.models.base import Model
 from recognition.report.cases import scored_menus, surest_cases
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from recognition.dataset import Dataset
-from recognition.evaluation import own_menu_scores
-from recognition.menu_text import distinct_labels
+from recognition.data.dataset import Dataset
+from recognition.data.menu_text import distinct_labels
+from recognition.evaluation.ranking import TIE
+from recognition.evaluation.scoring import own_menu_scores
 from recognition.models.base import Model
-from recognition.ranking import TIE
 
 MAX_RESTAURANTS = 12
 MAX_PHOTOS = 1_000  # Of one restaurant.

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from crawler.names import name_key
-from crawler.tables import to_arrow
-from curation.batch import Batch
 from curation.schemas import STAGE_SCHEMAS
+from curation.stages.batch import Batch
+from menuset.tables import to_arrow
 
 
 def tables_of(dishes):

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image, ImageDraw
 
-from crawler import paths
-from crawler.tables import to_arrow, write_tables
-from curation.release_reader import Release, file_prefix
+from curation.release.reader import Release, file_prefix
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
-from recognition import embeddings
-from recognition.dataset import Dataset
+from menuset import paths
+from menuset.tables import to_arrow, write_tables
+from recognition.data import embeddings
+from recognition.data.dataset import Dataset
 from recognition.encoder.base import unit_rows
 
 

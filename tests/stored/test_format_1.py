@@ -12,9 +12,9 @@ import datasets
 import pandas as pd
 import pytest
 
-from crawler import paths
-from curation.release_reader import Release
-from curation.verification import find_faults
+from curation.release.reader import Release
+from curation.release.verification import find_faults
+from menuset import paths
 from recognition import Recognizer
 from tests.helpers import curate, files_of, run
 

@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from crawler.errors import UserError
 from curation.publishing.targets.base import Target
 from curation.publishing.targets.folder import FolderTarget
 from curation.publishing.targets.hub import HubTarget
 from curation.publishing.targets.s3 import S3Target
+from menuset.errors import UserError
 
 __all__ = ["Target", "target_for"]
 

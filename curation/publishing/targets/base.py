@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Protocol
 
-from crawler.clutter import is_clutter
-from crawler.errors import UserError
-from curation.release_reader import MANIFEST
+from curation.release.reader import MANIFEST
+from menuset.errors import UserError
+from menuset.files.clutter import is_clutter
 
 SUMS = "SHA256SUMS"
 

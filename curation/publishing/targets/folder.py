@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from crawler.clutter import is_clutter
-from crawler.console import progress
-from crawler.errors import UserError
 from curation.publishing.targets.base import SUMS, files_in, holds_release
+from menuset.console import progress
+from menuset.errors import UserError
+from menuset.files.clutter import is_clutter
 
 
 class FolderTarget:

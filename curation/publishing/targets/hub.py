@@ -11,9 +11,9 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HTTPError, RepositoryNotFoundError
 
-from crawler.errors import UserError
 from curation.publishing.targets.base import SUMS, files_in, some_of
-from curation.release_reader import MANIFEST
+from curation.release.reader import MANIFEST
+from menuset.errors import UserError
 
 DATASET = "dataset"
 

@@ -11,11 +11,11 @@ from time import sleep
 from typing import cast
 from uuid import uuid4
 
-from crawler.console import progress, say
-from crawler.errors import UserError
-from crawler.imports.s3 import SCHEME, S3Path, explained, locate
 from curation.publishing.targets.base import SUMS, files_in, holds_release
-from curation.release_reader import MANIFEST
+from curation.release.reader import MANIFEST
+from menuset.console import progress, say
+from menuset.errors import UserError
+from menuset.files.s3 import SCHEME, S3Path, explained, locate
 
 STAGING = ".staging/"
 CLAIM = f"{STAGING}claim-"

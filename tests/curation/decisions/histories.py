@@ -13,16 +13,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from crawler import paths
 from crawler.demo.drawing import resized_copy
-from crawler.errors import UserError
 from crawler.fetching.options import FetchOptions
 from crawler.imports.table import import_table, read_table
-from crawler.packs import photo_id_of
-from crawler.store import open_crawl
+from crawler.store.crawl import open_crawl
+from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
 from curation.publishing.publish import publish
-from curation.release_reader import BUILT_FROM, Release
+from curation.release.reader import BUILT_FROM, Release
+from menuset import paths
+from menuset.errors import UserError
 from tests.helpers import curate, picture, set_params, write
 
 MIN_PHOTOS = 3

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from crawler.fetching.options import FetchOptions
 from crawler.imports.table import import_table, read_table
-from crawler.packs import photo_id_of
-from crawler.store import open_crawl
+from crawler.store.crawl import open_crawl
+from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import Decision, add_decisions
 from curation.publishing.publish import publish
-from curation.release_reader import Release
+from curation.release.reader import Release
 from tests.curation.decisions.histories import content_of
 from tests.helpers import curate, write
 

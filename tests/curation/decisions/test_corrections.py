@@ -2,10 +2,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
-from crawler import paths
-from crawler.errors import UserError
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
-from curation.verification import find_faults
+from curation.release.verification import find_faults
+from menuset import paths
+from menuset.errors import UserError
 from tests.curation.decisions.tables import built, dish_id, menu, photo, published
 from tests.helpers import curate, picture, run, set_params, write
 from tests.stand_ins.restaurant import json_ld, menu_page

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from crawler import paths
-from crawler.errors import UserError
 from curation.decisions.overrides import Decision, add_decisions
+from menuset import paths
+from menuset.errors import UserError
 from tests.curation.decisions.tables import built, dish_id, imported, menu, photo, published
 from tests.helpers import rejects, run, set_params, write
 

@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
-from crawler import paths
 from crawler.demo.drawing import resized_copy
-from crawler.errors import UserError
-from crawler.packs import photo_id_of
+from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import read_decisions
 from curation.release.build import build_release
+from menuset import paths
+from menuset.errors import UserError
 from tests.helpers import curate, picture, rejects, run, write, write_photos
 
 

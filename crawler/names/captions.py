@@ -1,0 +1,98 @@
+"""What a photo's caption says about the dish in it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from crawler.names import caption_words, mend
+
+MAX_NAME_WORDS = 8
+MENU_NUMBER = re.compile(r"^\s*(#\s*[a-z]?\d+[a-z]?[.):]?|[a-z]?\d+[a-z]?[.):]|[a-z]\d+)\s+", re.I)
+ASIDE = re.compile(r"\([^()]*\)|\$\s?\d[\d.,]*")
+REMARK_START = re.compile(r"\s[-\u2013\u2014]+\s|!|\.{2,}|(?<=\w{3})\.\s")
+ENDS = re.compile(r"^[\W_]+|[\W_]+$")
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Words without case, accents or plural endings."""
+    text = unicodedata.normalize("NFKD", text.casefold().replace("&", " and ").replace("w/", "with "))
+    text = re.sub(r"['\u2019\u0300-\u036f]", "", text)
+    return tuple(map(_stem, re.findall(r"[^\W_]+", text)))
+
+
+def _stem(word: str) -> str:
+    if len(word) <= 3:
+        return word
+    return re.sub(r"ie$", "y", re.sub(r"(?<=[ch]h|sh|to)es?$|(?<!s)s$", "", word))
+
+
+FOODS = frozenset(words_of(caption_words.FOODS))
+PRAISE = frozenset(words_of(caption_words.PRAISE))
+REMARKS = frozenset(words_of(caption_words.REMARKS))
+
+
+class MenuNames:
+    """Finds the item that a caption names. `whole` says that the restaurant has no other items."""
+
+    def __init__(self, names: Iterable[str], whole: bool = True) -> None:
+        self.whole = whole
+        self.names: dict[tuple[str, ...], str] = {}
+        short_forms: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
+        for name in sorted(set(names)):
+            self.names.setdefault(words := words_of(name), name)
+            short_forms.setdefault(words_of(ASIDE.sub(" ", MENU_NUMBER.sub("", name))), set()).add(words)
+        for short, (first, *others) in short_forms.items():
+            if not others:
+                self.names.setdefault(short, self.names[first])
+        self.longest = max(map(len, self.names), default=0)
+
+    def named_in(self, caption: str) -> str | None:
+        words = words_of(caption)
+        spans = [
+            range(start, end)
+            for start in range(len(words))
+            for end in range(start + 1, min(start + self.longest, len(words)) + 1)
+            if words[start:end] in self.names
+        ]
+        if not spans:
+            return None
+        best = max(spans, key=len)
+        name = words[best.start : best.stop]
+        if any(not set(words[span.start : span.stop]) <= set(name) for span in spans):
+            return None
+        # In "Chicken Tikka Masala", the last word may belong to an item on a menu that is not in sight.
+        rest = (*words[: best.start], *words[best.stop :], "with")
+        if not self.whole and FOODS.intersection(rest[: rest.index("with")]):
+            return None
+        before = words[: best.start]
+        is_side_dish = "with" in before and FOODS.intersection(before[: before.index("with")])
+        return None if is_side_dish else self.names[name]
+
+
+def dish_name_in(caption: str) -> str | None:
+    """The caption as a dish's name, without praise and asides. None for a remark or a list of dishes."""
+    text = REMARK_START.split(MENU_NUMBER.sub("", ASIDE.sub(" ", mend(caption))).strip())[0]
+    tokens = text.split()
+    for end in (0, -1):
+        while tokens and _is_praise(tokens, end):
+            tokens.pop(end)
+    name = ENDS.sub("", " ".join(tokens))
+    words = words_of(name)
+    if len(words) > MAX_NAME_WORDS or "?" in text or FOODS.isdisjoint(words):
+        return None
+    said = set(words_of(re.sub(r"(?i)\b(tom|pad) yum\b", "", name)))
+    if said & REMARKS or _lists_dishes(name):
+        return None
+    return name
+
+
+def _is_praise(tokens: list[str], end: int) -> bool:
+    is_tom_yum = end == -1 and words_of(" ".join(tokens[-2:])) == ("tom", "yum")
+    return set(words_of(tokens[end])) <= PRAISE and not is_tom_yum
+
+
+def _lists_dishes(name: str) -> bool:
+    """True of "Beef Tacos and Onion Rings", but not of "Fish and Chips"."""
+    main = re.split(r"(?i)\swith\s|\sw/", name)[0]
+    parts = [words_of(part) for part in re.split(r"(?i)\sand\s|[&+]", main)]
+    return bool(re.search(r"[,;:#@]", main)) or sum(len(p) > 1 and p[-1] in FOODS for p in parts) > 1

@@ -1,0 +1,1 @@
+"""Places on the globe, known offline."""

@@ -1,0 +1,53 @@
+"""What it took to reach a photo, where that bears on publishing it."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+
+import pandas as pd
+
+from crawler.fetching.addresses import is_private, literal_address
+from crawler.store.crawl import Crawl
+from crawler.urls import host_of, without_credentials
+
+PRIVATE_HOSTS = "private_hosts"  # In a table's crawl: the hosts that were at a private address.
+# For crawls of format 1, which did not record that.
+LOCAL_NAME = re.compile(
+    r"[^.]+|.*\.(?:localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)"
+)
+
+
+class Access(StrEnum):
+    LOGIN = "login"  # Its URL had one, which `source` lacks.
+    OUTSIDE = "outside"  # A table named a file outside its own folder.
+    PRIVATE = "private"  # A table's URL led to a private address.
+
+
+def access_notes(photos: pd.DataFrame, crawls: list[Crawl]) -> list[str | None]:
+    """For each photo record, the kinds of `Access` that apply, separated by spaces."""
+    by_task = {crawl.name: dict(_fetches(crawl)) for crawl in crawls}
+    tables = {crawl.name for crawl in crawls if crawl.info("source") == "table"}
+    notes = []
+    for crawl, task, source, is_outside in photos[["crawl", "task", "source", "is_outside"]].to_numpy():
+        # Of a file outside, format 1 kept only a path that climbs.
+        is_outside = is_outside is True or (crawl in tables and source.startswith("../"))
+        notes.append(Access.OUTSIDE.value if is_outside else by_task[crawl].get(task))
+    return notes
+
+
+def _fetches(crawl: Crawl) -> Iterator[tuple[str, str]]:
+    is_table, recorded = crawl.info("source") == "table", set(crawl.info(PRIVATE_HOSTS, []))
+    query = "SELECT key, url, detail FROM tasks WHERE photo_id IS NOT NULL AND (? OR url LIKE '%@%')"
+    for key, url, redirect in crawl.db.execute(query, (is_table,)):
+        hosts = filter(None, map(host_of, (url, redirect or "")))
+        found = {
+            Access.LOGIN: without_credentials(url) != url,
+            Access.PRIVATE: is_table and any(host in recorded or _looks_private(host) for host in hosts),
+        }
+        if any(found.values()):
+            yield key, " ".join(access for access, applies in found.items() if applies)
+
+
+def _looks_private(host: str) -> bool:
+    address = literal_address(host)
+    return is_private(address) if address else bool(LOCAL_NAME.fullmatch(host.rstrip(".")))

@@ -1,0 +1,213 @@
+"""The `collect` stage: run the listed sources, then merge every crawl into the snapshot."""
+
+import hashlib
+import json
+import os
+import shlex
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from crawler.store.crawl import Crawl, all_crawls
+from crawler.tasks import Status
+from menuset import paths
+from menuset.console import say
+from menuset.errors import UserError
+from menuset.files.atomic import atomic_folder, restore_folder
+from menuset.params import Section, load_params, read_yaml
+from menuset.tables import SNAPSHOT_SCHEMAS, make_id, write_tables
+
+FORMAT_VERSION = 2
+MANIFEST = "snapshot.json"
+DEMO = "demo"
+LOCK = Path("dvc.lock")
+RECORDED = ("source", "dates", "ignore_robots")
+
+
+class CollectParams(Section):
+    exclude: list[str]
+
+
+def collect(run_command: Callable[[list[str]], object]) -> None:
+    commands = [_arguments(source) for source in load_params("sources", list[str])]
+    excluded = set(load_params("collect", CollectParams).exclude)
+    restore_folder(paths.SNAPSHOT)
+    if _borrow_crawls():
+        say("This experiment reads the crawls of the workspace that started it, and runs no source.")
+        commands = []
+    _require_pulled()
+    previous = read_manifest() if (paths.SNAPSHOT / MANIFEST).exists() else {"crawls": [], "excluded": []}
+    if _keep_snapshot(previous, excluded, bool(commands)):
+        say(f"There are no crawls under {paths.CRAWLS}, so the snapshot stays as it is.")
+        return
+
+    for arguments in commands:
+        run_command(arguments)
+    _require_results(excluded)
+    if not commands and all(_is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls()):
+        say("No crawl and no `sources` in params.yaml, so this crawls the built-in demo site.")
+        run_command([DEMO])
+
+    crawls = all_crawls()
+    known = {crawl.name for crawl in crawls} | {
+        *previous["excluded"],
+        *(c["name"] for c in previous["crawls"]),
+    }
+    if unknown := excluded - known:
+        raise UserError(f"collect.exclude names no crawl: {', '.join(sorted(unknown))}. See `crawl status`")
+    if not (chosen := chosen_crawls()):
+        raise UserError("no crawl holds anything, once collect.exclude is applied. See `crawl status`")
+    _write(chosen, excluded)
+
+
+def collect_as_crawled() -> None:
+    """Write the snapshot again, and run no source."""
+    _write(chosen_crawls(), set(load_params("collect", CollectParams).exclude))
+
+
+def chosen_crawls() -> list[Crawl]:
+    """The crawls that the snapshot is made of."""
+    excluded = load_params("collect", CollectParams).exclude
+    return [crawl for crawl in _without_demo(all_crawls()) if crawl.name not in excluded]
+
+
+def read_manifest() -> dict[str, Any]:
+    if not (paths.SNAPSHOT / MANIFEST).exists():
+        raise UserError("there is no snapshot yet; run `dvc repro`, or `crawl collect`")
+    manifest = json.loads((paths.SNAPSHOT / MANIFEST).read_bytes())
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
+    return manifest
+
+
+def snapshot_hash(folder: Path = paths.SNAPSHOT) -> str:
+    digest = hashlib.sha256()
+    for table in SNAPSHOT_SCHEMAS:
+        with (folder / f"{table}.parquet").open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def outdated_snapshot() -> str | None:
+    """What has changed since `collect` ran, if anything. A clone has no crawls to compare with."""
+    from crawler.snapshot.merging import merge
+
+    manifest = read_manifest()
+    if set(manifest["excluded"]) != set(load_params("collect", CollectParams).exclude):
+        return f"collect.exclude in {paths.PARAMS}"
+    if manifest.get("sources", _sources_hash()) != _sources_hash():
+        return f"sources in {paths.PARAMS}"
+    if not (crawls := chosen_crawls()):
+        return None
+    with TemporaryDirectory() as scratch:
+        write_tables(merge(crawls), SNAPSHOT_SCHEMAS, Path(scratch))
+        return None if snapshot_hash(Path(scratch)) == snapshot_hash() else "the crawls"
+
+
+def _sources_hash() -> str:
+    """A hash, since a command can hold a password."""
+    return make_id(*load_params("sources", list[str]))
+
+
+def _arguments(source: str) -> list[str]:
+    try:
+        words = shlex.split(source)
+    except ValueError as error:
+        raise UserError(f"{paths.PARAMS}: sources: {error} in {source!r}") from error
+    words = words[1:] if words[:1] == ["crawl"] else words
+    if not words or words[0] == "collect":
+        raise UserError(f"{paths.PARAMS}: sources: {source!r} is not a source")
+    return words
+
+
+def _borrow_crawls() -> bool:
+    """`dvc exp run --temp` and `--queue` work in a copy that lacks whatever DVC and git do not track."""
+    if "DVC_EXP_BASELINE_REV" not in os.environ or paths.CRAWLS.exists():
+        return False
+    for folder in (paths.CRAWLS, paths.CACHE):
+        original = Path(os.environ.get("DVC_ROOT", "."), folder)
+        if original.is_dir() and not folder.exists():
+            folder.parent.mkdir(exist_ok=True)
+            folder.symlink_to(original)
+    return paths.CRAWLS.exists()
+
+
+def _require_pulled() -> None:
+    """A clone has nothing before `dvc pull`. Crawling then would replace the data that dvc.lock records."""
+    if (paths.SNAPSHOT / MANIFEST).exists() or not all(crawl.is_empty() for crawl in all_crawls()):
+        return
+    if LOCK.exists() and "collect" in read_yaml(LOCK).get("stages", {}):
+        raise UserError(
+            f"{LOCK} records a snapshot that is not here. "
+            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {LOCK} to start anew"
+        )
+
+
+def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bool) -> bool:
+    """After `dvc pull`, the snapshot is here and its crawls are not."""
+    present = {crawl.name for crawl in all_crawls() if not crawl.is_empty()}
+    listed = {crawl["name"] for crawl in previous["crawls"]}
+    real = {crawl["name"] for crawl in previous["crawls"] if crawl["source"] != DEMO}
+    if not present and listed and not listed & excluded and (real or not has_sources):
+        return True
+    if lost := real - present - excluded:
+        raise UserError(
+            f"the snapshot holds crawls that are not under {paths.CRAWLS}: {', '.join(sorted(lost))}. "
+            "Restore them, or list them in collect.exclude to go on without them"
+        )
+    if not present and real and not has_sources:
+        raise UserError("collect.exclude leaves no crawl")
+    return False
+
+
+def _require_results(excluded: set[str]) -> None:
+    """The demo is for a workspace where nothing was tried. It must not stand in for a crawl that failed."""
+    own = [c for c in all_crawls() if c.info("source") not in (DEMO, "web-photos")]
+    failed = [crawl for crawl in own if crawl.name not in excluded]
+    if failed and all(crawl.is_empty() for crawl in own):
+        causes = "; ".join(f"{crawl.name} ({_why_empty(crawl)})" for crawl in failed)
+        raise UserError(f"no crawl holds anything: {causes}. Run it again, or list it in collect.exclude")
+
+
+def _why_empty(crawl: Crawl) -> str:
+    causes: Counter[str] = Counter()
+    for _, status, reason, count in crawl.outcomes():
+        if reason or status == Status.PENDING:
+            causes[reason or "not finished"] += count
+    return causes.most_common(1)[0][0] if causes else "found nothing"
+
+
+def _is_unfinished_demo(crawl: Crawl) -> bool:
+    return crawl.name == DEMO and any(status in ("pending", "retry") for _, status, _, _ in crawl.outcomes())
+
+
+def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
+    """A demo crawl counts only while there is no other, and the default demo gives way to any."""
+    crawls = [crawl for crawl in crawls if not crawl.is_empty()]
+    # Web photos only illustrate the dishes of other crawls.
+    if any(crawl.info("source") not in (DEMO, "web-photos") for crawl in crawls):
+        return [crawl for crawl in crawls if crawl.info("source") != DEMO]
+    has_own_demo = any(crawl.info("source") == DEMO and crawl.name != DEMO for crawl in crawls)
+    return [crawl for crawl in crawls if not (has_own_demo and crawl.name == DEMO)]
+
+
+def _write(crawls: list[Crawl], excluded: set[str]) -> None:
+    from crawler.snapshot.merging import (
+        merge,  # Late, since every stage imports this module for the manifest.
+    )
+
+    tables = merge(crawls)
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        "demo": any(crawl.info("drawn", False) for crawl in crawls),
+        "crawls": [{"name": crawl.name} | {key: crawl.info(key) for key in RECORDED} for crawl in crawls],
+        "excluded": sorted(excluded),
+        "sources": _sources_hash(),
+    }
+    with atomic_folder(paths.SNAPSHOT) as folder:
+        write_tables(tables, SNAPSHOT_SCHEMAS, folder)
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    counts = ", ".join(f"{len(tables[name]):,} {name}" for name in ("restaurants", "dishes", "photos"))
+    say(f"collect: {counts}, from {', '.join(crawl.name for crawl in crawls)}")

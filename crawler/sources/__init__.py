@@ -1,0 +1,1 @@
+"""A spider for each place that has restaurants, menus or photos."""

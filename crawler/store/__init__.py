@@ -1,0 +1,1 @@
+"""A crawl on disk. All SQL is here."""

@@ -1,0 +1,77 @@
+"""Finding the damaged file behind a failure. Libraries' errors seldom name it, and never say what to do."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crawler.store.crawl import DATABASE
+from menuset import paths
+
+OUTPUTS = (paths.SNAPSHOT, paths.STAGES, paths.EMBEDDINGS, paths.MODEL, paths.REPORTS, paths.RELEASE)
+RELEASE_SUMS = paths.RELEASE / "SHA256SUMS"
+REMEDY = "run `curate repair`, then `dvc repro`"
+
+
+def damage_behind(error: BaseException) -> str | None:
+    """One line with the remedy, if the workspace has a file that cannot be read."""
+    if isinstance(error, sqlite3.DatabaseError):
+        databases = (
+            path for root in (paths.CRAWLS, paths.REBUILDS) for path in sorted(root.glob(f"*/{DATABASE}"))
+        )
+        return next(filter(None, map(database_damage, databases)), None)
+    if isinstance(error, FileNotFoundError):
+        missing = Path(error.filename or str(error))
+        is_output = any(map(missing.is_relative_to, OUTPUTS))
+        return f"{missing} is missing; run `dvc repro`" if is_output else None
+    if isinstance(error, OSError) and error.errno:  # The system's own. Arrow's have no number.
+        return None
+    return next((f"{path} is damaged; {REMEDY}" for path in unreadable_outputs()), None)
+
+
+def database_damage(path: Path) -> str | None:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as db:
+            tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+            is_crawl = tables >= {"info", "tasks", "records", "photos"}
+            if is_crawl and db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+    except sqlite3.OperationalError:  # Locked, or the disk is full.
+        return None
+    except sqlite3.DatabaseError:
+        pass
+    return (
+        f"{path} is damaged; restore {path.parent} from a backup, "
+        f"or move it out of {path.parents[1]} and run the command that made it again"
+    )
+
+
+def output_files() -> Iterator[Path]:
+    for folder in OUTPUTS:
+        yield from (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
+
+
+def unreadable_outputs() -> Iterator[Path]:
+    sums = RELEASE_SUMS.read_text("utf-8", "replace").splitlines() if RELEASE_SUMS.is_file() else []
+    stated = {paths.RELEASE / line[66:]: line[:64] for line in sums}
+    for path in output_files():
+        try:
+            if path in stated:
+                with path.open("rb") as file:
+                    if hashlib.file_digest(file, "sha256").hexdigest() != stated[path]:
+                        yield path
+            elif path.suffix == ".json":
+                if not isinstance(json.loads(path.read_bytes()), dict):
+                    yield path
+            elif path.suffix == ".parquet":
+                with path.open("rb") as file:
+                    for batch in pq.ParquetFile(file).iter_batches(1024):
+                        batch.validate(full=True)
+        except (OSError, ValueError, pa.ArrowException) as error:
+            if not getattr(error, "errno", None) and not isinstance(error, MemoryError):
+                yield path

@@ -1,0 +1,62 @@
+"""Keeping what was purged out of a crawl that is being written."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+
+from crawler.records import Photo, Record
+from crawler.store.erasing import delete_tasks, zero_unused_bytes
+from crawler.store.purged import Page, Purged
+from crawler.tasks import Task
+
+# In a crawl's `info`: the tasks at which it found a purged photo in a new place.
+MET_AGAIN = "purged_tasks"
+
+
+class Sieve:
+    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
+        self.db, self.folder, self.purged = db, folder, Purged.read()
+        stored = db.execute("SELECT value FROM info WHERE key = ?", (MET_AGAIN,)).fetchone()
+        self.met_again = set(json.loads(stored[0]) if stored and self.purged else ())
+        self.purged.tasks |= self.met_again
+
+    def stops(self, task: Task) -> bool:
+        return bool(self.purged) and self.purged.has_task(task)
+
+    def stops_photo(self, task: Task, photo_id: str) -> bool:
+        """Within the caller's transaction."""
+        if not self.stops(task) and photo_id not in self.purged.photos:
+            return False
+        self._forget({task.key})
+        return True
+
+    def passed(self, task: Task, results: Iterable[Record | Task]) -> Iterable[Record | Task]:
+        if not self.purged:
+            return results
+        results = list(results)
+        page = Page(task.context, ((type(each).__name__, vars(each)) for each in results))
+        kept = [
+            each
+            for each in results
+            if isinstance(each, Task) or not self.purged.has_record(page, (type(each).__name__, vars(each)))
+        ]
+        # An import has stored its photos by now, a purged restaurant's new ones too.
+        if unused := _photo_tasks(results) - _photo_tasks(kept) - self.purged.tasks:
+            with self.db:
+                self._forget(unused)
+            zero_unused_bytes(self.db, self.folder)
+        return [each for each in kept if not (isinstance(each, Task) and self.stops(each))]
+
+    def _forget(self, keys: set[str]) -> None:
+        if new := keys - self.purged.tasks:
+            self.purged.tasks |= new
+            self.met_again |= new
+            self.db.execute(
+                "REPLACE INTO info VALUES (?, ?)", (MET_AGAIN, json.dumps(sorted(self.met_again)))
+            )
+        delete_tasks(self.db, keys)
+
+
+def _photo_tasks(results: Iterable[Record | Task]) -> set[str]:
+    return {each.task for each in results if isinstance(each, Photo)}

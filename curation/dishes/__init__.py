@@ -1,0 +1,1 @@
+"""A dish's id, price and chain."""

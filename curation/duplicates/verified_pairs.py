@@ -1,0 +1,120 @@
+"""Whether a pair of photos match, and how closely. Pairs are judged in the pool, and each only once."""
+
+import pickle
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from crawler.store.locator import PhotoLocator
+from crawler.store.packs import PackShard
+from curation.duplicates.alignment import align
+from curation.duplicates.candidates import MAX_HASH_DISTANCE
+from curation.duplicates.features import FEATURES, Features, one_thread, working_pixels
+from curation.duplicates.likeness import Likeness, have_equal_contents, have_equal_frames
+from curation.duplicates.look_alikes import show_different_food
+from curation.duplicates.pictures import Pair
+from curation.duplicates.pixel_check import compare
+from curation.photo_work import PhotoWork, cached_results
+
+SHARD_PAIRS = 200
+SHARD_BYTES = 64 << 20
+
+
+class Photo(NamedTuple):
+    content: bytes
+    phash: int
+    keypoints: np.ndarray
+
+
+class Match(NamedTuple):
+    likeness: Likeness
+    # Which photo has lettering that the other lacks: 0 for the first, 1 for the second.
+    lettered: int | None
+
+
+def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
+    """Only `closely`, which costs twice as much, tells a look-alike from an edit."""
+    aligned = align(first.keypoints, second.keypoints)
+    hashes_agree = (first.phash ^ second.phash).bit_count() <= MAX_HASH_DISTANCE
+    if aligned is None and not hashes_agree:
+        return None
+    one, other = working_pixels(first.content), working_pixels(second.content)
+    # Corner to corner: a soft photo has too few keypoints, and a stretched one's do not line up.
+    stretch = np.eye(2, 3) * (other.shape[1] / one.shape[1], other.shape[0] / one.shape[0], 0)
+    for transform in (aligned, stretch if hashes_agree else None):
+        if transform is not None and (found := compare(one, other, transform)).is_copy():
+            if have_equal_frames(first.content, second.content) or have_equal_contents(
+                one, other, transform, found
+            ):
+                return Match(Likeness.WHOLE, found.lettered)
+            differ = closely and show_different_food(one, other, transform)
+            return Match(Likeness.LOOK_ALIKE if differ else Likeness.EDITED, found.lettered)
+    return None
+
+
+@one_thread()
+def judge_pairs(pairs: list[bytes], closely: bool = False) -> list[dict[str, Any]]:
+    verdicts = (match(first, second, closely) for first, second in map(pickle.loads, pairs))
+    return [found._asdict() if found else {} for found in verdicts]
+
+
+VERDICTS = PhotoWork(
+    "pairs",
+    "",
+    pa.schema({"likeness": pa.int8(), "lettered": pa.int8()}),
+    judge_pairs,
+    on_cluster=True,
+    builds_on=FEATURES,
+)
+CLOSE_VERDICTS = replace(VERDICTS, name="look-alikes", compute=partial(judge_pairs, closely=True))
+
+
+@dataclass(frozen=True)
+class PairShard:
+    """Reads as one item for each pair, under the key "first second"."""
+
+    photo_ids: list[str]
+    packed: PackShard  # Each photo once.
+    features: dict[str, tuple[int, np.ndarray]]
+
+    @property
+    def size(self) -> int:
+        return self.packed.size
+
+    def read(self) -> list[bytes]:
+        contents = zip(self.packed.photo_ids, self.packed.read(), strict=True)
+        photos = {key: Photo(content, *self.features[key]) for key, content in contents}
+        return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
+
+
+def confirmed(pairs: Collection[Pair], features: Features, work: PhotoWork = VERDICTS) -> dict[Pair, Match]:
+    if not pairs:
+        return {}
+    table = cached_results(work, [" ".join(pair) for pair in pairs], partial(_shards, features))
+    rows = table.filter(table["likeness"].is_valid()).to_pylist()
+    return {tuple(row["photo_id"].split()): Match(Likeness(row["likeness"]), row["lettered"]) for row in rows}
+
+
+def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:
+    places = PhotoLocator(set(chain.from_iterable(map(str.split, pairs)))).places
+    positions = {key: position for position, key in enumerate(features.ids)}
+
+    def shard_of(chosen: list[str]) -> PairShard:
+        photos = {key: positions[key] for pair in chosen for key in pair.split()}
+        described = {key: (int(features.hashes[at]), features.keypoints[at]) for key, at in photos.items()}
+        return PairShard(chosen, PackShard(list(photos), [places[key] for key in photos]), described)
+
+    chosen, size = [], 0
+    for pair in pairs:
+        chosen.append(pair)
+        size += sum(places[key][1].size for key in pair.split())
+        if len(chosen) == SHARD_PAIRS or size >= SHARD_BYTES:
+            yield shard_of(chosen)
+            chosen, size = [], 0
+    if chosen:
+        yield shard_of(chosen)

@@ -1,0 +1,1 @@
+"""Checking photos, and taking their metadata out."""

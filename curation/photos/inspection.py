@@ -1,0 +1,76 @@
+"""Looking at each photo once: whether it is usable, and its measures."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from PIL import Image
+
+from crawler.store.locator import crawl_shards
+from curation.decoding import UnreadablePhotoError, decode_with_size
+from curation.photo_work import PhotoWork, cached_results
+from curation.reasons import Reason
+
+SHORTEST_SIDE = 64
+# Every photo is measured at the area of a square this wide, so that sizes compare.
+MEASURED_SIDE = 192
+# Of 255 levels. Compression leaves this much ripple on a flat colour.
+BLANK_RANGE = 3
+
+
+def inspect_photo(content: bytes) -> dict[str, Any]:
+    try:
+        # Twice the measured size, so that the decoder's own shrinking does not show in the sharpness.
+        image, (width, height) = decode_with_size(content, at_least=2 * MEASURED_SIDE)
+    except UnreadablePhotoError as error:
+        return {"reason": error.reason.value, "detail": str(error), "file_size": len(content)}
+    row: dict[str, Any] = {"width": width, "height": height, "file_size": len(content), **_measures(image)}
+    if min(width, height) < SHORTEST_SIDE:
+        return {**row, "reason": Reason.TOO_SMALL.value, "detail": f"{width} × {height} pixels"}
+    # A flat picture has no edges, so most photos are spared the closer look.
+    if row["sharpness"] < 100 and _is_blank(image):
+        return {**row, "reason": Reason.BLANK.value, "detail": "one flat colour"}
+    return row
+
+
+def _measures(image: Image.Image) -> dict[str, float]:
+    scale = MEASURED_SIDE / math.sqrt(image.width * image.height)
+    width, height = (min(max(3, round(side * scale)), MEASURED_SIDE**2) for side in image.size)
+    grey = np.asarray(image.convert("L").resize((width, height), Image.Resampling.BILINEAR), np.float32)
+    laplacian = grey[:-2, 1:-1] + grey[2:, 1:-1] + grey[1:-1, :-2] + grey[1:-1, 2:] - 4 * grey[1:-1, 1:-1]
+    return {"sharpness": round(float(laplacian.var()), 2), "brightness": round(float(grey.mean()) / 255, 4)}
+
+
+def _is_blank(image: Image.Image) -> bool:
+    """Judged on patches, which average noise away and still show a small or faint subject."""
+    patches = np.asarray(image.resize((32, 32), Image.Resampling.BOX))
+    return bool(np.ptp(patches, axis=(0, 1)).max() <= BLANK_RANGE)
+
+
+def inspect_photos(contents: list[bytes]) -> list[dict[str, Any]]:
+    return [inspect_photo(content) for content in contents]
+
+
+INSPECTION = PhotoWork(
+    "images",
+    "",
+    pa.schema(
+        {
+            "reason": pa.string(),
+            "detail": pa.string(),
+            "width": pa.int64(),
+            "height": pa.int64(),
+            "file_size": pa.int64(),
+            "sharpness": pa.float64(),
+            "brightness": pa.float64(),
+        }
+    ),
+    inspect_photos,
+    on_cluster=True,
+)
+
+
+def inspections(photo_ids: Collection[str]) -> pa.Table:
+    return cached_results(INSPECTION, photo_ids, crawl_shards)

@@ -1,0 +1,1 @@
+"""The DVC project of a workspace."""

@@ -1,0 +1,68 @@
+"""A hash of each stage's installed code. DVC cannot depend on code that lives outside the workspace."""
+
+import ast
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from curation.stages import STAGES
+from menuset import paths
+from menuset.compute.code_hash import PACKAGES
+from menuset.files.atomic import atomic_file
+
+INSTALLED = Path(__file__).parents[2]
+# A stage's code is what these patterns match, and all that it imports.
+ENTRY_POINTS = {
+    **{stage: ["curation/stages/runner.py", f"curation/stages/{stage}.py"] for stage in STAGES},
+    "release": ["curation/release/build.py", "curation/release/*.jinja"],
+    "report": ["curation/report/*.*", "curation/report/templates/*"],
+    "embed": ["recognition/data/embeddings.py", "recognition/encoder/*.py"],
+    "audit": ["recognition/audit/finding.py"],
+    "train": [
+        "recognition/models/**/*.py",
+        "recognition/baselines/**/*.py",
+        "recognition/baselines/**/*.txt",
+    ],
+    "evaluate": [
+        "recognition/evaluation/scoring.py",
+        "recognition/report/*.py",
+        "*/report/templates/*",
+        "recognition/models/**/*.py",
+        "recognition/baselines/**/*.py",
+    ],
+}
+
+
+def write_fingerprints() -> None:
+    for stage, patterns in ENTRY_POINTS.items():
+        digest = hashlib.sha256()
+        for file in sorted(code_files(patterns)):
+            digest.update(file.read_bytes())
+        with atomic_file(paths.FINGERPRINTS / stage) as scratch:
+            scratch.write_text(digest.hexdigest() + "\n")
+
+
+def code_files(patterns: list[str]) -> set[Path]:
+    found: set[Path] = set()
+    waiting = {file for pattern in patterns for file in INSTALLED.glob(pattern)}
+    while waiting:
+        found |= waiting
+        waiting = {
+            imported for file in waiting if file.suffix == ".py" for imported in _imports(file)
+        } - found
+    return found
+
+
+@cache
+def _imports(file: Path) -> list[Path]:
+    modules = [name.replace(".", "/") for name in _imported_names(file) if name.partition(".")[0] in PACKAGES]
+    candidates = (INSTALLED / f"{module}{ending}" for module in modules for ending in (".py", "/__init__.py"))
+    return [candidate for candidate in candidates if candidate.is_file()]
+
+
+def _imported_names(file: Path) -> Iterator[str]:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)

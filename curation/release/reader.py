@@ -1,0 +1,118 @@
+"""Reading a release, here or downloaded."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
+from menuset.errors import UserError
+from menuset.tables import read_table, with_all_columns
+
+FORMAT_VERSION = 2
+MANIFEST = "release.json"
+# In the manifest of a workspace's release, and of no public copy: what `publish` compares with the workspace.
+BUILT_FROM = "built_from"
+# In the manifest of a public copy: counts of the photos that it lacks, by `reasons` and by `pools` in data/.
+HELD_BACK = "held_back"
+
+
+def photo_folder(split: str) -> str:
+    return REFERENCE if split == REFERENCE else "data"
+
+
+def file_prefix(split: str, few_photos_split: str | None = None) -> str:
+    """The path in a release with which the names of a split's files start."""
+    return f"{photo_folder(split)}/{split}-" + (f"{few_photos_split}-" if few_photos_split else "")
+
+
+def split_rows(photos: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each split that has any, under a name for people."""
+    names = (f"{FEW_PHOTOS} " + photos["few_photos_split"]).fillna(photos["split"])
+    order = (*SPLITS, *(f"{FEW_PHOTOS} {split}" for split in SPLITS), REFERENCE)
+    return {name: rows for name in order if len(rows := photos[names == name])}
+
+
+@dataclass(frozen=True)
+class RowGroupShard:
+    """Some of the photos in one row group of a release file."""
+
+    path: Path
+    row_group: int
+    photo_ids: list[str]
+
+    def read(self) -> list[bytes]:
+        with self.path.open("rb") as file:
+            rows = pq.ParquetFile(file).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
+        content = {row["photo_id"]: row["image"]["bytes"] for row in rows if row["image"]}
+        return [content[photo_id] for photo_id in self.photo_ids]
+
+
+class Release:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / MANIFEST).is_file():
+            raise UserError(f"{folder} holds no release; `dvc repro release` builds one")
+        self.folder = folder
+        self.manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if self.manifest["format_version"] > FORMAT_VERSION:
+            raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
+
+    @property
+    def is_demo(self) -> bool:
+        """Whether the pictures are the demo's drawings, on which scores mean nothing."""
+        return bool(self.manifest["demo"])
+
+    @cached_property
+    def restaurants(self) -> pd.DataFrame:
+        return self._table("restaurants")
+
+    @cached_property
+    def menus(self) -> pd.DataFrame:
+        return self._table("menus")
+
+    @cached_property
+    def dishes(self) -> pd.DataFrame:
+        return self._table("dishes")
+
+    def _table(self, name: str) -> pd.DataFrame:
+        return read_table(self.folder / f"{name}.parquet", RELEASE_TABLES[name])
+
+    @cached_property
+    def photos(self) -> pd.DataFrame:
+        """Every photo's row without its bytes.
+
+        `split` is one of the three, or `reference`, whose rows have a `few_photos_split` from format 2 on.
+        `is_link` marks a row that has a URL and no image.
+        """
+        columns = [name for name in RELEASE_PHOTOS.names if name != "image"]
+        frames = []
+        for split, path in self.photo_files():
+            table = pq.ParquetFile(path).read([*columns, "image.path"])
+            is_link = table["image"].is_null().to_numpy()
+            few = next((each for each in SPLITS if path.name.startswith(f"{REFERENCE}-{each}-")), None)
+            rows = with_all_columns(table, RELEASE_PHOTOS).select(columns).to_pandas()
+            frames.append(rows.assign(split=split, few_photos_split=few, is_link=is_link))
+        empty = RELEASE_PHOTOS.empty_table().select(columns).to_pandas()
+        frames = frames or [empty.assign(split="", few_photos_split="", is_link=False)]
+        return pd.concat(frames, ignore_index=True).astype({"few_photos_split": "str"})
+
+    def photo_files(self) -> Iterator[tuple[str, Path]]:
+        for split in (*SPLITS, REFERENCE):
+            for path in sorted((self.folder / photo_folder(split)).glob(f"{split}-*.parquet")):
+                yield split, path
+
+    def shards(self, photo_ids: Collection[str]) -> Iterator[RowGroupShard]:
+        """Shards that hold each of these photos once."""
+        wanted = set(photo_ids)
+        for _, path in self.photo_files():
+            file = pq.ParquetFile(path)
+            for group in range(file.num_row_groups):
+                here = wanted.intersection(file.read_row_group(group, ["photo_id"])["photo_id"].to_pylist())
+                if here:
+                    wanted -= here
+                    yield RowGroupShard(path.resolve(), group, sorted(here))

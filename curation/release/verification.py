@@ -1,0 +1,153 @@
+"""`curate verify`: whether a release is whole, and keeps the rules that it states."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curation.release.checksums import CARD, CHECKSUMS, CROISSANT, sha256_of, summed_files
+from curation.release.leaks import find_leaks
+from curation.release.reader import HELD_BACK, MANIFEST, Release
+from curation.schemas import (
+    ADDED_IN_FORMAT_2,
+    FEW_PHOTOS,
+    REFERENCE,
+    RELEASE_PHOTOS,
+    RELEASE_TABLES,
+    SEVERAL_SPLITS,
+    SPLITS,
+)
+from menuset import paths
+from menuset.errors import UserError
+
+SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
+REQUIRED = (MANIFEST, CARD, CROISSANT, *(f"{table}.parquet" for table in RELEASE_TABLES))
+KEYS = {"restaurants": "restaurant_id", "dishes": "dish_id"}
+# What reading a damaged Parquet file or manifest raises.
+DAMAGE = (OSError, pa.ArrowException, ValueError, LookupError, TypeError, RecursionError, UserError)
+
+
+def find_faults(folder: Path) -> list[str]:
+    """A sentence for each fault; none for a sound release."""
+    if not (folder / MANIFEST).is_file() and not (folder / CHECKSUMS).is_file():
+        return [f"{folder} holds no release: it has neither {MANIFEST} nor {CHECKSUMS}"]
+    faults: list[str] = []
+    try:
+        faults.extend(_file_faults(folder))
+        faults.extend(_content_faults(folder))
+    except DAMAGE as error:
+        faults.append(f"the checks could not go on: {error!r}")
+    # Names come from the release, and must not drive the terminal.
+    return ["".join(c if c.isprintable() else " " for c in fault) for fault in faults]
+
+
+def _file_faults(folder: Path) -> Iterator[str]:
+    sums = {}
+    if not (folder / CHECKSUMS).is_file():
+        yield f"{CHECKSUMS} is missing"
+        return
+    for number, line in enumerate((folder / CHECKSUMS).read_text("utf-8", "replace").splitlines(), 1):
+        if match := SUM_LINE.fullmatch(line):
+            sums[match[2].removeprefix("./")] = match[1].lower()
+        elif line:
+            yield f"{CHECKSUMS}, line {number}, is not a checksum and a path"
+    present = set(summed_files(folder))
+    for name in sorted({*sums, *present, *REQUIRED}):
+        if _leads_outside(folder, name):
+            yield f"{name} leads outside the release"
+        elif name not in present:
+            yield f"{name} is missing"
+        elif name not in sums:
+            yield f"{name} is not listed in {CHECKSUMS}"
+        elif sha256_of(folder / name) != sums[name]:
+            yield f"{name} has changed"
+
+
+def _leads_outside(folder: Path, name: str) -> bool:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        return True
+    folder, path = folder.resolve(), folder / name
+    # In the Hub's cache, every file of a download is a link to a blob elsewhere in that cache.
+    in_hub_cache = folder.parent.name == "snapshots" and folder.parents[1].name.startswith("datasets--")
+    homes = [folder.parents[2] if in_hub_cache else folder]
+    if folder == paths.RELEASE.resolve():
+        homes.append(Path(".dvc").resolve())  # DVC can be set to link its outputs into its cache.
+    return path.exists() and not any(map(path.resolve().is_relative_to, homes))
+
+
+def _content_faults(folder: Path) -> Iterator[str]:
+    try:
+        release = Release(folder)
+    except DAMAGE as error:
+        yield f"{MANIFEST} cannot be read: {error}"
+        return
+    if wrong_schemas := list(_schema_faults(release)):
+        yield from wrong_schemas
+        return
+    yield from _count_faults(release)
+    yield from _reference_faults(release)
+    yield from _minimum_faults(release)
+    yield from (f"leak: {leak}" for leak in find_leaks(release.photos, release.manifest["split_by"]))
+
+
+def _schema_faults(release: Release) -> Iterator[str]:
+    expected = {release.folder / f"{table}.parquet": schema for table, schema in RELEASE_TABLES.items()}
+    for path, schema in (expected | {path: RELEASE_PHOTOS for _, path in release.photo_files()}).items():
+        name = path.relative_to(release.folder).as_posix()
+        try:
+            types = {column.name: column.type for column in pq.read_schema(path)}
+        except DAMAGE:
+            yield f"{name} cannot be read as Parquet"
+            continue
+        for column in schema:
+            is_new = (name.partition("/")[0], column.name) in ADDED_IN_FORMAT_2
+            if is_new and release.manifest["format_version"] < 2:
+                continue
+            if column.name not in types:
+                yield f"{name} lacks the column {column.name}"
+            elif types[column.name] != column.type:
+                yield f"{name} has {column.name} as {types[column.name]}, not {column.type}"
+
+
+def _count_faults(release: Release) -> Iterator[str]:
+    for split in (*SPLITS, REFERENCE):
+        found, stated = (release.photos["split"] == split).sum(), release.manifest["photos"][split]
+        if found != stated:
+            yield f"{split} has {found:,} photos, but {MANIFEST} says {stated}"
+    for split, stated in release.manifest.get(FEW_PHOTOS, {}).items():
+        if (found := (release.photos["few_photos_split"] == split).sum()) != stated:
+            yield f"{FEW_PHOTOS} {split} has {found:,} photos, but {MANIFEST} says {stated}"
+
+
+def _reference_faults(release: Release) -> Iterator[str]:
+    photos = release.photos
+    tables = {table: getattr(release, table) for table in RELEASE_TABLES}
+    tables["photos"] = photos[photos["origin"] != "web"]  # A web photo belongs to a name only.
+    for owner, key in KEYS.items():
+        ids = tables[owner][key]
+        if len(repeated := ids[ids.duplicated()]):
+            yield f"{owner} repeats {key} {repeated.iloc[0]} ({len(repeated):,} such in all)"
+        for table, rows in tables.items():
+            if key in rows and len(lost := rows[key][~rows[key].isin(ids)].unique()):
+                yield f"{table} names {key} {lost[0]}, which is not in {owner} ({len(lost):,} such in all)"
+    for column in ("photo_id", "pool_id", "picture_group"):
+        if blank := photos[column].isna().sum():
+            yield f"photos without a {column}: {blank:,}"
+    stated = photos["dish_id"].map(release.dishes.drop_duplicates("dish_id").set_index("dish_id")["split"])
+    if len(astray := photos[stated.notna() & (stated != SEVERAL_SPLITS) & (stated != photos["split"])]):
+        yield f"dish {astray['dish_id'].iloc[0]} has photos outside its split ({len(astray):,} such photos)"
+
+
+def _minimum_faults(release: Release) -> Iterator[str]:
+    minimum = release.manifest["min_photos"]
+    sizes = release.photos["pool_id"][release.photos["split"] != REFERENCE].value_counts()
+    held_back = release.manifest.get(HELD_BACK, {}).get("pools", {})
+    sizes += [held_back.get(pool, 0) for pool in sizes.index]
+    small = sizes[(sizes < minimum) & ~sizes.index.isin(release.manifest["kept_below_minimum"])]
+    if len(small):
+        yield (
+            f"pool {small.index[0]} is in a split with {small.iloc[0]} of the {minimum} photos needed "
+            f"({len(small):,} such in all)"
+        )

@@ -1,0 +1,145 @@
+"""The tables on their way through one stage. Rows leave only through `reject`, which keeps the account."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from curation.decisions.catalog import join_ids, split_ids
+from curation.reasons import Reason, Rejection
+from curation.schemas import REFERENCE, REJECTS
+from menuset.tables import Tables
+
+KINDS = {"restaurants": "restaurant", "dishes": "dish", "menus": "menu_item", "photos": "photo"}
+ID_COLUMNS = {"restaurants": "restaurant_id", "dishes": "dish_id", "menus": "dish_id", "photos": "photo_id"}
+# What tells a person which record a reject is about.
+SOURCE_COLUMNS = {"restaurants": "name", "dishes": "raw_name", "menus": "name", "photos": "source"}
+
+# What a photo is spared once the user has moved it to its dish.
+ABOUT_THE_LABEL = (Reason.AMBIGUOUS, Reason.PLACEHOLDER)
+
+# A filter is a function of one row: why it goes, or nothing if it stays.
+Filter = Callable[[Any], Rejection | None]
+
+
+class AccountingError(Exception):
+    """A stage lost or invented a record. This is a fault in menuset, not in the data."""
+
+
+class Batch:
+    restaurants: pd.DataFrame
+    menus: pd.DataFrame
+    dishes: pd.DataFrame
+    photos: pd.DataFrame
+
+    def __init__(self, stage: str, tables: Tables, notes: Mapping[str, Any] | None = None) -> None:
+        self.stage = stage
+        for table in KINDS:
+            setattr(self, table, tables[table].reset_index(drop=True))
+        self._entered = {table: self._in_play(table) for table in KINDS}
+        self._rejected: dict[str, dict[int, Reason]] = {table: {} for table in KINDS}
+        self._rows: list[tuple[str, ...]] = []
+        self.notes = dict(notes or {})  # What a stage tells later ones besides the tables.
+
+    @property
+    def tables(self) -> Tables:
+        return {table: getattr(self, table) for table in KINDS}
+
+    @property
+    def rejects(self) -> pd.DataFrame:
+        return pd.DataFrame(self._rows, columns=REJECTS.names)
+
+    def count(self, table: str, reason: Reason) -> int:
+        return sum(found is reason for found in self._rejected[table].values())
+
+    def filter(self, table: str, judge: Filter) -> None:
+        # Arrow's strings convert several times faster by the column than one by one.
+        verdicts = ((row.Index, judge(row)) for row in self.tables[table].astype(object).itertuples())
+        self.reject(table, {index: verdict for index, verdict in verdicts if verdict})
+
+    def reject_where(self, table: str, mask: pd.Series, reason: Reason, detail: str = "") -> None:
+        self.reject(table, dict.fromkeys(mask.index[mask], Rejection(reason, detail)))
+
+    def reject(self, table: str, rejections: Mapping[int, Rejection]) -> None:
+        """Remove rows by index, with whatever belongs to them."""
+        gone = self._record(table, rejections)
+        setattr(self, table, self.tables[table].drop(gone))
+        if gone and table == "restaurants":
+            self._reject_orphans("restaurant_id", self.restaurants, Reason.RESTAURANT_REJECTED)
+        if gone and table == "dishes":
+            self._reject_orphans("dish_id", self.dishes, Reason.DISH_REJECTED)
+
+    def set_aside(self, rejections: Mapping[int, Rejection]) -> None:
+        """Reject dishes from the splits only: they stay on their menus."""
+        self.dishes.loc[self._record("dishes", rejections), "split"] = REFERENCE
+
+    def merge_dishes(self, into: Mapping[str, str], reason: Reason) -> None:
+        """Give each dish's photos and menu entries to the dish that it maps to, and reject it."""
+        into = {dish: target for dish, target in into.items() if dish != target}
+        names = self.dishes.set_index("dish_id")[["name", "name_key"]]
+        for frame in (self.photos, self.menus):
+            frame["dish_id"] = mapped(frame["dish_id"], into)
+        own = self.photos["dish_id"].notna()
+        self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
+        if "known_as" in self.dishes:
+            # A pin under a merged dish's id still holds.
+            former = self.dishes.set_index("dish_id")["known_as"].dropna().to_dict()
+            for dish, target in sorted(into.items()):
+                former[target] = join_ids(
+                    [*split_ids(former.get(target)), dish, *split_ids(former.get(dish))]
+                )
+            self.dishes["known_as"] = self.dishes["dish_id"].map(former).astype("str")
+        merged = self.dishes["dish_id"][self.dishes["dish_id"].isin(list(into))]
+        self.reject(
+            "dishes", {i: Rejection(reason, names.at[into[dish], "name"]) for i, dish in merged.items()}
+        )
+
+    def rename_dishes(self, ids: Mapping[str, str]) -> None:
+        for frame in (self.dishes, self.photos, self.menus):
+            frame["dish_id"] = mapped(frame["dish_id"], ids)
+
+    def _reject_orphans(self, column: str, owners: pd.DataFrame, reason: Reason) -> None:
+        for table in ("photos", "menus", "dishes"):
+            ids = self.tables[table][column]
+            self.reject_where(table, ids.notna() & ~ids.isin(owners[column]), reason)
+
+    def _record(self, table: str, rejections: Mapping[int, Rejection]) -> list[int]:
+        columns = [ID_COLUMNS[table], SOURCE_COLUMNS[table], "decision"]
+        rows = self.tables[table].loc[list(rejections)].reindex(columns=columns)
+        recorded = []
+        for index, record_id, source, decision in rows.astype(object).itertuples():
+            reason = Reason(rejections[index].reason)
+            if (decision == "keep" and reason.overridable) or (
+                decision == "move" and reason in ABOUT_THE_LABEL
+            ):
+                continue
+            recorded.append(index)
+            self._rejected[table][index] = reason
+            self._rows.append(
+                (KINDS[table], record_id, source, self.stage, reason.value, rejections[index].detail)
+            )
+        return recorded
+
+    def _in_play(self, table: str) -> pd.Index:
+        frame = self.tables[table]
+        set_aside = table == "dishes" and "split" in frame
+        return frame.index[frame["split"] != REFERENCE] if set_aside else frame.index
+
+    def account(self) -> dict[str, Any]:
+        """Counts by kind and reason, once it is certain that each record was either kept or rejected."""
+        counts = {}
+        for table, kind in KINDS.items():
+            entered, kept, rejected = self._entered[table], self._in_play(table), self._rejected[table]
+            if sorted([*kept, *rejected]) != list(entered):
+                raise AccountingError(
+                    f"{self.stage}: {len(entered)} {table} entered, "
+                    f"but {len(kept)} were kept and {len(rejected)} rejected"
+                )
+            by_reason = dict(sorted(Counter(reason.value for reason in rejected.values()).items()))
+            counts[kind] = {"entered": len(entered), "kept": len(kept), "rejected": by_reason}
+        return counts
+
+
+def mapped(values: pd.Series, changes: Mapping[str, str]) -> pd.Series:
+    return values.map(changes).astype("str").fillna(values)

@@ -1,0 +1,1 @@
+"""What the crawler, curation and recognition share."""

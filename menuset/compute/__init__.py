@@ -1,0 +1,1 @@
+"""A cached map over shards, in a process pool or on Ray."""

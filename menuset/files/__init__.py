@@ -1,0 +1,1 @@
+"""Spreadsheets, text files, atomic writes, and paths on S3."""

@@ -1,0 +1,1 @@
+"""Finding photos that are not food, or are misfiled."""

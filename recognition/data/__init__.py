@@ -1,0 +1,1 @@
+"""A release and its embeddings, as models take them."""

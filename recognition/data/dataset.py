@@ -1,0 +1,258 @@
+"""A release together with its embeddings, in the form that models take."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+
+from curation.photo_work import Shard
+from curation.release.reader import Release
+from curation.schemas import FEW_PHOTOS, REFERENCE
+from menuset import paths
+from menuset.console import say
+from menuset.errors import UserError
+from recognition.data import embeddings
+from recognition.data.chains import pictured_ids
+from recognition.encoder.base import DIMENSIONS
+
+AUDIT = paths.REPORTS / "audit.parquet"
+ITEM_COLUMNS = ["dish_id", "chain_dish_id", "restaurant_id", "name", "name_key", "description", "section"]
+EXAMPLE_COLUMNS = [
+    "photo_id",
+    "dish_id",
+    "chain_dish_id",
+    "name_key",
+    "origin",
+    "restaurant_id",
+    "picture_group",
+]
+DATA = "data"
+
+
+@dataclass(frozen=True)
+class Photos:
+    """`rows` has at least `photo_id`. For other features, a model gives `shards` to `cached_results`."""
+
+    rows: pd.DataFrame
+    embeddings: np.ndarray
+    shards: Callable[[list[str]], Iterable[Shard]]
+
+
+@dataclass(frozen=True)
+class Items:
+    """Candidates to rank: `rows` has `ITEM_COLUMNS`, and `embeddings` has each row's name.
+
+    `text_embeddings` has a row for each of `texts`, the distinct descriptions and sections.
+    """
+
+    rows: pd.DataFrame
+    embeddings: np.ndarray
+    texts: pd.Index
+    text_embeddings: np.ndarray
+    examples: Photos
+
+    @classmethod
+    def of_texts(
+        cls,
+        rows: pd.DataFrame,
+        embed_texts: Callable[[list[str]], np.ndarray],
+        examples: Photos | None = None,
+    ) -> Self:
+        """Items that are in no embedded release. `rows` needs only `name` and `name_key`."""
+        rows = rows.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
+        texts = embeddings.menu_texts(rows)
+        vectors = np.asarray(embed_texts([*rows["name"], *texts]), np.float16)
+        examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [])
+        return cls(rows, vectors[: len(rows)], texts, vectors[len(rows) :], examples)
+
+    def take(self, positions: np.ndarray) -> Self:
+        rows = self.rows.iloc[positions].reset_index(drop=True)
+        return replace(self, rows=rows, embeddings=self.embeddings[positions])
+
+    def without(self, photo_ids: pd.Series) -> Self:
+        """The same items, less these examples."""
+        kept = ~_among(self.examples.rows["photo_id"], photo_ids)
+        rows, vectors = self.examples.rows[kept].reset_index(drop=True), self.examples.embeddings[kept]
+        return replace(self, examples=replace(self.examples, rows=rows, embeddings=vectors))
+
+    def example_pairs(self, most: int = sys.maxsize) -> pd.DataFrame:
+        """Which `example` shows which `item`, both as positions, and whether it `is_web`.
+
+        A dish has its own photos or its chain's, and its name's web photos. An item with no id has all of
+        its name's. It has at most `most` of each origin.
+        """
+        items = self.rows[["name_key"]].astype("str")
+        items = items.assign(item=np.arange(len(items)), pictured_id=pictured_ids(self.rows))
+        shown = self.examples.rows.reindex(columns=["name_key", "origin"]).astype("str")
+        shown["pictured_id"] = pictured_ids(self.examples.rows)
+        shown = shown.assign(example=np.arange(len(shown)), is_web=shown["origin"] == "web")
+        has_id = items["pictured_id"].notna()
+        by_name = shown.groupby(["name_key", "is_web"]).head(most)
+        pairs = [
+            items[has_id].merge(shown[~shown["is_web"]].groupby("pictured_id").head(most), on="pictured_id"),
+            items[has_id].merge(by_name[by_name["is_web"]], on="name_key"),
+            items[~has_id].merge(by_name, on="name_key"),
+        ]
+        return pd.concat([each[["item", "example", "is_web"]] for each in pairs], ignore_index=True)
+
+
+class Dataset:
+    def __init__(self, release: Release, embeddings_folder: Path, audit: Path = AUDIT) -> None:
+        self.release = release
+        self.embeddings_folder = embeddings_folder
+        self.audit = audit
+
+    @property
+    def empty_splits(self) -> str | None:
+        """Why `data/` is empty, if it is."""
+        return self.release.manifest["empty_splits"]
+
+    @cached_property
+    def main_config(self) -> str:
+        """The config that the scores describe: `few_photos` where `data/` is empty."""
+        photos = self.release.photos
+        stands_in = (photos["split"] == REFERENCE).all() and photos["few_photos_split"].notna().any()
+        return FEW_PHOTOS if stands_in else DATA
+
+    @cached_property
+    def release_id(self) -> str:
+        return embeddings.release_id(self.release)
+
+    @property
+    def is_embedded(self) -> bool:
+        manifest = self.embeddings_folder / embeddings.MANIFEST
+        return manifest.is_file() and json.loads(manifest.read_bytes()).get("release") == self.release_id
+
+    def command(self, stage: str) -> str:
+        """What runs a stage on this release, for a message."""
+        option = "" if self.release.folder == paths.RELEASE else f" --release {self.release.folder}"
+        return f"`recognize {stage}{option}`"
+
+    def require_photos(self) -> None:
+        """Refuse a release of links alone, or one that is not embedded, and mention what is left out."""
+        note = embeddings.links_note(self.release)
+        if note and self.release.photos["is_link"].all():
+            raise UserError(note)
+        if not self.is_embedded:
+            problem = "was made from another release" if self.embeddings_folder.exists() else "is missing"
+            raise UserError(f"{self.embeddings_folder} {problem}; run {self.command('embed')}")
+        if note:
+            say(note)
+
+    @cached_property
+    def spellings(self) -> pd.Series:
+        return embeddings.name_spellings(self.release)
+
+    def in_split(self, rows: pd.DataFrame, split: str, config: str | None = None) -> pd.Series:
+        column = "few_photos_split" if (config or self.main_config) == FEW_PHOTOS else "split"
+        return rows[column] == split
+
+    def rows(self, split: str, config: str | None = None) -> pd.DataFrame:
+        rows = embeddings.held_photos(self.release)
+        rows = self.with_chains(rows[self.in_split(rows, split, config)])
+        return rows.sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
+
+    def with_chains(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """These photos with their dishes' `chain_dish_id`."""
+        chained = self.release.dishes[["dish_id", "chain_dish_id"]].dropna().set_index("dish_id")
+        return rows.assign(chain_dish_id=chained["chain_dish_id"].reindex(rows["dish_id"]).array)
+
+    def scored_rows(self, split: str, config: str | None = None) -> pd.DataFrame:
+        """The restaurants' own photos in a split, or its web photos if it has no others."""
+        return _own_or_web(self.rows(split, config))
+
+    def validation_rows(self) -> pd.DataFrame:
+        """What a model chooses on: as `scored_rows`, from both configs."""
+        both = [self.rows("validation", config) for config in (DATA, FEW_PHOTOS)]
+        return _own_or_web(pd.concat(both, ignore_index=True))
+
+    def photos(self, rows: pd.DataFrame) -> Photos:
+        return Photos(
+            rows, self.vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"]), self.release.shards
+        )
+
+    def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
+        """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""
+        rows = self._unflagged
+        return rows if for_prediction else rows[is_train(rows)]
+
+    @cached_property
+    def _unflagged(self) -> pd.DataFrame:
+        rows = self.with_chains(embeddings.held_photos(self.release))
+        rows = rows[[*EXAMPLE_COLUMNS, "split", "few_photos_split"]]
+        if not self.audit.is_file():
+            return rows
+        # The split is part of the key, so that a flag from another division of the photos does not count.
+        key = ["photo_id", "dish_id", "split", "few_photos_split"]
+        ours, flagged = (
+            pd.MultiIndex.from_frame(table.reindex(columns=key).astype("str").fillna(""))
+            for table in (rows, pd.read_parquet(self.audit))
+        )
+        return rows[~ours.isin(flagged)]
+
+    def items(self, dishes: pd.DataFrame, for_prediction: bool = False) -> Items:
+        """Some rows of `release.dishes` or of `names`, in order, with their examples."""
+        rows = dishes.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
+        shown = self.example_rows(for_prediction)
+        bare = rows["dish_id"].isna()
+        shown = shown[
+            _among(pictured_ids(shown), pictured_ids(rows)[~bare])
+            | _among(shown["name_key"], rows["name_key"][bare])
+            | (_among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
+        ]
+        texts = embeddings.menu_texts(rows)
+        return Items(
+            rows,
+            self.vectors(embeddings.NAMES, "name_key", rows["name_key"]),
+            texts,
+            self.vectors(embeddings.TEXTS, "text", texts),
+            self.photos(shown.reset_index(drop=True)),
+        )
+
+    def names(self) -> pd.DataFrame:
+        """Each distinct name as an item of no restaurant, with the first description and section it has."""
+        dishes = self.release.dishes.sort_values("dish_id")
+        texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
+        return self.spellings.to_frame().join(texts).reset_index()
+
+    def vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
+        """Reads a row group at a time, so that only the wanted rows are ever held."""
+        if not len(keys):
+            return np.empty((0, DIMENSIONS), np.float16)
+        path = self.embeddings_folder / filename
+        if not path.is_file():
+            raise UserError(f"{path} is missing; run {self.command('embed')}")
+        file = pq.ParquetFile(path, pre_buffer=False)
+        positions = pd.Index(file.read([column])[column].to_pandas()).get_indexer(keys)
+        if (positions < 0).any():
+            raise UserError(f"{path} lacks part of this release; run {self.command('embed')}")
+        vectors, start = np.empty((len(positions), DIMENSIONS), np.float16), 0
+        for group in range(file.num_row_groups):
+            end = start + file.metadata.row_group(group).num_rows
+            if (here := (start <= positions) & (positions < end)).any():
+                rows = embeddings.to_matrix(file.read_row_group(group, ["embedding"]))
+                vectors[here] = rows[positions[here] - start]
+            start = end
+        return vectors
+
+
+def is_train(rows: pd.DataFrame) -> pd.Series:
+    """Which photos are in the train split of either config."""
+    return (rows["split"] == "train") | (rows["few_photos_split"] == "train")
+
+
+def _own_or_web(rows: pd.DataFrame) -> pd.DataFrame:
+    own = rows[rows["origin"] != "web"]
+    return own.reset_index(drop=True) if len(own) else rows
+
+
+def _among(values: pd.Series, wanted: pd.Series) -> np.ndarray:
+    """As `isin`, which is slow for a long list of Arrow strings."""
+    return pd.Index(wanted.unique()).get_indexer(values) >= 0

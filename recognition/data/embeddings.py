@@ -1,0 +1,183 @@
+"""The `embed` stage: a vector for each photo, dish name, description and section of a release."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curation.photo_work import PhotoWork, Shard, cached_results
+from curation.release.reader import Release
+from menuset.compute.cluster import connected_ray
+from menuset.compute.ray_tasks import has_gpus
+from menuset.console import say
+from menuset.files.atomic import atomic_folder
+from menuset.tables import make_id
+from recognition.encoder import worker_encoder, worker_precision
+from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
+
+# Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
+SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
+PHOTOS = "photos.parquet"
+# Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
+NAMES = "_names.parquet"
+TEXTS = "_texts.parquet"
+TEXT_COLUMNS = ["description", "section"]
+MANIFEST = "_manifest.json"
+NAMES_PER_SHARD = 256
+ROWS_PER_GROUP = 16_384
+
+
+@dataclass(frozen=True)
+class NameShard:
+    """Names pass through the photos' cache in the same way, keyed by a hash of their text."""
+
+    photo_ids: list[str]
+    names: list[str]
+
+    def read(self) -> list[bytes]:
+        return [name.encode() for name in self.names]
+
+
+def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
+    spellings = name_spellings(release)
+    if note := links_note(release):
+        say(note)
+    with atomic_folder(folder) as scratch:
+        photos, computed = photo_embeddings(release, encoder)
+        say(f"Photos: {computed:,} embedded, {len(photos) - computed:,} from the cache.")
+        _write(photos, scratch / PHOTOS)
+        del photos
+        names, computed = name_embeddings(spellings.tolist(), encoder)
+        say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
+        _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
+        del names
+        texts = menu_texts(release.dishes)
+        vectors, computed = name_embeddings(texts.tolist(), encoder)
+        if len(texts):
+            say(
+                f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
+            )
+        _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
+        precision = worker_precision(has_gpus(ray)) if (ray := connected_ray()) else encoder.precision
+        manifest = {"encoder": IDENTITY, "precision": precision, "release": release_id(release)}
+        (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+
+
+def release_id(release: Release) -> str:
+    """A hash of the photos, names and splits. A published copy has the same, with links or without."""
+    digest = hashlib.sha256()
+    for table in (
+        release.photos[["photo_id", "name_key", "dish_name", "split"]],
+        release.dishes[["name_key", "name"]],
+        # Both are empty in a release of format 1, which so keeps the id that its model records.
+        release.photos[["photo_id", "few_photos_split"]].dropna(),
+        release.dishes[["dish_id", "chain_dish_id"]].dropna(),
+    ):
+        digest.update(np.sort(pd.util.hash_pandas_object(table, index=False)).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def held_photos(release: Release) -> pd.DataFrame:
+    return release.photos[~release.photos["is_link"]]
+
+
+def links_note(release: Release) -> str | None:
+    if not (links := release.photos["is_link"].sum()):
+        return None
+    share = "All" if links == len(release.photos) else f"{links:,} of"
+    return (
+        f"{share} {len(release.photos):,} photos are links, and are left out. "
+        f"Run `curate rebuild {release.folder}` to fetch them."
+    )
+
+
+def name_spellings(release: Release) -> pd.Series:
+    """Each distinct name's commonest spelling, by `name_key`. Web photos may bring names of their own."""
+    photos = release.photos[~release.photos["name_key"].isin(release.dishes["name_key"].unique().tolist())]
+    names = pd.concat([release.dishes, photos.rename(columns={"dish_name": "name"})], join="inner")
+    counts = names.groupby(["name_key", "name"]).size().sort_values(ascending=False, kind="stable")
+    return counts.reset_index().drop_duplicates("name_key").set_index("name_key")["name"].sort_index()
+
+
+def menu_texts(dishes: pd.DataFrame) -> pd.Index:
+    """The distinct descriptions and sections."""
+    texts = pd.concat([dishes[column].dropna().astype("str") for column in TEXT_COLUMNS])
+    return pd.Index(texts[texts.str.strip() != ""].unique())
+
+
+def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]:
+    """`photo_id` and `embedding`, and how many of them were not in the cache."""
+    computed = 0
+
+    def shards(missing: list[str]) -> Iterable[Shard]:
+        nonlocal computed
+        computed = len(missing)
+        return release.shards(missing)
+
+    return cached_results(_photo_work(encoder), held_photos(release)["photo_id"].tolist(), shards), computed
+
+
+def _photo_work(encoder: Encoder) -> PhotoWork:
+    """On a cluster, the workers' own encoders take the place of this one."""
+    if ray := connected_ray():
+        gpu = has_gpus(ray)
+        version = _version(worker_precision(gpu))
+        return PhotoWork(
+            "embed-photos", version, SCHEMA, partial(_embed_on_worker, gpu), on_cluster=True, gpu=gpu
+        )
+    compute = partial(_embed_photos, encoder)
+    return PhotoWork("embed-photos", _version(encoder.precision), SCHEMA, compute, single_process=True)
+
+
+def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    return _as_rows(encoder.embed_photos(contents))
+
+
+def _embed_on_worker(gpu: bool, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    return _embed_photos(worker_encoder(gpu), contents)
+
+
+def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
+    """An `embedding` for each name in order, and how many of them were not in the cache."""
+    ids = [make_id(name.lower()) for name in names]
+    by_id = dict(zip(ids, names, strict=True))
+    computed = 0
+
+    def shards(missing: list[str]) -> Iterable[NameShard]:
+        for start in range(0, len(missing), NAMES_PER_SHARD):
+            chunk = missing[start : start + NAMES_PER_SHARD]
+            yield NameShard(chunk, [by_id[name_id] for name_id in chunk])
+
+    def compute(contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+        nonlocal computed
+        computed += len(contents)
+        return _as_rows(encoder.embed_names([content.decode() for content in contents]))
+
+    work = PhotoWork("embed-names", _version(encoder.precision), SCHEMA, compute, single_process=True)
+    table = cached_results(work, ids, shards)
+    return table.select(["embedding"]).take(
+        pd.Index(table["photo_id"].to_pylist()).get_indexer(ids)
+    ), computed
+
+
+def to_matrix(table: pa.Table) -> np.ndarray:
+    return table["embedding"].combine_chunks().flatten().to_numpy().reshape(-1, DIMENSIONS)
+
+
+def _as_rows(vectors: np.ndarray) -> list[dict[str, np.ndarray]]:
+    return [{"embedding": vector} for vector in vectors.astype(np.float16)]
+
+
+def _version(precision: str) -> str:
+    return f"siglip2-{REVISION[:12]}-{precision}"
+
+
+def _write(table: pa.Table, path: Path) -> None:
+    pq.write_table(table, path, row_group_size=ROWS_PER_GROUP, use_dictionary=False)

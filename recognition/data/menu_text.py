@@ -1,0 +1,39 @@
+"""What a menu's words say about a dish: its name, description and section as one vector, or as a label."""
+
+import numpy as np
+import pandas as pd
+
+from recognition.data.dataset import Items
+
+# The shares of an item's text vector that its description and section take from its name.
+TEXT_SHARES = {"description": 0.5, "section": 0.1}
+# "Chicken" under both Tacos and Burritos is half a name, and the section is the other half.
+REPEATED_NAME_SECTION_SHARE = 0.5
+
+
+def text_vectors(items: Items, chunk: np.ndarray, use: float = 1.0) -> np.ndarray:
+    """A weighted mean, not scaled back to unit length, so that merely having more text is no gain.
+
+    `chunk` holds the positions of whole menus, and `use` scales `TEXT_SHARES`.
+    """
+    rows, names = items.rows.iloc[chunk], items.embeddings[chunk].astype(np.float32)
+    found = {column: items.texts.get_indexer(rows[column]) for column in TEXT_SHARES}
+    halves = _is_repeated(rows).to_numpy() & (found["section"] >= 0)
+    names[halves] += REPEATED_NAME_SECTION_SHARE * (
+        items.text_embeddings[found["section"][halves]] - names[halves]
+    )
+    vectors = names.copy()
+    for column, share in TEXT_SHARES.items():
+        has = found[column] >= 0
+        vectors[has] += use * share * (items.text_embeddings[found[column][has]] - names[has])
+    return vectors
+
+
+def distinct_labels(dishes: pd.DataFrame) -> pd.Series:
+    """Each name, with its section where its menu has that name twice."""
+    names, sections = dishes["name"].astype("str"), dishes["section"].astype("str")
+    return names.mask(_is_repeated(dishes) & sections.notna(), names + " (" + sections + ")")
+
+
+def _is_repeated(dishes: pd.DataFrame) -> pd.Series:
+    return dishes.reindex(columns=["restaurant_id", "name"]).duplicated(keep=False)

@@ -1,0 +1,166 @@
+"""Looking at each file of a camera roll once, and remembering what it showed."""
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from crawler.imports.layout import PHOTO_SUFFIXES, SYSTEM_FOLDERS
+from crawler.store.crawl import encodable
+from crawler.store.packs import MAX_PHOTO_BYTES, photo_id_of
+from crawler.tasks import task_key
+from curation.decoding import UnreadablePhotoError
+from curation.photo_work import worker_count
+from curation.report.thumbnails import thumbnail
+from menuset.console import progress, say
+from menuset.errors import UserError
+from recognition.encoder.base import REVISION
+from recognition.food import not_food_probability
+from recognition.prediction.metadata import photo_metadata
+
+# Results under another name are made anew, so the number goes up when a `Shot` would change.
+TABLE = f"shots_1_{REVISION[:12]}"
+# As in IMG_20240131_124501.jpg and "2024-01-31 12.45.01.png". Messengers strip EXIF but keep such names.
+TIME_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_]?(\d\d)[-_]?(\d\d)\D{0,4}(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A photo of food. `time` is the wall clock where it was taken."""
+
+    path: Path
+    photo_id: str
+    time: datetime
+    time_source: str  # camera, name or file.
+    point: tuple[float, float] | None
+    embedding: np.ndarray
+
+
+@dataclass
+class Roll:
+    shots: list[Shot]
+    thumbnails: dict[str, dict]  # By photo id.
+    not_food: int = 0
+    unreadable: int = 0
+    new: int = 0
+
+
+def read_roll(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) -> Roll:
+    files = dict(_photo_files(folder))
+    if not _is_sound(memory):
+        memory.unlink()
+    with closing(sqlite3.connect(memory, timeout=60)) as db:
+        db.execute(f"CREATE TABLE IF NOT EXISTS {TABLE} (file TEXT PRIMARY KEY, seen TEXT, embedding BLOB)")
+        _forget_others(db, list(files))
+        new = sorted(
+            files.keys() - {key for (key,) in db.execute(f"SELECT file FROM {TABLE}")}, key=files.__getitem__
+        )
+        pool = ThreadPoolExecutor(worker_count())
+        try:
+            with progress("journal", len(new)) as advance:
+                for key, row in zip(new, pool.map(lambda key: _look(files[key], embed), new), strict=True):
+                    if row:
+                        with db:
+                            db.execute(f"REPLACE INTO {TABLE} VALUES (?, ?, ?)", (key, *row))
+                    advance()
+        finally:
+            pool.shutdown(cancel_futures=True)  # Ctrl-C should not wait for the rest of the roll.
+        rows = {key: row for key, *row in db.execute(f"SELECT * FROM {TABLE}") if key in files}
+    roll = Roll([], {}, unreadable=len(files) - len(rows), new=len(new))
+    for key in sorted(rows, key=files.__getitem__):
+        _add(roll, files[key], json.loads(rows[key][0]), rows[key][1])
+    return roll
+
+
+def _is_sound(memory: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(memory, timeout=60)) as db:
+            return db.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+    except sqlite3.OperationalError as error:  # Locked, or out of reach.
+        raise UserError(f"cannot use {memory}: {error}") from error
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _forget_others(db: sqlite3.Connection, keys: list[str]) -> None:
+    """A deleted photo's position and thumbnail go from the file's free pages too."""
+    db.execute("PRAGMA secure_delete = ON")
+    query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'shots_*' AND name != ?"
+    with db:
+        for (earlier,) in (tables := db.execute(query, (TABLE,)).fetchall()):
+            db.execute(f'DROP TABLE "{earlier}"')
+        deleted = db.execute(
+            f"DELETE FROM {TABLE} WHERE file NOT IN (SELECT value FROM json_each(?)) OR NOT json_valid(seen)",
+            (json.dumps(keys),),
+        ).rowcount
+    if tables or deleted:
+        db.execute("VACUUM")
+
+
+def _photo_files(folder: Path) -> Iterator[tuple[str, Path]]:
+    """Each photo, with a key that changes when the file does."""
+    for parent, folders, names in os.walk(folder.resolve()):
+        folders[:] = [name for name in folders if not name.startswith(".") and name not in SYSTEM_FOLDERS]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            with suppress(OSError):
+                if path.suffix.lower() in PHOTO_SUFFIXES and path.is_file():
+                    found = path.stat()
+                    yield task_key(path.name, found.st_size, found.st_mtime_ns, parent), path
+
+
+def _look(path: Path, embed: Callable[[bytes], np.ndarray]) -> tuple[str, bytes] | None:
+    """What to remember of a file. Nothing, if it may be readable next time."""
+    try:
+        found = path.stat()
+        content = path.read_bytes() if found.st_size <= MAX_PHOTO_BYTES else b""
+    except OSError as error:
+        say(f"Skipped {encodable(str(path))}: {error.strerror}.")
+        return None
+    try:
+        embedding = embed(content).astype(np.float16)
+    except UnreadablePhotoError:
+        say(f"Skipped {encodable(str(path))}: not a photo, or a damaged or oversized one.")
+        return json.dumps({"kind": "unreadable"}), b""
+    if not_food_probability(embedding.reshape(1, -1))[0] > 0.5:
+        return json.dumps({"kind": "not_food"}), b""
+    metadata, small = photo_metadata(content), thumbnail(content)
+    times = {
+        "camera": metadata.taken,
+        "name": _time_in(path.name),
+        "file": datetime.fromtimestamp(found.st_mtime),
+    }
+    source, time = next((source, time) for source, time in times.items() if time)
+    seen = {
+        "kind": "food",
+        "photo_id": photo_id_of(content),
+        "time": time.replace(tzinfo=None).isoformat(timespec="seconds"),
+        "time_source": source,
+        "point": metadata.point,
+        "thumbnail": small and asdict(small),
+    }
+    return json.dumps(seen), embedding.tobytes()
+
+
+def _time_in(name: str) -> datetime | None:
+    with suppress(ValueError):
+        if match := TIME_IN_NAME.search(name):
+            return datetime.strptime("".join(match.groups()), "%Y%m%d%H%M%S")
+    return None
+
+
+def _add(roll: Roll, path: Path, seen: dict, embedding: bytes) -> None:
+    roll.not_food += seen["kind"] == "not_food"
+    roll.unreadable += seen["kind"] == "unreadable"
+    if seen["kind"] == "food" and seen["photo_id"] not in roll.thumbnails:
+        roll.thumbnails[seen["photo_id"]] = seen["thumbnail"]
+        time, point = datetime.fromisoformat(seen["time"]), seen["point"] and tuple(seen["point"])
+        vector = np.frombuffer(embedding, np.float16)
+        roll.shots.append(Shot(path, seen["photo_id"], time, seen["time_source"], point, vector))
