@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from menuset import paths
 from menuset.errors import UserError
 
 DEFAULT_PARAMS = Path(__file__).with_name("default_params.yaml")
@@ -36,9 +35,13 @@ def read_yaml(path: Path) -> Any:
 
 
 def load_params(key: str, shape: type[T]) -> T:
+    return read_section(Path("params.yaml"), key, shape)
+
+
+def read_section(file: Path, key: str, shape: type[T]) -> T:
     defaults = read_yaml(DEFAULT_PARAMS)
-    sections = read_yaml(paths.PARAMS) if paths.PARAMS.exists() else {}
-    _require_known(sections, defaults)
+    sections = read_yaml(file) if file.exists() else {}
+    _require_known(file, sections, defaults)
     value, given = defaults[key], sections.get(key)
     if isinstance(given, dict) and isinstance(value, dict):
         value = {**value, **{name: item for name, item in given.items() if item is not None}}
@@ -49,17 +52,17 @@ def load_params(key: str, shape: type[T]) -> T:
     except ValidationError as error:
         problem = error.errors()[0]
         name = ".".join(map(str, (key, *problem["loc"])))
-        raise UserError(f"{paths.PARAMS}: {name}: {problem['msg']} (found {problem['input']!r})") from error
+        raise UserError(f"{file}: {name}: {problem['msg']} (found {problem['input']!r})") from error
 
 
-def _require_known(sections: dict[Any, Any], defaults: dict[str, Any]) -> None:
+def _require_known(file: Path, sections: dict[Any, Any], defaults: dict[str, Any]) -> None:
     """A section is ours, or one that a stage of the user's own reads."""
     unknown = {
         str(name) for name, value in sections.items() if name not in defaults and not _is_anchor(value)
     }
-    pipelines = _pipelines()
+    pipelines = _pipelines(file.parent)
     while unknown and (pipeline := next(pipelines, None)):
-        unknown -= _sections_read(pipeline, unknown)
+        unknown -= _sections_read(pipeline, file, unknown)
     if unknown:
         name = min(unknown)
         owner = next(
@@ -68,7 +71,7 @@ def _require_known(sections: dict[Any, Any], defaults: dict[str, Any]) -> None:
         nearest = get_close_matches(name.lower(), list(defaults), n=1, cutoff=0)[0]
         hint = f"indent it under `{owner}:`" if owner else f"the nearest is `{nearest}`"
         raise UserError(
-            f"{paths.PARAMS}: unknown section `{name}`; {hint}. "
+            f"{file}: unknown section `{name}`; {hint}. "
             f"A section of your own must be under some stage's `params` in {PIPELINE}"
         )
 
@@ -78,13 +81,13 @@ def _is_anchor(value: Any) -> bool:
     return bool(getattr(getattr(value, "anchor", None), "value", None))
 
 
-def _pipelines() -> Iterator[Path]:
+def _pipelines(root: Path) -> Iterator[Path]:
     """Lazily, and only near the top, since a workspace can hold many folders of photos."""
     for pattern in ("", "*/", "*/*/"):
-        yield from Path().glob(f"{pattern}{PIPELINE}")
+        yield from root.glob(f"{pattern}{PIPELINE}")
 
 
-def _sections_read(pipeline: Path, names: set[str]) -> set[str]:
+def _sections_read(pipeline: Path, file: Path, names: set[str]) -> set[str]:
     """Those of `names` that a dvc.yaml lists under `params`, or uses as `${name.key}`."""
     content = read_yaml(pipeline)
     used = re.findall(r"\$\{\s*([^.\[}\s]+)", str(content))
@@ -92,8 +95,8 @@ def _sections_read(pipeline: Path, names: set[str]) -> set[str]:
         stage = stage.get("do", stage)
         folder = pipeline.parent / stage.get("wdir", ".")
         for entry in stage.get("params") or ():
-            for file, keys in (entry if isinstance(entry, dict) else {paths.PARAMS.name: [entry]}).items():
-                if (folder / file).resolve() == paths.PARAMS.resolve():
+            for listed, keys in (entry if isinstance(entry, dict) else {file.name: [entry]}).items():
+                if (folder / listed).resolve() == file.resolve():
                     # A file without keys is read whole.
                     used += [str(key).partition(".")[0] for key in keys] if keys else names
     return names.intersection(used)
