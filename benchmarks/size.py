@@ -15,7 +15,7 @@ from harness import Cost, timed
 
 from crawler.demo.catalog import copied_from, drawn_catalog
 from crawler.demo.site import serve
-from crawler.sources.yelp.pages import photo_id_of
+from crawler.sources.yelp.common import yelp_photo_id
 
 PORT = 8631  # A photo's recorded source holds it, so it stays the same between crawls.
 
@@ -83,7 +83,7 @@ def bytes_in(folder: Path) -> int:
 
 def report_copies(workspace: Path) -> None:
     crawled, kept = (
-        set(pd.read_parquet(workspace / "datasets" / table, columns=["source"])["source"].map(photo_id_of))
+        set(pd.read_parquet(workspace / "datasets" / table, columns=["source"])["source"].map(yelp_photo_id))
         for table in ("snapshot/photos.parquet", "stages/dedupe/photos.parquet")
     )
     copies = {photo: original for photo in crawled if (original := copied_from(photo)) in crawled}

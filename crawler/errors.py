@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from crawler.tasks import LISTINGS, Reason, Task
+from crawler.tasks import LISTINGS, Task, TaskReason
 from menuset.errors import UserError
 
 __all__ = ["TaskError", "UserError", "explain_failure"]
@@ -11,14 +11,14 @@ __all__ = ["TaskError", "UserError", "explain_failure"]
 class TaskError(Exception):
     """Ends one task. A parser that raises it keeps what it yielded before."""
 
-    def __init__(self, reason: Reason, detail: str = "") -> None:
+    def __init__(self, reason: TaskReason, detail: str = "") -> None:
         super().__init__(reason, detail)
         self.reason, self.detail = reason, detail
 
     def refuses(self, task: Task) -> bool:
         """Whether the site has said for certain that it no longer offers this."""
         is_gone = self.detail == "HTTP 410" and task.kind not in LISTINGS
-        return is_gone or self.reason in (Reason.OPTED_OUT, Reason.ROBOTS_DISALLOWED)
+        return is_gone or self.reason in (TaskReason.OPTED_OUT, TaskReason.ROBOTS_DISALLOWED)
 
 
 def explain_failure(error: BaseException) -> str | None:

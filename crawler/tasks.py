@@ -46,10 +46,10 @@ class Status(StrEnum):
     FAILED = "failed"
 
 
-class Reason(StrEnum):
+class TaskReason(StrEnum):
     status: Status
 
-    def __new__(cls, value: str, status: Status = Status.FAILED) -> "Reason":
+    def __new__(cls, value: str, status: Status = Status.FAILED) -> "TaskReason":
         member = str.__new__(cls, value)
         member._value_, member.status = value, status
         return member
@@ -87,4 +87,4 @@ class Reason(StrEnum):
 
 
 # These mean that something is gone, unless the whole site is out of order.
-DOUBTFUL = {Reason.NOT_FOUND, Reason.NO_MENU, Reason.PDF_ONLY, Reason.NEEDS_JAVASCRIPT}
+DOUBTFUL = {TaskReason.NOT_FOUND, TaskReason.NO_MENU, TaskReason.PDF_ONLY, TaskReason.NEEDS_JAVASCRIPT}

@@ -5,7 +5,7 @@ import re
 from yarl import URL
 
 from crawler.errors import TaskError
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 MAX_URL_LENGTH = 8192
 TRACKING = re.compile(r"utm_|fbclid$|gclid$|y_source$|ref$")
@@ -19,7 +19,7 @@ def web_url(text: str, base: URL | None = None) -> URL:
             return url.with_fragment(None)
     except ValueError:
         pass
-    raise TaskError(Reason.BAD_URL, "not an http or https URL")
+    raise TaskError(TaskReason.BAD_URL, "not an http or https URL")
 
 
 def host_of(text: str, base: URL | None = None) -> str:

@@ -8,7 +8,7 @@ from aiohttp.abc import ResolveResult
 from aiohttp.resolver import ThreadedResolver
 
 from crawler.errors import TaskError
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Clouds hand out credentials at link-local addresses, and at these two.
@@ -35,7 +35,7 @@ def is_link_local(text: str) -> bool:
 
 def require_public(text: str) -> None:
     if is_private(text):
-        raise TaskError(Reason.PRIVATE_ADDRESS, REFUSAL)
+        raise TaskError(TaskReason.PRIVATE_ADDRESS, REFUSAL)
 
 
 def literal_address(host: str) -> str | None:
@@ -62,5 +62,5 @@ class PublicResolver(ThreadedResolver):
             for result in results:
                 require_public(result["host"])
         elif host in self.table_hosts and any(is_link_local(result["host"]) for result in results):
-            raise TaskError(Reason.PRIVATE_ADDRESS, REFUSAL)
+            raise TaskError(TaskReason.PRIVATE_ADDRESS, REFUSAL)
         return results

@@ -11,7 +11,7 @@ from yarl import URL
 
 from crawler.errors import TaskError
 from crawler.fetching.hosts import MAX_WAIT
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 AGENT = "menuset"
 ROBOTS_BYTES = 512 << 10
@@ -20,7 +20,12 @@ UNREACHABLE_LIFETIME = 300
 OPT_OUTS = {"noai", "noimageai", "noml"}
 VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 # A missing robots.txt allows everything. An unreachable one allows nothing.
-ROBOTS_MISSING = {Reason.NOT_FOUND, Reason.FORBIDDEN, Reason.HTTP_ERROR, Reason.TOO_MANY_REDIRECTS}
+ROBOTS_MISSING = {
+    TaskReason.NOT_FOUND,
+    TaskReason.FORBIDDEN,
+    TaskReason.HTTP_ERROR,
+    TaskReason.TOO_MANY_REDIRECTS,
+}
 
 
 class Robots:
@@ -39,18 +44,18 @@ class Robots:
         if isinstance(rules, TaskError):
             raise TaskError(rules.reason, rules.detail)
         if not rules.can_fetch(str(url), AGENT):
-            raise TaskError(Reason.ROBOTS_DISALLOWED)
+            raise TaskError(TaskReason.ROBOTS_DISALLOWED)
         delay = rules.crawl_delay(AGENT) or 0
         if delay > MAX_WAIT:
-            raise TaskError(Reason.CRAWL_DELAY_TOO_LONG, f"{delay:.0f} s")
+            raise TaskError(TaskReason.CRAWL_DELAY_TOO_LONG, f"{delay:.0f} s")
         return delay
 
     async def _read(self, origin: URL) -> tuple[Protego | TaskError, float]:
         try:
             content = (await self._download(origin / "robots.txt")).body[:ROBOTS_BYTES]
         except TaskError as error:
-            if error.reason in (Reason.SERVER_ERROR, Reason.TOO_LARGE):
-                error = TaskError(Reason.ROBOTS_UNREACHABLE, error.detail)
+            if error.reason in (TaskReason.SERVER_ERROR, TaskReason.TOO_LARGE):
+                error = TaskError(TaskReason.ROBOTS_UNREACHABLE, error.detail)
             if error.reason not in ROBOTS_MISSING:
                 return error, time.monotonic() + UNREACHABLE_LIFETIME
             content = b""
@@ -70,4 +75,4 @@ def check_opt_out(response: Response) -> None:
         if scope and scope[1] not in {AGENT, *VALUED_DIRECTIVES}:
             continue  # Meant for another crawler.
         if found := OPT_OUTS.intersection(re.findall(r"\w+", value)):
-            raise TaskError(Reason.OPTED_OUT, ", ".join(sorted(found)))
+            raise TaskError(TaskReason.OPTED_OUT, ", ".join(sorted(found)))

@@ -16,7 +16,7 @@ from crawler.fetching.consent import AGENT, Robots, check_opt_out
 from crawler.fetching.handler import PublicDownloadHandler
 from crawler.fetching.hosts import Host, retry_after
 from crawler.store.packs import MAX_PHOTO_BYTES
-from crawler.tasks import PHOTO, Reason, Task
+from crawler.tasks import PHOTO, Task, TaskReason
 from crawler.urls import host_of, web_url
 from menuset.errors import UserError
 
@@ -27,19 +27,19 @@ USER_AGENT = f"{AGENT}/{version('menuset')} (restaurant-food dataset crawler)"
 MAX_REDIRECTS = 8
 BACKOFF = (1.0, 2.0)  # Seconds before each retry.
 # A timeout has had its time already, so it waits for the next run.
-RETRIED_AT_ONCE = {Reason.CONNECTION_FAILED, Reason.RATE_LIMITED, Reason.SERVER_ERROR}
+RETRIED_AT_ONCE = {TaskReason.CONNECTION_FAILED, TaskReason.RATE_LIMITED, TaskReason.SERVER_ERROR}
 # What a request asks for. Some servers, and signed links, refuse HEAD.
 WHOLE, HEAD, FIRST_BYTE = "whole", "head", "first byte"
-HEAD_REFUSALS = {Reason.FORBIDDEN, Reason.HTTP_ERROR, Reason.NOT_FOUND}
+HEAD_REFUSALS = {TaskReason.FORBIDDEN, TaskReason.HTTP_ERROR, TaskReason.NOT_FOUND}
 REDIRECTS = {301, 302, 303, 307, 308}
 STATUS_REASONS = {
-    401: Reason.FORBIDDEN,
-    403: Reason.FORBIDDEN,
-    404: Reason.NOT_FOUND,
-    408: Reason.TIMEOUT,
-    410: Reason.NOT_FOUND,
-    429: Reason.RATE_LIMITED,
-    501: Reason.HTTP_ERROR,
+    401: TaskReason.FORBIDDEN,
+    403: TaskReason.FORBIDDEN,
+    404: TaskReason.NOT_FOUND,
+    408: TaskReason.TIMEOUT,
+    410: TaskReason.NOT_FOUND,
+    429: TaskReason.RATE_LIMITED,
+    501: TaskReason.HTTP_ERROR,
 }
 
 SCRAPY_SETTINGS: dict[str, Any] = {
@@ -88,7 +88,7 @@ class Fetcher:
         try:
             await self.fetch_headers(Task("home", str(origin.with_path("/"))))
         except TaskError as error:
-            return error.reason == Reason.OPTED_OUT
+            return error.reason == TaskReason.OPTED_OUT
         return True
 
     async def _follow(self, url: URL, task: Task, obey_robots: bool, asks: str = WHOLE) -> Response:
@@ -105,7 +105,7 @@ class Fetcher:
             if response.status not in REDIRECTS:
                 return response
             url = web_url(header(response, "Location"), url)
-        raise TaskError(Reason.TOO_MANY_REDIRECTS)
+        raise TaskError(TaskReason.TOO_MANY_REDIRECTS)
 
     def _request(self, url: URL, task: Task, headers: dict[str, str], asks: str) -> Request:
         headers = headers | ({"Range": "bytes=0-0"} if asks == FIRST_BYTE else {})
@@ -130,7 +130,7 @@ class Fetcher:
             except TaskError as error:
                 if error.reason not in RETRIED_AT_ONCE or self.hosts[host_name].is_closed():
                     raise
-                if error.reason == Reason.RATE_LIMITED:
+                if error.reason == TaskReason.RATE_LIMITED:
                     self.hosts[host_name].pause(backoff)
                 await asyncio.sleep(backoff)
         return await self._attempt(request, task, host_name)
@@ -144,7 +144,7 @@ class Fetcher:
                 raise
             except Exception as error:
                 failure = failure_of(error)
-                host.silent_requests += failure.reason in (Reason.TIMEOUT, Reason.CONNECTION_FAILED)
+                host.silent_requests += failure.reason in (TaskReason.TIMEOUT, TaskReason.CONNECTION_FAILED)
                 raise failure from None
             host.silent_requests = 0
             self.spider.inspect(response, task)
@@ -156,7 +156,7 @@ class Fetcher:
             response.status == 206 and "Range" in request.headers
         ):
             return response
-        other = Reason.SERVER_ERROR if response.status >= 500 else Reason.HTTP_ERROR
+        other = TaskReason.SERVER_ERROR if response.status >= 500 else TaskReason.HTTP_ERROR
         raise TaskError(STATUS_REASONS.get(response.status, other), f"HTTP {response.status}")
 
     async def _download(self, request: Request, host_name: str) -> Response:
@@ -182,13 +182,13 @@ def failure_of(error: Exception) -> TaskError:
         case TaskError():
             return error
         case ClientSSLError():
-            return TaskError(Reason.TLS_ERROR)
+            return TaskError(TaskReason.TLS_ERROR)
         case TimeoutError():
-            return TaskError(Reason.TIMEOUT)
+            return TaskError(TaskReason.TIMEOUT)
         case ClientConnectorDNSError():
-            return TaskError(Reason.HOST_NOT_FOUND)
+            return TaskError(TaskReason.HOST_NOT_FOUND)
         case InvalidURL():
-            return TaskError(Reason.BAD_URL)
+            return TaskError(TaskReason.BAD_URL)
         case IgnoreRequest():  # How the decompression middleware refuses a body.
-            return TaskError(Reason.TOO_LARGE)
-    return TaskError(Reason.CONNECTION_FAILED, type(error).__name__)
+            return TaskError(TaskReason.TOO_LARGE)
+    return TaskError(TaskReason.CONNECTION_FAILED, type(error).__name__)

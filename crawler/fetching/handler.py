@@ -11,7 +11,7 @@ from yarl import URL
 
 from crawler.errors import TaskError
 from crawler.fetching.addresses import PublicResolver, literal_address, require_public
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 
 class PublicDownloadHandler(BaseDownloadHandler):
@@ -57,10 +57,10 @@ class PublicDownloadHandler(BaseDownloadHandler):
 
 async def _read(answer: ClientResponse, limit: int) -> bytes:
     if (answer.content_length or 0) > limit:
-        raise TaskError(Reason.TOO_LARGE)
+        raise TaskError(TaskReason.TOO_LARGE)
     chunks, size = [], 0
     while chunk := await answer.content.readany():
         chunks.append(chunk)
         if (size := size + len(chunk)) > limit:
-            raise TaskError(Reason.TOO_LARGE)
+            raise TaskError(TaskReason.TOO_LARGE)
     return b"".join(chunks)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from email.utils import parsedate_to_datetime
 
 from crawler.errors import TaskError
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 # A host that asks for a longer wait is left to a later run.
 MAX_WAIT = 120.0
@@ -33,10 +33,10 @@ class Host:
 
     def _wait(self) -> float:
         if self.silent_requests >= MAX_SILENT_REQUESTS:
-            raise TaskError(Reason.HOST_DOWN, f"{MAX_SILENT_REQUESTS} requests in a row had no answer")
+            raise TaskError(TaskReason.HOST_DOWN, f"{MAX_SILENT_REQUESTS} requests in a row had no answer")
         pause = self.paused_until - time.time()
         if pause > MAX_WAIT:
-            raise TaskError(Reason.POSTPONED, f"the host asked to wait another {pause:.0f} s")
+            raise TaskError(TaskReason.POSTPONED, f"the host asked to wait another {pause:.0f} s")
         return max(pause, self._last_start + self.delay - time.monotonic())
 
     def is_closed(self) -> bool:

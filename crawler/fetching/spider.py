@@ -24,7 +24,7 @@ from crawler.records import Record
 from crawler.store.crawl import CrawlWriter
 from crawler.store.refresh_order import begin_refresh, reopen_next
 from crawler.store.withdrawal import accept, judge_doubts, withdraw
-from crawler.tasks import DOUBTFUL, PHOTO, Reason, Task, task_key
+from crawler.tasks import DOUBTFUL, PHOTO, Task, TaskReason, task_key
 from crawler.urls import host_of, web_url, without_credentials
 from menuset import paths
 from menuset.console import progress, say
@@ -77,7 +77,7 @@ class SourceSpider(Spider):
     def inspect(self, response: Response, task: Task) -> None:
         """Sees every response first. A `UserError` from here stops the crawl, with everything kept."""
 
-    def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+    def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
         """Hears how each page ended, once that is stored. A `UserError` from here stops the crawl."""
 
     def postpones(self, task: Task) -> bool:
@@ -88,7 +88,7 @@ class SourceSpider(Spider):
         """Count a restaurant against --limit. Past it, the listing ends, and a later run reads it again."""
         if self.options.limit and restaurant not in self._admitted:
             if self._is_full():
-                raise TaskError(Reason.POSTPONED)
+                raise TaskError(TaskReason.POSTPONED)
             self._admitted.add(restaurant)
 
     def _is_full(self) -> bool:
@@ -146,7 +146,7 @@ class SourceSpider(Spider):
         self.crawl.add(self.seeds())
         if self.options.refresh:
             begin_refresh(self.crawl)
-        self.crawl.reopen(Reason.PRIVATE_ADDRESS)  # Its host may be named this time.
+        self.crawl.reopen(TaskReason.PRIVATE_ADDRESS)  # Its host may be named this time.
         for task_id, kind, url, attempts in self.crawl.unfinished():
             self.queue(task_id, kind, url, attempts)
         with progress(self.crawl.name, self.frontier.size) as self._advance:
@@ -163,7 +163,7 @@ class SourceSpider(Spider):
         """Where nothing else shows whether a site with a missing page still answers, its home page does."""
         missing = defaultdict(list)
         for doubt in judge_doubts(self.crawl, self.base_url, self._doubted):
-            if doubt.reason == Reason.NOT_FOUND:
+            if doubt.reason == TaskReason.NOT_FOUND:
                 missing[doubt.url.origin()].append(doubt)
         for origin, doubts in missing.items():
             if all(doubt.url.path_qs != "/" for doubt in doubts) and await self.fetcher.answers(origin):
@@ -216,7 +216,7 @@ class SourceSpider(Spider):
 
     async def _keep_photo(self, response: Response, task: Task) -> None:
         if binary_is_text(response.body[:2048]):
-            raise TaskError(Reason.NOT_AN_IMAGE)
+            raise TaskError(TaskReason.NOT_AN_IMAGE)
         self._arrived.append((task, response.body))
         if redirect := self._redirect(response, task):
             self._redirects[task.key] = redirect
@@ -237,7 +237,7 @@ class SourceSpider(Spider):
             results.clear()
             with atomic_file(self.crawl.folder / f"unparsable-{task.kind}.html") as scratch:
                 scratch.write_bytes(response.body)
-            raise TaskError(Reason.UNPARSABLE, type(error).__name__) from error
+            raise TaskError(TaskReason.UNPARSABLE, type(error).__name__) from error
 
 
 def photo_task(url: str, identity: str | None = None) -> Task:

@@ -9,7 +9,7 @@ from crawler.imports.layout import is_photo
 from crawler.records import Record
 from crawler.store.crawl import CrawlWriter
 from crawler.store.packs import MAX_PHOTO_BYTES
-from crawler.tasks import IMPORT, PHOTO, Reason, Task, task_key
+from crawler.tasks import IMPORT, PHOTO, Task, TaskReason, task_key
 from menuset.files.s3 import Location, S3Path
 
 
@@ -30,12 +30,12 @@ def import_photo(crawl: CrawlWriter, path: Location, source: str) -> Task:
         if crawl.has_photo_for(task):
             return task
         if not is_photo(path):
-            raise TaskError(Reason.NOT_AN_IMAGE)
+            raise TaskError(TaskReason.NOT_AN_IMAGE)
         if size > MAX_PHOTO_BYTES:
-            raise TaskError(Reason.TOO_LARGE)
+            raise TaskError(TaskReason.TOO_LARGE)
         content = path.read_bytes()
     except OSError as error:
-        crawl.finish(task, error=TaskError(Reason.UNREADABLE_FILE, error.strerror or ""))
+        crawl.finish(task, error=TaskError(TaskReason.UNREADABLE_FILE, error.strerror or ""))
     except TaskError as error:
         crawl.finish(task, error=error)
     else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, ValidationError
 
 from crawler.records import Dish, Restaurant
-from crawler.sources.yelp.pages import photo_id_of
+from crawler.sources.yelp.common import yelp_photo_id
 from menuset.errors import UserError
 from menuset.files.s3 import Location
 
@@ -49,5 +49,5 @@ def read_paper_restaurant(folder: Location) -> PaperRestaurant | None:
         for section, dishes in by_section.items()
         for dish, urls in dishes.items()
     ]
-    photo_urls = {photo_id_of(url): url for _, urls in entries for url in urls}
+    photo_urls = {yelp_photo_id(url): url for _, urls in entries for url in urls}
     return PaperRestaurant(restaurant, [dish for dish, _ in entries], photo_urls)

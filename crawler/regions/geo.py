@@ -36,7 +36,7 @@ def parse_point(text: str) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Box:
+class BoundingBox:
     """Never crosses the 180th meridian."""
 
     south: float
@@ -45,7 +45,7 @@ class Box:
     east: float
 
     @classmethod
-    def around(cls, latitude: float, longitude: float, metres: float) -> "Box":
+    def around(cls, latitude: float, longitude: float, metres: float) -> "BoundingBox":
         height = float(np.degrees(metres / EARTH_RADIUS_M))
         width = height / float(np.cos(np.radians(latitude)))
         south, north = max(latitude - height, -90), min(latitude + height, 90)
@@ -64,10 +64,14 @@ class Box:
         """From the centre to the farthest corner."""
         return float(max(distance_m(*self.center, edge, self.east) for edge in (self.south, self.north)))
 
-    def quarters(self) -> list["Box"]:
+    def quarters(self) -> list["BoundingBox"]:
         return self.grid(2, 2)
 
-    def grid(self, rows: int, columns: int) -> list["Box"]:
+    def grid(self, rows: int, columns: int) -> list["BoundingBox"]:
         lats = np.linspace(self.south, self.north, rows + 1).round(7).tolist()
         lons = np.linspace(self.west, self.east, columns + 1).round(7).tolist()
-        return [Box(lats[r], lons[c], lats[r + 1], lons[c + 1]) for r in range(rows) for c in range(columns)]
+        return [
+            BoundingBox(lats[r], lons[c], lats[r + 1], lons[c + 1])
+            for r in range(rows)
+            for c in range(columns)
+        ]

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import ceil, sqrt
 
 from crawler.regions.gazetteer import STATES, Town, fold, state_extents, towns
-from crawler.regions.geo import Box, parse_degrees
+from crawler.regions.geo import BoundingBox, parse_degrees
 from menuset.errors import UserError
 
 TILE_DEGREES = 2
@@ -27,7 +27,7 @@ FORMS = 'a US state, a city such as "Portland, OR", or a box SOUTH,WEST,NORTH,EA
 class Region:
     description: str
     slug: str
-    boxes: list[Box]
+    boxes: list[BoundingBox]
     state: str | None = None  # The code, when the region is a whole state.
     city: Town | None = None
 
@@ -64,7 +64,7 @@ def resolve_region(text: str) -> Region:
 
 
 def _box_region(text: str, numbers: list[float]) -> Region:
-    box = Box(*numbers) if len(numbers) == 4 else None
+    box = BoundingBox(*numbers) if len(numbers) == 4 else None
     if not box or not (-90 <= box.south < box.north <= 90 and -180 <= box.west < box.east <= 180):
         raise UserError(
             f"{text!r} is not a box; give SOUTH,WEST,NORTH,EAST in degrees, such as 37.7,-122.5,37.8,-122.4"
@@ -93,9 +93,9 @@ def _state_region(code: str) -> Region:
     return Region(description, fold(STATES[code]).replace(" ", "-"), tiles, state=code)
 
 
-def _is_near(tile: Box, own_towns: list[Town]) -> bool:
+def _is_near(tile: BoundingBox, own_towns: list[Town]) -> bool:
     margin = TOWN_MARGIN_DEGREES
-    wider = Box(tile.south - margin, tile.west - margin, tile.north + margin, tile.east + margin)
+    wider = BoundingBox(tile.south - margin, tile.west - margin, tile.north + margin, tile.east + margin)
     return any(wider.contains(town.latitude, town.longitude) for town in own_towns)
 
 
@@ -105,7 +105,7 @@ def _city_region(city: Town) -> Region:
     return Region(
         f"{city.label}, to {reach_km} km each way from {city.latitude:.3f},{city.longitude:.3f}",
         fold(city.label).replace(" ", "-"),
-        [Box.around(city.latitude, city.longitude, 1000 * reach_km)],
+        [BoundingBox.around(city.latitude, city.longitude, 1000 * reach_km)],
         city=city,
     )
 

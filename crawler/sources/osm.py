@@ -13,11 +13,11 @@ from crawler.errors import TaskError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results
 from crawler.records import Restaurant
-from crawler.regions.geo import Box, distance_m
+from crawler.regions.geo import BoundingBox, distance_m
 from crawler.regions.typed import Region
 from crawler.sources.sites.spider import SiteSpider
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Reason, Task, task_key
+from crawler.tasks import Task, TaskReason, task_key
 from crawler.urls import host_of, with_scheme
 
 OVERPASS_URL = "https://overpass-api.de"
@@ -61,7 +61,7 @@ class OsmSpider(SiteSpider):
 
     def seeds(self) -> Iterable[Task]:
         if isinstance(self.area, Circle):
-            return [tile_task(Box.around(*astuple(self.area)), None, astuple(self.area))]
+            return [tile_task(BoundingBox.around(*astuple(self.area)), None, astuple(self.area))]
         return [tile_task(box, self.area.state, None) for box in self.area.boxes]
 
     def obeys_robots(self, task: Task) -> bool:
@@ -80,17 +80,17 @@ class OsmSpider(SiteSpider):
     def parse_tile(
         self, response: Response, edges: list[float], state: str | None, circle: Any, timeouts: int
     ) -> Results:
-        box = Box(*edges)
+        box = BoundingBox(*edges)
         if response.body.lstrip().startswith(b"<") and b"runtime error" in response.body:
-            raise TaskError(Reason.SERVER_ERROR, "Overpass answered with an error page")
+            raise TaskError(TaskReason.SERVER_ERROR, "Overpass answered with an error page")
         reply = json.loads(response.body)
         remark = reply.get("remark", "")
         gave_up = bool(re.search("timed out|out of memory", remark))
         if not gave_up and "error" in remark:
-            raise TaskError(Reason.SERVER_ERROR, remark[:200])
+            raise TaskError(TaskReason.SERVER_ERROR, remark[:200])
         if gave_up or len(reply["elements"]) >= MAX_ELEMENTS:
             if (gave_up and timeouts >= MAX_TIMEOUT_SPLITS) or box.radius_m < MIN_TILE_RADIUS_M:
-                raise TaskError(Reason.TIMEOUT, remark[:200])
+                raise TaskError(TaskReason.TIMEOUT, remark[:200])
             yield from (tile_task(part, state, circle, timeouts + gave_up) for part in box.quarters())
             return
 
@@ -105,7 +105,7 @@ class OsmSpider(SiteSpider):
             yield from self.with_site(restaurant, *urls)
 
 
-def tile_task(box: Box, state: str | None, circle: Any, timeouts: int = 0) -> Task:
+def tile_task(box: BoundingBox, state: str | None, circle: Any, timeouts: int = 0) -> Task:
     """The query holds only numbers and a code from the list of states, never typed text."""
     bounds = ",".join(f"{edge:.7f}" for edge in astuple(box))
     area, inside = (f'area["ISO3166-2"="US-{state}"]->.state;', "(area.state)") if state else ("", "")

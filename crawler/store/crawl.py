@@ -19,10 +19,10 @@ from crawler.fetching.dead_links import dead_link_cards
 from crawler.records import Dish, Record
 from crawler.store.migration import migrate, read_as_format_2
 from crawler.store.pack_repair import forget_damaged_photos, note_checked
-from crawler.store.packs import PackWriter, Place, photo_id_of, read_photo
-from crawler.store.purge_filter import Sieve
+from crawler.store.packs import PackRange, PackWriter, photo_id_of, read_packed_photo
+from crawler.store.purge_filter import PurgeFilter
 from crawler.store.replacing import IDENTITY, replace_records
-from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Reason, Status, Task, today
+from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Status, Task, TaskReason, today
 from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
@@ -110,20 +110,20 @@ class Crawl:
         """The photos that dead links lead to. Judged on reading, since a later run may bring the evidence."""
 
         def read(photo_id: str) -> bytes:
-            return read_photo(photo_id, self.folder, dict(self.places_of([photo_id]))[photo_id])
+            return read_packed_photo(photo_id, self.folder, dict(self.places_of([photo_id]))[photo_id])
 
         query = "SELECT url, detail, photo_id FROM tasks WHERE photo_id IS NOT NULL AND detail IS NOT NULL"
         return dead_link_cards(self.db.execute(query), read)
 
-    def places(self) -> Iterator[tuple[str, Place]]:
-        return ((row[0], Place(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
+    def places(self) -> Iterator[tuple[str, PackRange]]:
+        return ((row[0], PackRange(*row[1:])) for row in self.db.execute("SELECT * FROM photos"))
 
-    def places_of(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, Place]]:
+    def places_of(self, photo_ids: Iterable[str]) -> Iterator[tuple[str, PackRange]]:
         """Of those that this crawl has."""
         query = "SELECT * FROM photos WHERE photo_id IN (SELECT value FROM json_each(?))"
         waiting = iter(photo_ids)
         while batch := list(islice(waiting, 100_000)):
-            yield from ((row[0], Place(*row[1:])) for row in self.db.execute(query, (json.dumps(batch),)))
+            yield from ((row[0], PackRange(*row[1:])) for row in self.db.execute(query, (json.dumps(batch),)))
 
     def reason(self, task: Task) -> str | None:
         return self.value("SELECT reason FROM tasks WHERE key = ?", task.key)
@@ -135,7 +135,7 @@ class Crawl:
             " (SELECT *, photo_id IN (SELECT value FROM json_each(?)) AS is_card FROM tasks"
             " WHERE NOT (is_withdrawn AND (has_answered OR refusal IS NULL)))"
             " GROUP BY 1, 2, 3",
-            (Reason.PLACEHOLDER.status, Reason.PLACEHOLDER, json.dumps(list(self.placeholders()))),
+            (TaskReason.PLACEHOLDER.status, TaskReason.PLACEHOLDER, json.dumps(list(self.placeholders()))),
         )
         return [(kind, Status(status), reason, count) for kind, status, reason, count in rows]
 
@@ -146,11 +146,11 @@ class CrawlWriter(Crawl):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.sieve = Sieve(self.db, folder)
+        self.purge_filter = PurgeFilter(self.db, folder)
         # A power cut, too, can keep a photo's record but not its bytes.
         forget_damaged_photos(self.db, folder)
         last = "SELECT pack, offset, size FROM photos ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1"
-        self.packs = PackWriter(folder, Place(*(self.db.execute(last).fetchone() or (0, 0, 0))))
+        self.packs = PackWriter(folder, PackRange(*(self.db.execute(last).fetchone() or (0, 0, 0))))
         self.today = ""
 
     def _open_format_1(self) -> None:
@@ -168,7 +168,7 @@ class CrawlWriter(Crawl):
 
     def _add(self, task: Task) -> int | None:
         """The new task's id. A known task takes the latest URL and context, and keeps its status."""
-        if self.sieve.stops(task):
+        if self.purge_filter.stops(task):
             return None
         row = (encodable(task.url), json.dumps(task.context), task.key)
         if self.db.execute("UPDATE tasks SET url = ?, context = ? WHERE key = ?", row).rowcount:
@@ -191,7 +191,7 @@ class CrawlWriter(Crawl):
         with self.db:
             self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE kind != ?", (PHOTO,))
 
-    def reopen(self, reason: Reason) -> None:
+    def reopen(self, reason: TaskReason) -> None:
         with self.db:
             self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE reason = ?", (reason,))
 
@@ -225,7 +225,7 @@ class CrawlWriter(Crawl):
         with self.db:
             for task, content in photos:
                 photo_id = photo_id_of(content)
-                if self.sieve.stops_photo(task, photo_id):
+                if self.purge_filter.stops_photo(task, photo_id):
                     continue
                 if not self.value("SELECT 1 FROM photos WHERE photo_id = ?", photo_id):
                     self._note_date()
@@ -251,7 +251,7 @@ class CrawlWriter(Crawl):
         Its records and links replace those of an earlier run. A failure without results leaves those as
         they are, and so does a page that has turned empty, until `crawler.store.withdrawal` has judged it.
         """
-        new_tasks, results = [], self.sieve.passed(task, results)
+        new_tasks, results = [], self.purge_filter.passed(task, results)
         with self.db:
             if not self.info("dates"):
                 self._note_date()

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from crawler.store.crawl import all_crawls
-from crawler.store.packs import PackShard, Place
+from crawler.store.packs import PackRange, PackShard
 from menuset import paths
 from menuset.errors import UserError
 
@@ -15,7 +15,7 @@ SHARD_BYTES = 64 << 20
 class PhotoLocator:
     def __init__(self, photo_ids: Collection[str]) -> None:
         wanted = sorted(set(photo_ids))
-        self.places: dict[str, tuple[Path, Place]] = {}
+        self.places: dict[str, tuple[Path, PackRange]] = {}
         for crawl in all_crawls():
             folder = crawl.folder.resolve()
             self.places |= {key: (folder, place) for key, place in crawl.places_of(wanted)}

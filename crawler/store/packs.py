@@ -16,7 +16,7 @@ MAX_PHOTO_BYTES = 50 << 20
 CHECKED = "packs.json"
 
 
-class Place(NamedTuple):
+class PackRange(NamedTuple):
     pack: int
     offset: int
     size: int
@@ -33,7 +33,7 @@ def photo_id_of(content: bytes) -> str:
 class PackWriter:
     """Appends after `last`, the newest recorded photo, over whatever a killed run left there."""
 
-    def __init__(self, folder: Path, last: Place) -> None:
+    def __init__(self, folder: Path, last: PackRange) -> None:
         self.folder = folder
         self._open(last.pack, last.offset + last.size)
 
@@ -44,14 +44,14 @@ class PackWriter:
         self.file = path.open("r+b")
         self.file.seek(end)
 
-    def append(self, content: bytes) -> Place:
+    def append(self, content: bytes) -> PackRange:
         if self.file.tell() >= PACK_BYTES:
             self.close()
             self._open(self.number + 1, 0)
         offset = self.file.tell()
         self.file.write(content)
         self.file.flush()
-        return Place(self.number, offset, len(content))
+        return PackRange(self.number, offset, len(content))
 
     def close(self) -> None:
         with self.file:
@@ -63,7 +63,7 @@ class PackShard:
     """Some photos' places in crawls."""
 
     photo_ids: list[str]
-    places: list[tuple[Path, Place]]
+    places: list[tuple[Path, PackRange]]
 
     @property
     def size(self) -> int:
@@ -96,5 +96,5 @@ def _damaged(pack: Path, state: str) -> UserError:
     )
 
 
-def read_photo(photo_id: str, folder: Path, place: Place) -> bytes:
+def read_packed_photo(photo_id: str, folder: Path, place: PackRange) -> bytes:
     return PackShard([photo_id], [(folder, place)]).read()[0]

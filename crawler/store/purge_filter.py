@@ -7,14 +7,14 @@ from pathlib import Path
 
 from crawler.records import Photo, Record
 from crawler.store.erasing import delete_tasks, zero_unused_bytes
-from crawler.store.purged import Page, Purged
+from crawler.store.purged import Purged, StoredPage
 from crawler.tasks import Task
 
 # In a crawl's `info`: the tasks at which it found a purged photo in a new place.
 MET_AGAIN = "purged_tasks"
 
 
-class Sieve:
+class PurgeFilter:
     def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
         self.db, self.folder, self.purged = db, folder, Purged.read()
         stored = db.execute("SELECT value FROM info WHERE key = ?", (MET_AGAIN,)).fetchone()
@@ -35,7 +35,7 @@ class Sieve:
         if not self.purged:
             return results
         results = list(results)
-        page = Page(task.context, ((type(each).__name__, vars(each)) for each in results))
+        page = StoredPage(task.context, ((type(each).__name__, vars(each)) for each in results))
         kept = [
             each
             for each in results

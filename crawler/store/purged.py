@@ -21,7 +21,7 @@ class Purged:
     photos: set[str] = field(default_factory=set)
     tasks: set[str] = field(default_factory=set)  # Their keys.
     urls: set[str] = field(default_factory=set)
-    restaurants: set[str] = field(default_factory=set)  # As `Page.identity` gives them.
+    restaurants: set[str] = field(default_factory=set)  # As `StoredPage.identity` gives them.
     menus: set[str] = field(default_factory=set)  # The same, of those that have a purged dish.
     dishes: set[str] = field(default_factory=set)
     ids: set[str] = field(default_factory=set)  # Of dishes and restaurants, as releases show them.
@@ -52,11 +52,12 @@ class Purged:
             task.key in self.tasks
             or url_hash(task.url) in self.urls
             or (
-                isinstance(key, str) and self._has(Page(task.context).identity(key), task.context.get("dish"))
+                isinstance(key, str)
+                and self._has(StoredPage(task.context).identity(key), task.context.get("dish"))
             )
         )
 
-    def has_record(self, page: "Page", record: Stored) -> bool:
+    def has_record(self, page: "StoredPage", record: Stored) -> bool:
         kind, fields = record
         if kind == "Photo" and (fields["task"] in self.tasks or url_hash(fields["source"]) in self.urls):
             return True
@@ -71,7 +72,7 @@ class Purged:
         )
 
 
-class Page:
+class StoredPage:
     """One task's context and records, which say whose a restaurant's key is there."""
 
     def __init__(self, context: Mapping[str, Any], records: Iterable[Stored] = ()) -> None:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 from crawler.store.crawl import NOT_WITHDRAWN, Crawl
-from crawler.tasks import IMPORT, Reason, Status
+from crawler.tasks import IMPORT, Status, TaskReason
 from menuset.console import say
 from menuset.errors import UserError
 
@@ -53,7 +53,7 @@ def conclude(crawl: Crawl) -> None:
     failures: Counter[str | None] = Counter()
     for kind, status, reason, count in crawl.outcomes():
         kinds[kind] += count * (status != Status.PENDING and kind != IMPORT)
-        unparsable[kind] += count * (reason == Reason.UNPARSABLE)
+        unparsable[kind] += count * (reason == TaskReason.UNPARSABLE)
         failures[reason] += count * (status in (Status.RETRY, Status.FAILED))
     for kind, count in unparsable.items():
         if count > CHANGED_LAYOUT_SHARE * kinds[kind]:

@@ -9,7 +9,7 @@ from yarl import URL
 
 from crawler.store.crawl import CrawlWriter
 from crawler.store.replacing import remember_first_days
-from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Reason, Status, today
+from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Status, TaskReason, today
 from crawler.urls import host_of, web_url
 
 # After this long, a site that still has nothing is no longer taken to be out of order.
@@ -42,12 +42,12 @@ class Answers:
 
     def bear_out(self, reason: str) -> bool:
         """A site that is broken or blocks the crawler answers every URL alike."""
-        if reason == Reason.NOT_FOUND:
-            return any(found[Status.DONE] or found[Reason.NO_MENU] for found in (self.pages, self.photos))
-        if reason == Reason.NEEDS_JAVASCRIPT:
+        if reason == TaskReason.NOT_FOUND:
+            return any(found[Status.DONE] or found[TaskReason.NO_MENU] for found in (self.pages, self.photos))
+        if reason == TaskReason.NEEDS_JAVASCRIPT:
             return False  # So does a bot check.
         others = self.pages - Counter([reason]) or self.photos
-        return not others or bool(others[Status.DONE] or others[Reason.NOT_FOUND])
+        return not others or bool(others[Status.DONE] or others[TaskReason.NOT_FOUND])
 
 
 def judge_doubts(crawl: CrawlWriter, base_url: URL | None, just_asked: Collection[str]) -> list[Doubt]:
@@ -85,7 +85,7 @@ def _answers(crawl: CrawlWriter, base_url: URL | None) -> dict[str, Answers]:
 
 
 def accept(crawl: CrawlWriter, doubt: Doubt) -> None:
-    refusal = doubt.reason if doubt.reason == Reason.NOT_FOUND else None
+    refusal = doubt.reason if doubt.reason == TaskReason.NOT_FOUND else None
     with crawl.db as db:
         db.execute("UPDATE tasks SET refusal = ?, doubted_since = NULL WHERE key = ?", (refusal, doubt.key))
         if not refusal:

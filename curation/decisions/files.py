@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from menuset import paths
 from menuset.files.atomic import atomic_file
-from menuset.files.sheets import Columns, Row, inert, read_sheet
+from menuset.files.sheets import Columns, Row, escape_formula, read_sheet
 
 HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
 Cells = Mapping[str, str]
@@ -54,4 +54,4 @@ def add_rows(
         ):
             writer = csv.DictWriter(file, list(titles), lineterminator="\n")
             writer.writeheader()
-            writer.writerows({title: inert(cell) for title, cell in row.items()} for row in rows)
+            writer.writerows({title: escape_formula(cell) for title, cell in row.items()} for row in rows)

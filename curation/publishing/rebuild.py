@@ -14,8 +14,8 @@ from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import SourceSpider, photo_task
 from crawler.records import Photo
 from crawler.store.crawl import CrawlWriter, open_crawl
-from crawler.store.packs import read_photo
-from crawler.tasks import IMPORT, Reason, Task
+from crawler.store.packs import read_packed_photo
+from crawler.tasks import IMPORT, Task, TaskReason
 from crawler.urls import host_of, web_url
 from curation.publishing.copies import copy_photos
 from curation.publishing.privacy import with_column
@@ -29,7 +29,7 @@ from menuset.console import printable, say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
 from menuset.files.clutter import is_clutter
-from menuset.files.sheets import inert
+from menuset.files.sheets import escape_formula
 from menuset.tables import make_id
 
 MISSING = "missing.csv"
@@ -71,7 +71,7 @@ def _fetch(crawl: CrawlWriter, links: pd.DataFrame, options: FetchOptions, base_
 def _missing(crawl: CrawlWriter, links: pd.DataFrame) -> pd.DataFrame:
     missing = links[~links["photo_id"].isin({photo_id for photo_id, _ in crawl.places()})]
     reasons = [crawl.reason(photo_task(url)) for url in missing["source"]]
-    status = ["gone" if reason == Reason.NOT_FOUND else reason or "changed" for reason in reasons]
+    status = ["gone" if reason == TaskReason.NOT_FOUND else reason or "changed" for reason in reasons]
     return missing.assign(status=status).sort_values(["status", "source"])
 
 
@@ -80,7 +80,7 @@ def _write(release: Release, crawl: CrawlWriter, missing: pd.DataFrame, out: Pat
 
     def with_images(rows: pa.Table) -> pa.Table:
         images = [
-            image_cell(key, read_photo(key, crawl.folder, places[key]))
+            image_cell(key, read_packed_photo(key, crawl.folder, places[key]))
             if not image and key in places
             else image
             for key, image in zip(rows["photo_id"].to_pylist(), rows["image"].to_pylist(), strict=True)
@@ -91,7 +91,7 @@ def _write(release: Release, crawl: CrawlWriter, missing: pd.DataFrame, out: Pat
         for table in RELEASE_TABLES:
             shutil.copyfile(release.folder / f"{table}.parquet", folder / f"{table}.parquet")
         copy_photos(release, folder, with_images)
-        missing.map(inert).to_csv(folder / MISSING, index=False)
+        missing.map(escape_formula).to_csv(folder / MISSING, index=False)
         seal(folder, release.manifest | {"rights": "unchecked", "rebuilt": True})
 
 
@@ -104,7 +104,7 @@ def _conclude(missing: pd.DataFrame, total: int, out: Path) -> None:
         return
     counts = ", ".join(f"{count:,} {status}" for status, count in missing["status"].value_counts().items())
     say(f"The rest stay links, and are listed in {out / MISSING}: {counts}.")
-    if len(private := missing["source"][missing["status"] == Reason.PRIVATE_ADDRESS]):
+    if len(private := missing["source"][missing["status"] == TaskReason.PRIVATE_ADDRESS]):
         say(f"If you trust the private host, add --allow-host {host_of(private.iloc[0])}.")
     if not fetched:
         raise UserError("no linked photo could be fetched")

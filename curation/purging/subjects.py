@@ -13,7 +13,7 @@ from crawler.snapshot.dates_seen import DATES
 from crawler.snapshot.filing import refiled
 from crawler.snapshot.restaurants import Sighting, merge_restaurants
 from crawler.store.crawl import Crawl
-from crawler.store.purged import Page, Purged, Stored, dish_name, name_hash, restaurant_key, url_hash
+from crawler.store.purged import Purged, Stored, StoredPage, dish_name, name_hash, restaurant_key, url_hash
 from crawler.tasks import PHOTO
 from curation.decisions.catalog import DISH, RESTAURANT
 from curation.decisions.memory import Memory
@@ -26,13 +26,13 @@ from menuset import paths
 from menuset.tables import make_id
 
 
-def pages_of(crawl: Crawl) -> Iterator[tuple[str, Page, dict[int, Stored]]]:
+def pages_of(crawl: Crawl) -> Iterator[tuple[str, StoredPage, dict[int, Stored]]]:
     """Each task that has records, with them by position. Withdrawn ones too."""
     rows = crawl.db.execute("SELECT task, position, kind, data FROM records ORDER BY task")
     for task, found in groupby(rows, key=lambda row: row[0]):
         records = {position: (kind, json.loads(data)) for _, position, kind, data in found}
         context = json.loads(crawl.value("SELECT context FROM tasks WHERE key = ?", task) or "{}")
-        yield task, Page(context, records.values()), records
+        yield task, StoredPage(context, records.values()), records
 
 
 def add_takedowns(purged: Purged, release: Release, chosen: list[Crawl], crawls: list[Crawl]) -> int:

@@ -70,7 +70,7 @@ def parse_sheet(
     return list(_rows(grid, header, columns, name))
 
 
-def inert(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     """A cell that a spreadsheet shows as text, and does not run as a formula."""
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 

@@ -13,7 +13,7 @@ from curation.decisions.confirmed import confirmed_photos
 from curation.release.reader import split_rows
 from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
-from menuset.files.sheets import inert
+from menuset.files.sheets import escape_formula
 from menuset.tables import make_id, to_arrow
 from recognition.audit.sparse_menu import MAX_PHOTOS, SparseMenu
 from recognition.data.chains import first_branches
@@ -237,8 +237,8 @@ def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
         {
             "id": finds["photo_id"],
             "action": actions,
-            "to": targets.map(inert),
-            "note": list(map(inert, notes)),
+            "to": targets.map(escape_formula),
+            "note": list(map(escape_formula, notes)),
         }
     )
 

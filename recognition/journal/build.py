@@ -7,7 +7,7 @@ from crawler.store.crawl import encodable
 from curation.report.page import write_page
 from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
-from menuset.files.sheets import inert
+from menuset.files.sheets import escape_formula
 from recognition.journal.camera_roll import Shot, read_roll
 from recognition.journal.meals import Meal, Point, group_meals, name_meal
 from recognition.prediction import Prediction
@@ -61,4 +61,4 @@ def _write_csv(meals: list[Meal], names: dict[str, str], path: Path) -> None:
                 shot = course.shot
                 found = (meal.restaurant or "", course.dish, f"{course.confidence:.3f}", course.on_menu)
                 row = (number, shot.time, *found, shot.time_source, names[shot.photo_id])
-                writer.writerow(inert(str(cell)) for cell in row)
+                writer.writerow(escape_formula(str(cell)) for cell in row)

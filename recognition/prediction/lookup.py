@@ -13,7 +13,7 @@ from crawler.sources.osm import OVERPASS_URL, TILE, Circle
 from crawler.sources.web_photos.openverse import DELAY
 from crawler.sources.web_photos.spider import APIS, Services, WebPhotoSpider
 from crawler.store.crawl import Crawl, open_crawl
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 from crawler.urls import host_of
 from curation.decoding import UnreadablePhotoError
 from menuset.console import say
@@ -103,7 +103,9 @@ class Lookup:
 
 def _why_no_menus(crawl: Crawl, area: Circle) -> str:
     reasons = {
-        (kind, reason) for kind, _, reason, _ in crawl.outcomes() if reason not in (None, Reason.POSTPONED)
+        (kind, reason)
+        for kind, _, reason, _ in crawl.outcomes()
+        if reason not in (None, TaskReason.POSTPONED)
     }
     why = ", ".join(sorted({str(reason).replace("_", " ") for _, reason in reasons}))
     if any(kind == TILE for kind, _ in reasons):

@@ -11,7 +11,7 @@ from crawler.records import Photo
 from crawler.snapshot.merging import merge
 from crawler.sources.osm import TILE, Circle, OsmSpider
 from crawler.store.crawl import Crawl, CrawlWriter
-from crawler.store.packs import read_photo
+from crawler.store.packs import read_packed_photo
 from crawler.tasks import PHOTO, Task
 
 MAX_RESTAURANTS = 5
@@ -62,6 +62,6 @@ def found_photos(crawls: list[Crawl]) -> tuple[pd.DataFrame, dict[str, bytes]]:
     rows = merge(crawls)["photos"]
     rows = rows.assign(name_key=[name_key(clean_name(name)) for name in rows["raw_name"]])
     contents = {
-        key: read_photo(key, crawl.folder, place) for crawl in crawls for key, place in crawl.places()
+        key: read_packed_photo(key, crawl.folder, place) for crawl in crawls for key, place in crawl.places()
     }
     return rows, contents

@@ -5,7 +5,9 @@ from pathlib import Path
 from crawler.extract import Page, read_page
 from crawler.extract.urls import absolute
 from crawler.records import MenuItem
-from crawler.sources.yelp.pages import PageChangedError, is_block_page, parse_business, parse_menu
+from crawler.sources.yelp.business_page import parse_business
+from crawler.sources.yelp.common import PageChangedError, is_block_page
+from crawler.sources.yelp.menu_page import parse_menu
 from menuset.errors import UserError
 
 MAX_BYTES = 20_000_000

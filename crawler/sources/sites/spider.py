@@ -17,7 +17,7 @@ from crawler.sources.sites.keys import is_another_site, site_key
 from crawler.sources.sites.owner import Owner, owner_of
 from crawler.sources.sites.tenants import is_named_after, tenant_of
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Reason, Task, task_key
+from crawler.tasks import Task, TaskReason, task_key
 from crawler.urls import host_of, with_scheme, without_tracking
 
 MAX_MENU_LINKS = 25  # From one page.
@@ -119,11 +119,11 @@ def page_of(response: Response) -> Page:
     encoding = response._headers_encoding() if isinstance(response, TextResponse) else None
     page = read_page(response.body, response.url, encoding)
     if not (page.items or page.menu_links or page.pdf_menus) and is_block_page(response.body):
-        raise TaskError(Reason.BLOCKED)
+        raise TaskError(TaskReason.BLOCKED)
     return page
 
 
-def why_no_dishes(page: Page) -> Reason:
+def why_no_dishes(page: Page) -> TaskReason:
     if page.pdf_menus:
-        return Reason.PDF_ONLY
-    return Reason.NEEDS_JAVASCRIPT if page.needs_javascript else Reason.NO_MENU
+        return TaskReason.PDF_ONLY
+    return TaskReason.NEEDS_JAVASCRIPT if page.needs_javascript else TaskReason.NO_MENU

@@ -6,7 +6,7 @@ from parsel import Selector
 
 from crawler.errors import TaskError
 from crawler.sources.web_photos.credit import Hit, credited, open_license
-from crawler.tasks import Reason
+from crawler.tasks import TaskReason
 
 URL = "https://commons.wikimedia.org"
 PATH = "/w/api.php"
@@ -37,7 +37,7 @@ def read_reply(reply: dict[str, Any]) -> tuple[list[Hit], dict[str, Any] | None]
     """The usable photos, best match first, and the parameters that ask for the next page."""
     if error := reply.get("error"):  # It comes with status 200.
         code = str(error.get("code"))
-        raise TaskError(Reason.RATE_LIMITED if code == "ratelimited" else Reason.SERVER_ERROR, code)
+        raise TaskError(TaskReason.RATE_LIMITED if code == "ratelimited" else TaskReason.SERVER_ERROR, code)
     if not reply.keys() & {"batchcomplete", "query", "continue"}:
         raise ValueError("not a reply to a search")
     pages = sorted(reply.get("query", {}).get("pages", {}).values(), key=lambda page: page.get("index", 0))

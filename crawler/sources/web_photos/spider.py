@@ -17,7 +17,7 @@ from crawler.names import name_key
 from crawler.records import Photo
 from crawler.sources.web_photos import commons, openverse
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import PHOTO, Reason, Task, task_key
+from crawler.tasks import PHOTO, Task, TaskReason, task_key
 from crawler.urls import host_of
 from menuset.console import say
 from menuset.errors import UserError
@@ -112,7 +112,7 @@ class WebPhotoSpider(SourceSpider):
             self.is_out_of_quota = True
             say("Openverse's quota for today is used up. Run the same command tomorrow to resume.")
             if response.status == 429:
-                raise TaskError(Reason.POSTPONED)
+                raise TaskError(TaskReason.POSTPONED)
 
     def parse_commons(self, response: Response, name: str, page: int, paging: Any) -> Results:
         return self._read(COMMONS, response, name, page)

@@ -13,14 +13,14 @@ from crawler.fetching.fetcher import header
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results
 from crawler.records import Record, Restaurant
-from crawler.regions.geo import Box, distance_m
+from crawler.regions.geo import BoundingBox, distance_m
 from crawler.regions.typed import Region
 from crawler.sources.sites.spider import SiteSpider
-from crawler.sources.yelp.circuit_breaker import WatchfulSpider
+from crawler.sources.yelp.circuit_breaker import CircuitBreakerSpider
 from crawler.sources.yelp.common import dig, trimmed
 from crawler.sources.yelp.tiles import first_tiles, search_radius
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Reason, Task
+from crawler.tasks import Task, TaskReason
 from crawler.urls import host_of, with_scheme
 from menuset.console import say
 from menuset.errors import UserError
@@ -35,7 +35,7 @@ YELP_HOST = re.compile(r"(^|\.)yelp(cdn)?\.(\w+|com?\.\w\w)\.?$")
 BAD_KEY = "Yelp does not accept the key in YELP_API_KEY; check that it is whole and has not expired"
 
 
-class YelpApiSpider(WatchfulSpider, SiteSpider):
+class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
     name = "yelp-api"
 
     def __init__(
@@ -80,13 +80,13 @@ class YelpApiSpider(WatchfulSpider, SiteSpider):
         if status in (401, 403) or (status == 400 and re.search(rb"Authorization|TOKEN_", body)):
             raise UserError(BAD_KEY)
         if self._key in header(response, "Location"):
-            raise TaskError(Reason.BAD_URL, "the redirect holds the key")
+            raise TaskError(TaskReason.BAD_URL, "the redirect holds the key")
         is_used_up = any(header(response, name).strip() == "0" for name in QUOTA_HEADERS)
         if is_used_up or (status == 429 and b"ACCESS_LIMIT_REACHED" in body):
             reset = re.match(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d)", header(response, "RateLimit-ResetTime"))
             self.quota_returns = f"{reset[1]} {reset[2]} UTC" if reset else "midnight UTC"
             if status == 429:
-                raise TaskError(Reason.POSTPONED, "the day's quota is used up")
+                raise TaskError(TaskReason.POSTPONED, "the day's quota is used up")
 
     def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
         """Error bodies echo the key, and a page that does not parse is saved."""
@@ -95,7 +95,7 @@ class YelpApiSpider(WatchfulSpider, SiteSpider):
         super().run_parser(response, task, results)
 
     def parse_search(self, response: Response, edges: list[float], offset: int) -> Results:
-        tile, answer = Box(*edges), json.loads(response.body)
+        tile, answer = BoundingBox(*edges), json.loads(response.body)
         businesses, total = answer["businesses"], answer["total"]
         inside = 0
         for business in businesses:
@@ -124,7 +124,7 @@ class YelpApiSpider(WatchfulSpider, SiteSpider):
         yield from self.with_site(found, "" if YELP_HOST.search(host_of(menu_url)) else menu_url)
 
 
-def search_task(tile: Box, offset: int) -> Task:
+def search_task(tile: BoundingBox, offset: int) -> Task:
     latitude, longitude = tile.center
     query = {
         "latitude": f"{latitude:.6f}",

@@ -16,8 +16,8 @@ from crawler.sources.yelp.common import (
     dig,
     embedded_json,
     original_photo_url,
-    photo_id_of,
     trimmed,
+    yelp_photo_id,
     yelp_soup,
 )
 
@@ -155,7 +155,7 @@ def _photos(cache: ApolloCache, business_key: str) -> list[GalleryPhoto]:
         is_own = owner == business_key if owner else key not in foreign
         if is_own and (url := _photo_url(cache, photo)):
             # One photo can be cached under two keys, only one of them with its caption.
-            known = photos.get(photo_id_of(url))
+            known = photos.get(yelp_photo_id(url))
             if known is None or known.caption is None:
-                photos[photo_id_of(url)] = GalleryPhoto(url, trimmed(dig(photo, "caption")))
+                photos[yelp_photo_id(url)] = GalleryPhoto(url, trimmed(dig(photo, "caption")))
     return list(photos.values())

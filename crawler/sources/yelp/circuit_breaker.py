@@ -5,12 +5,12 @@ from functools import cached_property
 
 from crawler.fetching.spider import SourceSpider
 from crawler.store.status import conclude
-from crawler.tasks import Reason, Task
+from crawler.tasks import Task, TaskReason
 from menuset.errors import UserError
 
 MAX_FAILURES_IN_A_ROW = 10
 # These say nothing about the service as a whole.
-HARMLESS = {Reason.POSTPONED, Reason.NO_MENU, Reason.NOT_FOUND, Reason.OPTED_OUT}
+HARMLESS = {TaskReason.POSTPONED, TaskReason.NO_MENU, TaskReason.NOT_FOUND, TaskReason.OPTED_OUT}
 REFUSED = (
     "Yelp's robots.txt does not allow this crawler. There are three routes to Yelp's data: "
     "--ignore-robots, if Yelp has given you permission; its Places API, with a key in YELP_API_KEY; "
@@ -20,7 +20,7 @@ REFUSED = (
 )
 
 
-class WatchfulSpider(SourceSpider):
+class CircuitBreakerSpider(SourceSpider):
     listing_kinds = ("search",)
     watched_kinds: tuple[str, ...] = ("search",)
     _has_answered = False
@@ -35,18 +35,18 @@ class WatchfulSpider(SourceSpider):
         query = "SELECT 1 FROM tasks WHERE has_answered AND (? OR is_stale OR refusal NOT NULL)"
         return bool(self.crawl.value(query, self.options.refresh))
 
-    def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+    def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
         if task.kind not in self.watched_kinds:
             return
-        if reason in (Reason.ROBOTS_DISALLOWED, Reason.OPTED_OUT) and self._may_withdraw:
+        if reason in (TaskReason.ROBOTS_DISALLOWED, TaskReason.OPTED_OUT) and self._may_withdraw:
             return
         if reason is None:
             self._has_answered = True
             self._failures_in_a_row[task.kind] = 0
-        elif task.kind == "search" and reason == Reason.ROBOTS_DISALLOWED:
+        elif task.kind == "search" and reason == TaskReason.ROBOTS_DISALLOWED:
             raise UserError(REFUSED)
-        elif task.kind == "search" and not self._has_answered and reason != Reason.UNPARSABLE:
-            if reason != Reason.POSTPONED:
+        elif task.kind == "search" and not self._has_answered and reason != TaskReason.UNPARSABLE:
+            if reason != TaskReason.POSTPONED:
                 self._give_up(task, reason)
         # Pages that failed in earlier runs come last, all together, and are no sign of a change.
         elif reason not in HARMLESS and (is_first_try or not self._has_answered):
@@ -54,10 +54,10 @@ class WatchfulSpider(SourceSpider):
             if self._failures_in_a_row[task.kind] >= MAX_FAILURES_IN_A_ROW:
                 self._give_up(task, reason)
 
-    def _give_up(self, task: Task, reason: Reason) -> None:
-        if reason == Reason.ROBOTS_DISALLOWED:
+    def _give_up(self, task: Task, reason: TaskReason) -> None:
+        if reason == TaskReason.ROBOTS_DISALLOWED:
             raise UserError(REFUSED)
-        if reason == Reason.UNPARSABLE:
+        if reason == TaskReason.UNPARSABLE:
             conclude(self.crawl)  # It lets a change pass that came late in a long crawl.
             saved = self.crawl.folder / f"unparsable-{task.kind}.html"
             raise UserError(f"the latest {task.kind} pages no longer parse; one is saved as {saved}")

@@ -38,7 +38,7 @@ def is_block_page(content: bytes) -> bool:
     return any(phrase in text for phrase in BLOCK_PHRASES)
 
 
-def photo_id_of(url: str) -> str | None:
+def yelp_photo_id(url: str) -> str | None:
     """The case-sensitive id that names a photo whatever its host and size."""
     match = PHOTO_PATH.search(url)
     return match[1] if match else None

@@ -15,7 +15,7 @@ from crawler.regions.typed import Region
 from crawler.sources.yelp.archives import DAMAGE, downloads_in, members
 from crawler.store.crawl import CrawlWriter
 from crawler.store.packs import MAX_PHOTO_BYTES
-from crawler.tasks import PHOTO, Reason, Task
+from crawler.tasks import PHOTO, Task, TaskReason
 from menuset.console import progress
 from menuset.errors import UserError
 
@@ -101,7 +101,7 @@ class OpenDataset:
                         if not wanted:
                             break
         for task in wanted.values():
-            crawl.finish(task, error=TaskError(Reason.UNREADABLE_FILE, "not in the download"))
+            crawl.finish(task, error=TaskError(TaskReason.UNREADABLE_FILE, "not in the download"))
 
     def _chosen(self, crawl: CrawlWriter, limit: int | None) -> set[str]:
         """A trial takes restaurants with dishes first, and drops none that an earlier import took."""
@@ -126,7 +126,7 @@ class OpenDataset:
 
 def _store(crawl: CrawlWriter, task: Task, content: bytes) -> None:
     if len(content) > MAX_PHOTO_BYTES:
-        crawl.finish(task, error=TaskError(Reason.TOO_LARGE))
+        crawl.finish(task, error=TaskError(TaskReason.TOO_LARGE))
     else:
         crawl.finish_photo(task, content)
 

@@ -9,8 +9,8 @@ from crawler.sources.yelp.common import (
     PageChangedError,
     dig,
     original_photo_url,
-    photo_id_of,
     trimmed,
+    yelp_photo_id,
     yelp_soup,
 )
 
@@ -57,7 +57,7 @@ def _distinct(urls_and_captions: list[tuple[object, object]]) -> list[GalleryPho
     photos: dict[str | None, GalleryPhoto] = {}
     for sized_url, caption in urls_and_captions:
         if url := original_photo_url(sized_url):
-            photos.setdefault(photo_id_of(url), GalleryPhoto(url, trimmed(caption)))
+            photos.setdefault(yelp_photo_id(url), GalleryPhoto(url, trimmed(caption)))
     return list(photos.values())
 
 

@@ -11,10 +11,11 @@ from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results, photo_task
 from crawler.names.captions import MenuNames, words_of
 from crawler.records import Dish, Photo, Restaurant
-from crawler.sources.yelp import pages
-from crawler.sources.yelp.circuit_breaker import WatchfulSpider
+from crawler.sources.yelp import business_page, gallery_page, menu_page, search_page
+from crawler.sources.yelp.circuit_breaker import CircuitBreakerSpider
+from crawler.sources.yelp.common import is_block_page, yelp_photo_id
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Reason, Task, task_key
+from crawler.tasks import Task, TaskReason, task_key
 from menuset.errors import UserError
 
 SITE = "https://www.yelp.com"
@@ -33,7 +34,7 @@ class Popular(TypedDict):
     gallery: str | None
 
 
-class YelpSpider(WatchfulSpider):
+class YelpSpider(CircuitBreakerSpider):
     name = "yelp"
     watched_kinds = ("search", "business", "menu", "gallery", "popular")
 
@@ -51,9 +52,9 @@ class YelpSpider(WatchfulSpider):
         self.public_url = str(self.base_url)
         if ignore_robots:
             crawl.set_info("ignore_robots", True)
-            crawl.reopen(Reason.CRAWL_DELAY_TOO_LONG)
+            crawl.reopen(TaskReason.CRAWL_DELAY_TOO_LONG)
         # Yelp may have listed the crawler since, or given the user its permission.
-        crawl.reopen(Reason.ROBOTS_DISALLOWED)
+        crawl.reopen(TaskReason.ROBOTS_DISALLOWED)
 
     def seeds(self) -> Iterable[Task]:
         return [search_task(place, 0) for place in self.places]
@@ -62,21 +63,21 @@ class YelpSpider(WatchfulSpider):
         return not self.ignore_robots
 
     def inspect(self, response: Response, task: Task) -> None:
-        if pages.is_block_page(response.body):
+        if is_block_page(response.body):
             raise UserError(
                 "Yelp answered with a block page, so the crawl stops here. Everything so far is kept"
             )
 
-    def ended(self, task: Task, reason: Reason | None, is_first_try: bool) -> None:
+    def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
         # The popular dishes waited for this menu's names, and must not be lost with it.
-        if task.kind == "menu" and reason == Reason.NOT_FOUND and task.context["is_first"]:
+        if task.kind == "menu" and reason == TaskReason.NOT_FOUND and task.context["is_first"]:
             results = list(self._without_menu(**task.context))
-            for task_id, new_task in self.crawl.finish(task, results, TaskError(Reason.NO_MENU)):
+            for task_id, new_task in self.crawl.finish(task, results, TaskError(TaskReason.NO_MENU)):
                 self.queue(task_id, new_task.kind, new_task.url)
         super().ended(task, reason, is_first_try)
 
     def parse_search(self, response: Response, place: str) -> Results:
-        page = pages.parse_search(response.body)
+        page = search_page.parse_search(response.body)
         for alias in page.aliases:
             self.admit(f"yelp:{alias}")
             yield Task("business", f"/biz/{quote(alias, safe='')}")
@@ -84,12 +85,12 @@ class YelpSpider(WatchfulSpider):
             yield search_task(place, page.next_start)
 
     def parse_business(self, response: Response) -> Results:
-        page = pages.parse_business(response.body)
+        page = business_page.parse_business(response.body)
         key = f"yelp:{page.alias}"
         yield Restaurant(
             key, page.name, page.latitude, page.longitude, page.address, page.website, page.yelp_id
         )
-        slugs = pages.popular_dish_slugs(response.body) if page.popular_dishes else {}
+        slugs = business_page.popular_dish_slugs(response.body) if page.popular_dishes else {}
         popular = [
             Popular(
                 name=dish.name,
@@ -110,11 +111,11 @@ class YelpSpider(WatchfulSpider):
     def parse_menu(
         self, response: Response, restaurant: str, popular: list[Popular], captions: Captions, is_first: bool
     ) -> Results:
-        if pages.is_business_page(response.body):
+        if business_page.is_business_page(response.body):
             if is_first:
                 yield from self._without_menu(restaurant, popular, captions)
-            raise TaskError(Reason.NO_MENU)
-        page = pages.parse_menu(response.body)
+            raise TaskError(TaskReason.NO_MENU)
+        page = menu_page.parse_menu(response.body)
         for item in page.items:
             yield (listed := Dish.from_item(restaurant, item))
             for url in item.photo_urls:
@@ -139,7 +140,7 @@ class YelpSpider(WatchfulSpider):
                 yield menu_task(url, restaurant, popular, captions, is_first=False)
 
     def parse_gallery(self, response: Response, restaurant: str, dish: str) -> Results:
-        page = pages.parse_gallery(response.body)
+        page = gallery_page.parse_gallery(response.body)
         for photo in page.photos:
             yield from self.photo(restaurant, dish, photo.url, photo.caption)
         if page.more_url and page.photos:
@@ -173,7 +174,7 @@ class YelpSpider(WatchfulSpider):
     def photo(
         self, restaurant: str, dish: str, url: str, caption: str | None = None, listing: str | None = None
     ) -> Results:
-        task = photo_task(url, identity=pages.photo_id_of(url))
+        task = photo_task(url, identity=yelp_photo_id(url))
         yield task
         yield Photo(
             restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing
@@ -191,7 +192,7 @@ def menu_task(url: str, restaurant: str, popular: list[Popular], captions: Capti
     return Task("menu", url, context, key=task_key("menu", url, restaurant))
 
 
-def item_for(dish: Popular, page: pages.MenuPage) -> str | None:
+def item_for(dish: Popular, page: menu_page.MenuPage) -> str | None:
     """The menu's name for a popular dish, whose own name is often shorter."""
     for name, url in page.item_urls.items():
         if unquote(urlsplit(url).path).rpartition("/")[2] == dish["slug"]:

@@ -10,7 +10,11 @@ from protego import Protego
 
 from crawler.demo.catalog import copied_from, drawn_catalog, folder_catalog
 from crawler.demo.site import serve
-from crawler.sources.yelp import pages
+from crawler.sources.yelp.business_page import parse_business
+from crawler.sources.yelp.common import yelp_photo_id
+from crawler.sources.yelp.gallery_page import parse_gallery
+from crawler.sources.yelp.menu_page import parse_menu
+from crawler.sources.yelp.search_page import parse_search
 from menuset.errors import UserError
 
 
@@ -30,15 +34,15 @@ def walk(catalog):
             return response.content
 
         for alias in search(get):
-            business = pages.parse_business(get(f"/biz/{alias}"))
-            first = pages.parse_menu(get(business.menu_url))
-            for menu in [first, *(pages.parse_menu(get(url)) for url in first.sub_menu_urls)]:
+            business = parse_business(get(f"/biz/{alias}"))
+            first = parse_menu(get(business.menu_url))
+            for menu in [first, *(parse_menu(get(url)) for url in first.sub_menu_urls)]:
                 for item in menu.items:
                     photos = found[business.name, item.menu, item.name] = {}
                     url = menu.item_urls.get(item.name)
                     while url:
-                        gallery = pages.parse_gallery(get(url))
-                        photos |= {pages.photo_id_of(photo.url): get(photo.url) for photo in gallery.photos}
+                        gallery = parse_gallery(get(url))
+                        photos |= {yelp_photo_id(photo.url): get(photo.url) for photo in gallery.photos}
                         url = gallery.more_url
     return found
 
@@ -46,7 +50,7 @@ def walk(catalog):
 def search(get):
     start = 0
     while start is not None:
-        page = pages.parse_search(get(f"/search?find_loc=anywhere&start={start}"))
+        page = parse_search(get(f"/search?find_loc=anywhere&start={start}"))
         yield from page.aliases
         start = page.next_start
 
@@ -118,7 +122,7 @@ def test_search_pages_robots_and_missing_pages():
         aliases = list(search(lambda url: session.get(base + url).content))
         assert len(set(aliases)) == 25
         assert all(alias.startswith("demo-") for alias in aliases)
-        first, second = (pages.parse_business(session.get(f"{base}/biz/{a}").content) for a in aliases[:2])
+        first, second = (parse_business(session.get(f"{base}/biz/{a}").content) for a in aliases[:2])
         assert 0 < second.longitude - first.longitude < 0.001
         assert Protego.parse(session.get(f"{base}/robots.txt").text).can_fetch(f"{base}/search", "menuset")
         for url in ["/biz/nobody", f"/menu/{aliases[0]}/brunch", "/bphoto/x/o.jpg", "/search?start=x"]:

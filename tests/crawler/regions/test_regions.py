@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from crawler.regions.gazetteer import STATES, towns
-from crawler.regions.geo import Box, distance_m, parse_point
+from crawler.regions.geo import BoundingBox, distance_m, parse_point
 from crawler.regions.typed import resolve_region
 from menuset.errors import UserError
 
@@ -68,7 +68,7 @@ def test_a_state_has_its_deserts_and_small_towns_but_not_its_neighbours():
 
 def test_distances_and_boxes():
     assert distance_m(0, 0, np.array([0, 1]), np.array([0, 0])) == pytest.approx([0, 111_195], abs=1)
-    box = Box.around(60, 10, 1000)
+    box = BoundingBox.around(60, 10, 1000)
     assert box.radius_m == pytest.approx(1414, rel=0.01)
     assert [part.contains(60.001, 10.001) for part in box.quarters()] == [False, False, False, True]
 

@@ -5,13 +5,17 @@ from pathlib import Path
 import pytest
 
 from crawler.extract.markup import parse_price, soup_of, text_of
-from crawler.sources.yelp import pages
+from crawler.sources.yelp.business_page import is_business_page, parse_business
+from crawler.sources.yelp.common import PageChangedError, is_block_page, yelp_photo_id
+from crawler.sources.yelp.gallery_page import parse_gallery
+from crawler.sources.yelp.menu_page import parse_menu
+from crawler.sources.yelp.search_page import parse_search
 
 PARSERS = {
-    "search": pages.parse_search,
-    "business": pages.parse_business,
-    "menu": pages.parse_menu,
-    "gallery": pages.parse_gallery,
+    "search": parse_search,
+    "business": parse_business,
+    "menu": parse_menu,
+    "gallery": parse_gallery,
 }
 # A case is `<kind>_<name>.html` or `.json`, beside `<kind>_<name>.expected.json`.
 CASES = sorted(path for path in (Path(__file__).parent / "yelp_pages").iterdir() if len(path.suffixes) == 1)
@@ -32,10 +36,10 @@ def test_a_page_gives_its_expected_json_and_no_other_parser_takes_it(case):
     kind, content = case.name.partition("_")[0], case.read_bytes()
     expected = json.loads(case.with_suffix(".expected.json").read_bytes())
     assert json.loads(json.dumps(asdict(PARSERS[kind](content)))) == expected
-    assert pages.is_business_page(content) == (kind == "business")
-    assert not pages.is_block_page(content)
+    assert is_business_page(content) == (kind == "business")
+    assert not is_block_page(content)
     for other in PARSERS.keys() - {kind}:
-        with pytest.raises(pages.PageChangedError):
+        with pytest.raises(PageChangedError):
             PARSERS[other](content)
 
 
@@ -55,7 +59,7 @@ def test_a_page_gives_its_expected_json_and_no_other_parser_takes_it(case):
     ],
 )
 def test_an_unknown_layout_is_an_error_and_never_an_empty_success(kind, content):
-    with pytest.raises(pages.PageChangedError):
+    with pytest.raises(PageChangedError):
         PARSERS[kind](content)
 
 
@@ -70,19 +74,19 @@ def test_an_unknown_layout_is_an_error_and_never_an_empty_success(kind, content)
 )
 def test_real_business_pages(real, name, alias, latitude, popular, photos, has_menu):
     content = real(f"biz/2025_{name}.html")
-    page = pages.parse_business(content)
+    page = parse_business(content)
     assert (page.alias, page.latitude, len(page.popular_dishes)) == (alias, latitude, popular)
     assert page.menu_url == (f"https://www.yelp.com/menu/{alias}" if has_menu else None)
     assert all(dish.photo_urls[0].endswith("/o.jpg") for dish in page.popular_dishes)
     # The cache lists many photos twice, so there are fewer photos than `BusinessPhoto` entries.
-    assert len({pages.photo_id_of(photo.url) for photo in page.photos}) == len(page.photos) == photos
+    assert len({yelp_photo_id(photo.url) for photo in page.photos}) == len(page.photos) == photos
     assert sum(photo.caption is not None for photo in page.photos) >= photos / 2
-    assert not pages.is_block_page(content)
+    assert not is_block_page(content)
 
 
 def test_real_menu(real):
     content = real("menu/2020_geo-si-gi.fragment.html")
-    page = pages.parse_menu(content)
+    page = parse_menu(content)
     assert (len({item.section for item in page.items}), len(page.items)) == (6, 72)
     assert len(page.item_urls) == content.count(b"/item/") == 25
     # Eight of the linked dishes are marked as having only a placeholder photo.
@@ -92,16 +96,16 @@ def test_real_menu(real):
 
 
 def test_real_searches(real):
-    old = pages.parse_search(real("search/2017_fried-chicken-atlanta.html"))
+    old = parse_search(real("search/2017_fried-chicken-atlanta.html"))
     assert (len(old.aliases), old.next_start) == (10, 10)
-    new = pages.parse_search(real("search/2022_chinese-south-lyon.html"))
+    new = parse_search(real("search/2022_chinese-south-lyon.html"))
     assert (len(new.aliases), new.aliases[0], new.next_start) == (5, "fortuna-inn-south-lyon", None)
     only_ads = json.loads(real("search/2026_result_entries.json"))
-    assert pages.parse_search(search_page(only_ads)).aliases == []
+    assert parse_search(search_page(only_ads)).aliases == []
 
 
 def test_real_gallery(real):
-    page = pages.parse_gallery(real("photos/2022_iyasare.html"))
+    page = parse_gallery(real("photos/2022_iyasare.html"))
     captions = [photo.caption for photo in page.photos]
     assert captions == ["Cute soy sauce for sushi", None, "Fancy bar", "Geisha roll", None]
     assert page.more_url is None
@@ -109,19 +113,19 @@ def test_real_gallery(real):
 
 @pytest.mark.parametrize("name", ["2025_datadome_raw.html", "2026_datadome_rendered.html"])
 def test_real_block_pages(real, name):
-    assert pages.is_block_page(real(f"blocked/{name}"))
+    assert is_block_page(real(f"blocked/{name}"))
 
 
 def test_block_pages_are_told_from_good_pages_that_name_the_blocker():
-    assert pages.is_block_page(b"<h2>Sorry, you're not allowed to access this page.</h2>")
-    assert pages.is_block_page(b'<script src="//ct.captcha-delivery.com/c.js"></script>')
-    assert not pages.is_block_page(b"<script>datadome</script>")
+    assert is_block_page(b"<h2>Sorry, you're not allowed to access this page.</h2>")
+    assert is_block_page(b'<script src="//ct.captcha-delivery.com/c.js"></script>')
+    assert not is_block_page(b"<script>datadome</script>")
 
 
 def test_a_photo_id_keeps_its_case_on_any_host():
-    assert pages.photo_id_of("https://cdn.example/bphoto/aB_-1/o.jpg") == "aB_-1"
-    assert pages.photo_id_of("/bphoto/aB_-1/60s.jpg") == "aB_-1"
-    assert pages.photo_id_of("/photo/aB_-1/60s.jpg") is None
+    assert yelp_photo_id("https://cdn.example/bphoto/aB_-1/o.jpg") == "aB_-1"
+    assert yelp_photo_id("/bphoto/aB_-1/60s.jpg") == "aB_-1"
+    assert yelp_photo_id("/photo/aB_-1/60s.jpg") is None
 
 
 @pytest.mark.parametrize(
