@@ -18,7 +18,7 @@ from menuset.compute.cache_files import read_results, write_results
 from menuset.compute.code_hash import code_hash
 from menuset.compute.ray_tasks import run_tasks
 from menuset.console import progress
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 # Starting the pool takes longer than decoding this much.
 SMALL_JOB_BYTES = 16 << 20

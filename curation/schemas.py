@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from menuset import tables
-from menuset.tables import COUNT, NUMBER, SEEN, TEXT
+from crawler.snapshot.schemas import DISHES, MENUS, PHOTOS, RESTAURANTS, SEEN
+from menuset.tables import COUNT, NUMBER, TEXT
 
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
@@ -24,10 +24,10 @@ def extended(schema: pa.Schema, **columns: pa.DataType) -> pa.Schema:
 
 # Each stage fills its own columns; they are null before it.
 STAGE_SCHEMAS = {
-    "restaurants": tables.RESTAURANTS,
-    "menus": tables.MENUS,
+    "restaurants": RESTAURANTS,
+    "menus": MENUS,
     "dishes": extended(
-        tables.DISHES,
+        DISHES,
         name=TEXT,
         name_key=TEXT,
         known_as=TEXT,
@@ -38,7 +38,7 @@ STAGE_SCHEMAS = {
         split=TEXT,
     ),
     "photos": extended(
-        tables.PHOTOS,
+        PHOTOS,
         dish_name=TEXT,
         name_key=TEXT,
         width=COUNT,
@@ -60,8 +60,8 @@ STAGE_SCHEMAS = {
 REJECTS = pa.schema(dict.fromkeys(("kind", "id", "source", "stage", "reason", "detail"), TEXT))
 
 RELEASE_TABLES = {
-    "restaurants": tables.RESTAURANTS,
-    "menus": tables.MENUS,
+    "restaurants": RESTAURANTS,
+    "menus": MENUS,
     "dishes": pa.schema(
         STAGE_SCHEMAS["dishes"].field(name)
         for name in (

@@ -6,7 +6,7 @@ import numpy as np
 
 from menuset.console import say
 from menuset.files.atomic import atomic_file
-from menuset.tables import make_id
+from menuset.ids import make_id
 from recognition.encoder.base import LOGIT_SCALE
 
 # fmt: off

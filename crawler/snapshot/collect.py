@@ -1,6 +1,5 @@
 """The `collect` stage: run the listed sources, then merge every crawl into the snapshot."""
 
-import hashlib
 import json
 import os
 import shlex
@@ -10,17 +9,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from crawler.snapshot.manifest import FORMAT_VERSION, MANIFEST, read_manifest, snapshot_hash
+from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from crawler.store.crawl import Crawl, all_crawls
 from crawler.tasks import Status
 from menuset import paths
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder, restore_folder
+from menuset.ids import make_id
 from menuset.params import Section, load_params, read_yaml
-from menuset.tables import SNAPSHOT_SCHEMAS, make_id, write_tables
+from menuset.tables import write_tables
 
-FORMAT_VERSION = 2
-MANIFEST = "snapshot.json"
 DEMO = "demo"
 LOCK = Path("dvc.lock")
 RECORDED = ("source", "dates", "ignore_robots")
@@ -73,23 +73,6 @@ def chosen_crawls() -> list[Crawl]:
     return [crawl for crawl in _without_demo(all_crawls()) if crawl.name not in excluded]
 
 
-def read_manifest() -> dict[str, Any]:
-    if not (paths.SNAPSHOT / MANIFEST).exists():
-        raise UserError("there is no snapshot yet; run `dvc repro`, or `crawl collect`")
-    manifest = json.loads((paths.SNAPSHOT / MANIFEST).read_bytes())
-    if manifest["format_version"] > FORMAT_VERSION:
-        raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
-    return manifest
-
-
-def snapshot_hash(folder: Path = paths.SNAPSHOT) -> str:
-    digest = hashlib.sha256()
-    for table in SNAPSHOT_SCHEMAS:
-        with (folder / f"{table}.parquet").open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:16]
-
-
 def outdated_snapshot() -> str | None:
     """What has changed since `collect` ran, if anything. A clone has no crawls to compare with."""
     from crawler.snapshot.merging import merge
@@ -103,7 +86,7 @@ def outdated_snapshot() -> str | None:
         return None
     with TemporaryDirectory() as scratch:
         write_tables(merge(crawls), SNAPSHOT_SCHEMAS, Path(scratch))
-        return None if snapshot_hash(Path(scratch)) == snapshot_hash() else "the crawls"
+        return None if snapshot_hash(Path(scratch)) == snapshot_hash(paths.SNAPSHOT) else "the crawls"
 
 
 def _sources_hash() -> str:

@@ -12,9 +12,11 @@ from crawler.snapshot.dates_seen import DATES, with_widest_dates
 from crawler.snapshot.filing import refiled
 from crawler.snapshot.listings import tell_apart, with_dish_ids
 from crawler.snapshot.restaurants import Sighting, merge_restaurants
+from crawler.snapshot.schemas import RESTAURANTS
 from crawler.store.crawl import Crawl
 from crawler.urls import without_credentials
-from menuset.tables import RESTAURANTS, Tables, make_id
+from menuset.ids import make_id
+from menuset.tables import Tables
 
 DEFAULT_MENU = "Menu"
 

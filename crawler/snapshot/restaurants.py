@@ -16,7 +16,7 @@ from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import home_of
 from crawler.urls import host_of, without_credentials
 from menuset.errors import UserError
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 SAME_DOOR_M = 30  # For names that differ in more than their endings, and for names from one kind of source.
 POSTCODE_DIGITS = 5

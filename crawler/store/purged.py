@@ -9,7 +9,7 @@ from crawler.tasks import Task
 from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 FORMAT_VERSION = 1
 # A record's kind and its fields.

@@ -16,7 +16,7 @@ from curation.reasons import Reason
 from curation.stages.batch import Batch
 from menuset.console import say
 from menuset.errors import UserError
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 APPLIES_TO = {"move": (PHOTO,), "rename": (DISH, RESTAURANT), "merge": (DISH, RESTAURANT)}
 TABLES = {DISH: "dishes", RESTAURANT: "restaurants"}

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from crawler.names import name_key
-from menuset.tables import Tables, make_id
+from menuset.ids import make_id
+from menuset.tables import Tables
 
 PHOTO, DISH, RESTAURANT = KINDS = ("photo", "dish", "restaurant")
 # How many of a dish's or a restaurant's pictures are remembered, to know it by.

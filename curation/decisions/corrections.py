@@ -10,7 +10,7 @@ from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch, mapped
 from menuset import paths
 from menuset.errors import UserError
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 
 def move_photos(batch: Batch, targets: Mapping[int, str]) -> None:

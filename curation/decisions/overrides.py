@@ -8,7 +8,7 @@ from pathlib import Path
 from curation.decisions.files import Cells, add_rows, normal_id, read_rows
 from menuset import paths
 from menuset.errors import UserError
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 CORRECTIONS = ("move", "rename", "merge")
 ACTIONS = ("keep", "drop", "takedown", *CORRECTIONS)

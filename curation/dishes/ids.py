@@ -9,7 +9,7 @@ from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason
 from curation.stages.batch import Batch
 from menuset.console import say
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 
 def merge_spellings(batch: Batch) -> None:

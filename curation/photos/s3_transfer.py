@@ -13,7 +13,7 @@ from crawler.store.packs import PackShard, photo_id_of
 from curation.photos.without_metadata import without_metadata
 from menuset.errors import UserError
 from menuset.files.s3 import S3Path, explained, locate
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Whether the release follows from today's parameters, decisions and crawls."""
 
-from crawler.snapshot.collect import outdated_snapshot, snapshot_hash
+from crawler.snapshot.collect import outdated_snapshot
+from crawler.snapshot.manifest import snapshot_hash
 from curation.decisions.overrides import decisions_hash, read_decisions
 from curation.decisions.pins import pins_of, read_pins
 from curation.decisions.resolver import PHOTO_ID
@@ -35,4 +36,4 @@ def _change_since(release: Release) -> str | None:
         PHOTO_ID.fullmatch(key) and pins.get(key, split) != split for key, split in pins_of(release).items()
     ):
         return f"the pins in {paths.PINNED_SPLITS}"
-    return "the snapshot" if built_from["snapshot"] != snapshot_hash() else outdated_snapshot()
+    return "the snapshot" if built_from["snapshot"] != snapshot_hash(paths.SNAPSHOT) else outdated_snapshot()

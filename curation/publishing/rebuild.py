@@ -30,7 +30,7 @@ from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
 from menuset.files.clutter import is_clutter
 from menuset.files.sheets import escape_formula
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 MISSING = "missing.csv"
 SHOWN = 20

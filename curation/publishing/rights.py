@@ -7,13 +7,14 @@ from enum import StrEnum
 import pandas as pd
 
 from crawler.snapshot.access import Access
-from crawler.snapshot.collect import read_manifest
+from crawler.snapshot.manifest import read_manifest
+from crawler.snapshot.schemas import PHOTOS
 from curation.publishing.links import Loss, public_url
 from curation.publishing.privacy import WEB_URL
 from curation.release.reader import Release
 from menuset import paths
 from menuset.errors import UserError
-from menuset.tables import PHOTOS, read_table
+from menuset.tables import read_table
 
 RIGHTS_FLAG = "--i-hold-the-rights"
 NO_REDISTRIBUTION = {"yelp-dataset": "the Yelp Open Dataset, whose terms forbid redistribution"}

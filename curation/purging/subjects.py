@@ -23,7 +23,7 @@ from curation.reasons import Reason
 from curation.release.reader import Release
 from curation.stages.runner import all_rejects, stage_tables
 from menuset import paths
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 
 def pages_of(crawl: Crawl) -> Iterator[tuple[str, StoredPage, dict[int, Stored]]]:

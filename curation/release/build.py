@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from crawler.snapshot.collect import read_manifest
+from crawler.snapshot.manifest import read_manifest
 from curation.params import FilterParams, ReleaseParams, SplitParams
 from curation.release.checksums import seal
 from curation.release.empty_splits import explain_empty_splits

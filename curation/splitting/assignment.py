@@ -8,7 +8,7 @@ from curation.params import SplitParams
 from curation.schemas import REFERENCE, SPLIT_UNITS, SPLITS
 from curation.splitting.shares import SHARES, are_far_off, counted_rows, divide, shares_of
 from curation.splitting.units import Units
-from menuset.tables import make_id
+from menuset.ids import make_id
 
 
 def whole_parts(rows: pd.DataFrame, split_by: str) -> pd.Series:

@@ -9,8 +9,8 @@ from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE
 from curation.stages.batch import Batch
 from menuset.errors import UserError
+from menuset.ids import make_id
 from menuset.params import load_params
-from menuset.tables import make_id
 
 
 def run(batch: Batch) -> None:

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from crawler.snapshot.collect import read_manifest, snapshot_hash
+from crawler.snapshot.manifest import read_manifest, snapshot_hash
+from crawler.snapshot.schemas import read_tables
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGES
 from curation.stages.batch import Batch
@@ -16,14 +17,16 @@ from menuset import paths
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
-from menuset.tables import Tables, read_tables, write_table, write_tables
+from menuset.tables import Tables, write_table, write_tables
 
 
 def run_stage(stage: str) -> None:
     position = STAGES.index(stage)
     before = STAGES[position - 1] if position else None
     batch = Batch(
-        stage, stage_tables(before), stage_notes(before) if before else {"snapshot": snapshot_hash()}
+        stage,
+        stage_tables(before),
+        stage_notes(before) if before else {"snapshot": snapshot_hash(paths.SNAPSHOT)},
     )
     import_module(f"curation.stages.{stage}").run(batch)
     counts = batch.account()

@@ -14,7 +14,8 @@ from curation.release.reader import split_rows
 from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
 from menuset.files.sheets import escape_formula
-from menuset.tables import make_id, to_arrow
+from menuset.ids import make_id
+from menuset.tables import to_arrow
 from recognition.audit.sparse_menu import MAX_PHOTOS, SparseMenu
 from recognition.data.chains import first_branches
 from recognition.data.dataset import Dataset, is_train

@@ -18,7 +18,7 @@ from menuset.compute.cluster import connected_ray
 from menuset.compute.ray_tasks import has_gpus
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
-from menuset.tables import make_id
+from menuset.ids import make_id
 from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
 

@@ -19,7 +19,7 @@ from curation.photo_work import PhotoWork, cache_root, cached_results
 from menuset.console import progress
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
-from menuset.tables import make_id
+from menuset.ids import make_id
 from recognition.baselines.mkl.descriptors import SIZES, describe
 from recognition.baselines.mkl.points import MAX_POINTS, interest_points, patches, working_picture
 from recognition.baselines.mkl.segmentation import points_on_food

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
+from crawler.snapshot.schemas import read_tables
 from menuset import paths
-from menuset.tables import read_tables
 from tests.helpers import crawled, files_of, refusal, run, set_params, write, write_photos
 
 

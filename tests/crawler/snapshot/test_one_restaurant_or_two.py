@@ -13,7 +13,7 @@ from crawler.sources.sites.tenants import home_of
 from crawler.store.crawl import open_crawl
 from crawler.tasks import Task
 from menuset import paths
-from menuset.tables import make_id
+from menuset.ids import make_id
 from tests.helpers import crawled, picture, run, write, write_photos
 from tests.stand_ins.overpass import Overpass, place
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from crawler.cli import app
+from crawler.snapshot.schemas import read_tables
 from crawler.store import migration
 from crawler.store.crawl import SCHEMA, all_crawls
 from menuset import paths
 from menuset.errors import UserError
-from menuset.tables import read_tables
 from tests.crawler import test_yelp_site as yelp
 from tests.helpers import crawled, curate, files_of, picture, set_params, write
 from tests.servers import Reply

@@ -7,9 +7,10 @@ import pytest
 from crawler.fetching.options import FetchOptions
 from crawler.imports.table import import_table, read_table
 from crawler.snapshot.merging import merge
+from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from crawler.store.crawl import all_crawls, open_crawl
 from curation.stages import text
-from menuset.tables import SNAPSHOT_SCHEMAS, to_arrow
+from menuset.tables import to_arrow
 from tests.curation.batches import through
 from tests.helpers import curate, picture, rejects, write
 

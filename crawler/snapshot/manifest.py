@@ -1,0 +1,30 @@
+"""What a stored snapshot says of itself. Stages import this, and none of the code that merges."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
+from menuset import paths
+from menuset.errors import UserError
+
+FORMAT_VERSION = 2
+MANIFEST = "snapshot.json"
+
+
+def read_manifest() -> dict[str, Any]:
+    if not (paths.SNAPSHOT / MANIFEST).exists():
+        raise UserError("there is no snapshot yet; run `dvc repro`, or `crawl collect`")
+    manifest = json.loads((paths.SNAPSHOT / MANIFEST).read_bytes())
+    if manifest["format_version"] > FORMAT_VERSION:
+        raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
+    return manifest
+
+
+def snapshot_hash(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for table in SNAPSHOT_SCHEMAS:
+        with (folder / f"{table}.parquet").open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]

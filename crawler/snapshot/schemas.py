@@ -1,0 +1,79 @@
+"""The snapshot's tables."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from menuset.tables import COUNT, NUMBER, TEXT, Tables, read_table
+
+SEEN = {"first_seen": TEXT, "last_seen": TEXT}  # Days in UTC, as 2025-12-31.
+
+RESTAURANTS = pa.schema(
+    {
+        "restaurant_id": TEXT,
+        "name": TEXT,
+        "latitude": NUMBER,
+        "longitude": NUMBER,
+        "address": TEXT,
+        "website": TEXT,
+        "yelp_id": TEXT,
+        "osm_id": TEXT,
+        "found_by": TEXT,  # Sources. This and the next two are lists, separated by spaces.
+        "known_as": TEXT,  # The id that each source alone would give it.
+        "withheld": TEXT,  # Columns whose values may not be published.
+        **SEEN,
+    }
+)
+# A row for each dish on each menu, since section and price can differ between lunch and dinner.
+MENUS = pa.schema(
+    {
+        "menu_id": TEXT,
+        "restaurant_id": TEXT,
+        "name": TEXT,
+        "position": COUNT,
+        "section": TEXT,
+        "dish_id": TEXT,
+        "price": NUMBER,
+        "currency": TEXT,
+        "description": TEXT,
+        **SEEN,
+    }
+)
+DISHES = pa.schema(
+    {
+        "dish_id": TEXT,
+        "restaurant_id": TEXT,
+        "raw_name": TEXT,
+        "section": TEXT,
+        "description": TEXT,
+        "price": NUMBER,
+        "currency": TEXT,
+        "own_id": TEXT,  # The user's id for the dish.
+        "extra": TEXT,  # The user's own columns, as a JSON object.
+        "distinction": TEXT,  # Where the restaurant has several dishes of this name, what tells them apart.
+        **SEEN,
+    }
+)
+# A row for each place where a photo was filed under a dish.
+PHOTOS = pa.schema(
+    {
+        "photo_id": TEXT,  # SHA-256 of the original bytes.
+        "dish_id": TEXT,
+        "restaurant_id": TEXT,
+        "raw_name": TEXT,
+        "source": TEXT,
+        "origin": TEXT,
+        "license": TEXT,
+        "attribution": TEXT,
+        "caption": TEXT,
+        "crawl": TEXT,
+        "access_notes": TEXT,  # Kinds of `crawler.snapshot.access.Access`, separated by spaces.
+        "extra": TEXT,
+        **SEEN,
+    }
+)
+SNAPSHOT_SCHEMAS = {"restaurants": RESTAURANTS, "menus": MENUS, "dishes": DISHES, "photos": PHOTOS}
+
+
+def read_tables(folder: Path) -> Tables:
+    return {name: read_table(folder / f"{name}.parquet", schema) for name, schema in SNAPSHOT_SCHEMAS.items()}
