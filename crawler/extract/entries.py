@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
-from crawler.extract.layout import Box
-from crawler.extract.rows import Row
+from crawler.extract.layout import Element
+from crawler.extract.rows import Phrase
 from crawler.extract.wording import (
     EXTRA,
     INGREDIENTS,
@@ -24,12 +24,12 @@ MIN_DISHES = 2
 
 
 @dataclass
-class Entry:
-    name: Row
-    price: Row | None
+class FoundDish:
+    name: Phrase
+    price: Phrase | None
 
 
-def find_entries(rows: list[Row], is_menu_page: bool) -> list[Entry]:
+def find_entries(rows: list[Phrase], is_menu_page: bool) -> list[FoundDish]:
     entries = _without_options(_named_prices(rows), rows)
     if is_menu_page and len(entries) < MIN_DISHES:
         entries = _described(rows)
@@ -38,11 +38,11 @@ def find_entries(rows: list[Row], is_menu_page: bool) -> list[Entry]:
     return sorted([*entries, *_unpriced(rows, entries)], key=lambda entry: entry.name.index)
 
 
-def count_in(lines: list[int], box: Box) -> int:
+def count_in(lines: list[int], box: Element) -> int:
     return bisect_left(lines, box.end) - bisect_left(lines, box.start)
 
 
-def card_of(row: Row, peers: list[int], strangers: list[int]) -> Box | None:
+def card_of(row: Phrase, peers: list[int], strangers: list[int]) -> Element | None:
     """The largest box around a row that holds no other of its `peers`, and no stranger."""
     card = None
     for box in row.box.outward():
@@ -52,10 +52,10 @@ def card_of(row: Row, peers: list[int], strangers: list[int]) -> Box | None:
     return card
 
 
-def _neighbourhoods(rows: list[Row]) -> list[tuple[Row, list[Row]]]:
+def _neighbourhoods(rows: list[Phrase]) -> list[tuple[Phrase, list[Phrase]]]:
     """Each price, and the rows that could be its name. Several sizes count as one price."""
     worded = [row.line for row in rows if row.words.name]
-    prices: list[tuple[Row, Box]] = []
+    prices: list[tuple[Phrase, Element]] = []
     for row in rows:
         if row.words.price:
             scope = next((box for box in row.box.outward() if count_in(worded, box)), row.box)
@@ -79,20 +79,20 @@ def _neighbourhoods(rows: list[Row]) -> list[tuple[Row, list[Row]]]:
     return found
 
 
-def _first_row(rows: list[Row], box: Box) -> int:
+def _first_row(rows: list[Phrase], box: Element) -> int:
     return min(bisect_left(rows, box.start, key=lambda row: row.line), len(rows) - 1)
 
 
-def _until_price(rows: list[Row]) -> list[Row]:
+def _until_price(rows: list[Phrase]) -> list[Phrase]:
     return rows[: next((n for n, row in enumerate(rows) if row.words.price), len(rows))]
 
 
-def _named_prices(rows: list[Row]) -> list[Entry]:
+def _named_prices(rows: list[Phrase]) -> list[FoundDish]:
     alike = defaultdict(list)
     for price, near in _neighbourhoods(rows):
         if not any(OCCASION.search(row.text) for row in near):
             alike[price.price_look].append((price, near))
-    entries: dict[int, Entry] = {}
+    entries: dict[int, FoundDish] = {}
     for group in alike.values():
         votes = Counter(look for _, near in group for look in {row.look for row in near})
         scores = defaultdict(list)
@@ -112,11 +112,11 @@ def _named_prices(rows: list[Row]) -> list[Entry]:
             if name and _is_convincing(name, price, max(merit.values()) - merit[name.look], len(group)):
                 known = entries.get(name.index)
                 if not (known and known.price and known.price.index < price.index):
-                    entries[name.index] = Entry(name, price)
+                    entries[name.index] = FoundDish(name, price)
     return [entries[index] for index in sorted(entries)]
 
 
-def _is_convincing(name: Row, price: Row, behind_best_look: float, prices_alike: int) -> bool:
+def _is_convincing(name: Phrase, price: Phrase, behind_best_look: float, prices_alike: int) -> bool:
     if not name.may_be_name or NOT_A_DISH.match(price.words.name):
         return False
     if EXTRA.match(name.words.name) and not name.box.emphasis:
@@ -124,7 +124,7 @@ def _is_convincing(name: Row, price: Row, behind_best_look: float, prices_alike:
     return name.score >= (0.5 if behind_best_look > 1 or prices_alike < 3 else -2)
 
 
-def _without_options(entries: list[Entry], rows: list[Row]) -> list[Entry]:
+def _without_options(entries: list[FoundDish], rows: list[Phrase]) -> list[FoundDish]:
     """Priced choices inside a dish's box are not dishes. The first prices a dish that has no price."""
     uses = Counter(entry.name.look for entry in entries)
     lines = defaultdict(list)
@@ -132,13 +132,13 @@ def _without_options(entries: list[Entry], rows: list[Row]) -> list[Entry]:
         if uses[row.look] > 2:
             lines[row.look].append(row.line)
     by_name = {entry.name.index: entry for entry in entries}
-    kept: list[Entry] = []
+    kept: list[FoundDish] = []
     owner, inside_until = None, 0
     for row in rows:
         entry = by_name.get(row.index)
         if owner and row.line < inside_until and uses[row.look] < 2 * uses[owner.look]:
             if entry and not (kept and kept[-1].name is owner):
-                kept.append(Entry(owner, entry.price))
+                kept.append(FoundDish(owner, entry.price))
             continue
         if entry:
             kept.append(entry)
@@ -153,7 +153,7 @@ def _without_options(entries: list[Entry], rows: list[Row]) -> list[Entry]:
     return kept
 
 
-def _described(rows: list[Row]) -> list[Entry]:
+def _described(rows: list[Phrase]) -> list[FoundDish]:
     """A menu without prices: prominent names that look alike, most of them above a list of ingredients."""
     alike = defaultdict(list)
     for row, following in pairwise(rows):
@@ -161,17 +161,17 @@ def _described(rows: list[Row]) -> list[Entry]:
             about = row.words.rest or ("" if following.box.emphasis else following.text)
             alike[row.look].append((row, 0 < len(about) < 250 and bool(INGREDIENTS.search(about))))
     lists = [group for group in alike.values() if sum(fits for _, fits in group) >= max(5, 0.6 * len(group))]
-    return [Entry(row, None) for row, _ in max(lists, key=len, default=[])]
+    return [FoundDish(row, None) for row, _ in max(lists, key=len, default=[])]
 
 
-def _unpriced(rows: list[Row], entries: list[Entry]) -> list[Entry]:
+def _unpriced(rows: list[Phrase], entries: list[FoundDish]) -> list[FoundDish]:
     """Dishes with no price, which stand among priced ones and look like them."""
     named = {entry.name.index for entry in entries}
     priced = Counter(entry.name.look for entry in entries)
     span = rows[entries[0].name.index : entries[-1].name.index + 1]
     seen = Counter(row.look for row in span)
     return [
-        Entry(row, None)
+        FoundDish(row, None)
         for row, following in pairwise(span)
         if row.index not in named and row.may_be_name and row.box.emphasis and following.index not in named
         if priced[row.look] >= max(3, 0.7 * seen[row.look])

@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 
-from crawler.extract.entries import Entry, card_of, count_in, find_entries
-from crawler.extract.layout import HEADING, Box, Layout
-from crawler.extract.rows import Row, read_rows
+from crawler.extract.entries import FoundDish, card_of, count_in, find_entries
+from crawler.extract.layout import HEADING, Element, Layout
+from crawler.extract.rows import Phrase, read_rows
 from crawler.extract.urls import photo_urls
 from crawler.extract.wording import (
     ADD_ON,
@@ -40,7 +40,7 @@ def general_items(layout: Layout, base: str, is_menu_page: bool) -> list[MenuIte
     return items
 
 
-def _headings(rows: list[Row], entries: list[Entry]) -> list[Row]:
+def _headings(rows: list[Phrase], entries: list[FoundDish]) -> list[Phrase]:
     """Prominent rows that are outside every dish's own box."""
     named = {entry.name.index for entry in entries}
     names = [entry.name.line for entry in entries]
@@ -57,7 +57,7 @@ def _headings(rows: list[Row], entries: list[Entry]) -> list[Row]:
     return found
 
 
-def _description(entry: Entry, following: list[Row], card: Box | None) -> str | None:
+def _description(entry: FoundDish, following: list[Phrase], card: Element | None) -> str | None:
     """What follows the name in its box or, where dishes have no boxes, up to the price or one row more."""
     if card and card.end > entry.name.line + 1 and any(r.words.name for r in following if r.line < card.end):
         following = [row for row in following if row.line < card.end]

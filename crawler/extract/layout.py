@@ -21,10 +21,10 @@ HEADING, BOLD = 3, 2
 
 
 @dataclass(eq=False)
-class Box:
+class Element:
     """An element, as the ranges of lines and of pictures that it holds."""
 
-    parent: "Box | None" = field(repr=False)
+    parent: "Element | None" = field(repr=False)
     look: str
     emphasis: int
     start: int
@@ -32,9 +32,9 @@ class Box:
     end: int = 0
     last_picture: int = 0
 
-    def outward(self, limit: int = 16) -> Iterator["Box"]:
+    def outward(self, limit: int = 16) -> Iterator["Element"]:
         """This box and those around it. The limit keeps deep nesting cheap."""
-        box: Box | None = self
+        box: Element | None = self
         while box and limit:
             yield box
             box, limit = box.parent, limit - 1
@@ -43,8 +43,8 @@ class Box:
 @dataclass
 class Line:
     text: str
-    box: Box  # The innermost one around the line's first word.
-    block: Box
+    box: Element  # The innermost one around the line's first word.
+    block: Element
 
 
 class Layout:
@@ -52,11 +52,11 @@ class Layout:
         self.lines: list[Line] = []
         self.pictures: list[str] = []
         self._parts: list[str] = []
-        self._lead: Box | None = None
+        self._lead: Element | None = None
         self._has_word = False
         self._closed = ""
-        root = Box(None, "", 0, 0, 0)
-        pending: list[tuple[PageElement | None, Box, Box]] = [(soup, root, root)]
+        root = Element(None, "", 0, 0, 0)
+        pending: list[tuple[PageElement | None, Element, Element]] = [(soup, root, root)]
         while pending:
             node, box, block = pending.pop()
             if node is None:
@@ -84,7 +84,7 @@ class Layout:
             return f".{text[-2:]}"
         return None if re.search(r"[$€£]|[^\W\d]{2}", text) else " "
 
-    def _open(self, tag: Tag, parent: Box, block: Box) -> tuple[Box, Box]:
+    def _open(self, tag: Tag, parent: Element, block: Element) -> tuple[Element, Element]:
         classes = tag.get_attribute_list("class")
         style = str(tag.get("style", ""))
         # Later classes, and those with numbers, tend to tell one dish from the next.
@@ -102,7 +102,7 @@ class Layout:
             self._seam(opening=look + style)
         if tag.name == "td":
             look += str(len(self.lines) - parent.start)  # Columns look alike, but are not.
-        box = Box(parent, look + style[:40] * is_inline, emphasis, len(self.lines), len(self.pictures))
+        box = Element(parent, look + style[:40] * is_inline, emphasis, len(self.lines), len(self.pictures))
         if picture := picture_of(tag):
             self.pictures.append(picture)
         return box, block if is_inline else box
@@ -114,7 +114,7 @@ class Layout:
         else:
             self._parts.append(SEAM)
 
-    def _close(self, box: Box, block: Box) -> None:
+    def _close(self, box: Element, block: Element) -> None:
         if box is block:
             self._end_line(block)
         else:
@@ -122,7 +122,7 @@ class Layout:
             self._closed = box.look
         box.end, box.last_picture = len(self.lines) + bool(self._lead), len(self.pictures)
 
-    def _write(self, text: str, box: Box, block: Box) -> None:
+    def _write(self, text: str, box: Element, block: Element) -> None:
         rows = text.split("\n") if block.look.startswith("pre.") else [text]
         for number, row in enumerate(rows):
             if number:
@@ -132,7 +132,7 @@ class Layout:
                 self._has_word = bool(re.search(r"[^\W\d_]", row))
                 self._lead = box if self._has_word else self._lead or box
 
-    def _end_line(self, block: Box) -> None:
+    def _end_line(self, block: Element) -> None:
         if self._lead:
             text = re.sub(r"[^\S\x1f]+", " ", "".join(self._parts).replace("\u200b", ""))
             self.lines.append(Line(text.strip(), self._lead, block))

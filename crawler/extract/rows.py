@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from crawler.extract.layout import Box, Layout, Line
+from crawler.extract.layout import Element, Layout, Line
 from crawler.extract.wording import (
     CONTROL,
     NOT_A_DISH,
@@ -23,7 +23,7 @@ MIN_DISHES_WITH_A_VARIANT = 4
 
 
 @dataclass(eq=False)
-class Row:
+class Phrase:
     index: int
     line: int
     source: Line
@@ -31,7 +31,7 @@ class Row:
     words: Wording
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Element:
         return self.source.box
 
     @property
@@ -61,11 +61,11 @@ class Row:
         return self.box.emphasis + name_likeness(self.words.name) + 0.75 * leads_lines
 
 
-def read_rows(layout: Layout) -> list[Row]:
-    rows: list[Row] = []
+def read_rows(layout: Layout) -> list[Phrase]:
+    rows: list[Phrase] = []
     for number, line in enumerate(layout.lines):
         for text in phrases(line.text):
-            rows.append(Row(len(rows), number, line, text, read_line(text)))
+            rows.append(Phrase(len(rows), number, line, text, read_line(text)))
     for row in _other_numbers(rows):
         row.words = read_line(row.text, allow_bare=False)
     for row in rows:
@@ -78,7 +78,7 @@ def read_rows(layout: Layout) -> list[Row]:
     return rows
 
 
-def _variants(rows: list[Row]) -> list[Row]:
+def _variants(rows: list[Phrase]) -> list[Phrase]:
     """Labels of prices, such as "Tofu", that come back under many dishes and so act as sizes do."""
     labels, under = [], defaultdict(set)
     heading = ""
@@ -92,12 +92,12 @@ def _variants(rows: list[Row]) -> list[Row]:
     return [row for row in labels if len(under[row.words.name]) >= MIN_DISHES_WITH_A_VARIANT]
 
 
-def _other_numbers(rows: list[Row]) -> list[Row]:
+def _other_numbers(rows: list[Phrase]) -> list[Phrase]:
     """The rows whose plain number is a dish's number, a count, a date or a house number."""
     worded = Counter(row.price_look for row in rows if row.words.name)
     priced = Counter(row.price_look for row in rows if row.words.name and row.words.price)
-    bare: list[Row] = []
-    others: list[Row] = []
+    bare: list[Phrase] = []
+    others: list[Phrase] = []
     for row in rows:
         if row.words.is_bare:
             is_part_of_name = row.words.name and 4 * priced[row.price_look] < worded[row.price_look]

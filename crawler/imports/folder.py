@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from crawler.imports.importer import import_photo, supersede
-from crawler.imports.layout import Entry, children, restaurant_name
+from crawler.imports.layout import PhotoFile, children, restaurant_name
 from crawler.imports.paper import PaperRestaurant, read_paper_restaurant
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store.crawl import CrawlWriter
@@ -12,11 +12,11 @@ from menuset.console import progress
 from menuset.files.s3 import Location
 
 
-def import_folder(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> None:
+def import_folder(crawl: CrawlWriter, root: Location, entries: list[PhotoFile]) -> None:
     supersede(crawl, root, list(_records(crawl, root, entries)))
 
 
-def _records(crawl: CrawlWriter, root: Location, entries: list[Entry]) -> Iterator[Record]:
+def _records(crawl: CrawlWriter, root: Location, entries: list[PhotoFile]) -> Iterator[Record]:
     whole = read_paper_restaurant(root)
     papers = {} if whole else _paper_restaurants(root)
     for described in [whole] if whole else papers.values():

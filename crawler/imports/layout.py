@@ -29,7 +29,7 @@ CONTENTS = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class PhotoFile:
     path: Location
     folders: tuple[str, ...]  # Between the imported folder and the file.
     restaurant: str
@@ -41,12 +41,12 @@ class Entry:
         return "/".join((*self.folders, self.path.name))
 
 
-def find_photos(root: Location) -> list[Entry]:
+def find_photos(root: Location) -> list[PhotoFile]:
     if not root.is_dir():
         raise UserError(f"{root} is not a folder")
     left_out: Counter[str] = Counter()
     own_name = root.resolve().name
-    entries = [_entry(own_name, folders, path) for folders, path in _walk(root, (), left_out)]
+    entries = [_photo_file(own_name, folders, path) for folders, path in _walk(root, (), left_out)]
     if not entries:
         found = "".join(f"; {count:,} {what}" for what, count in left_out.items())
         raise UserError(f"{root} holds no photos in folders laid out as {LAYOUTS}{found}")
@@ -102,9 +102,9 @@ def is_photo(path: Location) -> bool:
     return bool(filetype.is_image(read_start(path, 512)))
 
 
-def _entry(own_name: str, folders: tuple[str, ...], path: Location) -> Entry:
+def _photo_file(own_name: str, folders: tuple[str, ...], path: Location) -> PhotoFile:
     names = [spaced(name) for name in (folders if len(folders) > 1 else (own_name, *folders))]
-    return Entry(path, folders, names[0], names[1] if len(names) == MAX_DEPTH else None, names[-1])
+    return PhotoFile(path, folders, names[0], names[1] if len(names) == MAX_DEPTH else None, names[-1])
 
 
 def spaced(name: str) -> str:

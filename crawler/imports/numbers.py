@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from unicodedata import normalize
 
 from crawler.extract.markup import parse_price
+from crawler.regions.geo import Point
 from menuset.errors import UserError
 from menuset.files.sheet_formats import Number
 
@@ -22,7 +23,6 @@ NOTATIONS = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
 }
 DEGREES = re.compile(r"([NSEW]?)([+-]?\d*\.?\d+(?:E-\d+)?)°?([NSEW]?)")
-Place = tuple[float, float]
 
 
 def decimal_mark(prices: Iterable[str]) -> str | None:
@@ -68,7 +68,7 @@ def _readings(amount: str) -> dict[str, float]:
     }
 
 
-def read_place(latitude: str, longitude: str) -> Place | None:
+def read_point(latitude: str, longitude: str) -> Point | None:
     north, east = _degrees(latitude, "latitude", "NS"), _degrees(longitude, "longitude", "EW")
     if not north and not east:  # Exports write 0, 0 for an unknown place.
         return None

@@ -12,14 +12,14 @@ from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
 from crawler.imports.importer import supersede
 from crawler.imports.linked_photos import fetch_linked
-from crawler.imports.numbers import decimal_mark, read_place, read_price
+from crawler.imports.numbers import decimal_mark, read_point, read_price
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store.crawl import CrawlWriter
 from crawler.tasks import Task
 from crawler.urls import without_credentials
 from menuset.errors import UserError
 from menuset.files.s3 import read_start
-from menuset.files.text import decode
+from menuset.files.text import decode_text
 
 MAX_BYTES = 20 << 20
 ADDRESS = ("address_1", "address_2", "city_town", "state_province", "postal_code", "country")
@@ -51,7 +51,7 @@ def _parse(path: Path) -> Element:
     if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than {MAX_BYTES >> 20} MB, the limit for an OpenMenu file")
     try:
-        root = fromstring(decode(content, str(path)).lstrip())
+        root = fromstring(decode_text(content, str(path)).lstrip())
     except DefusedXmlException as error:
         raise UserError(f"{path} declares XML entities, which are refused; write their text out") from error
     except ParseError as error:
@@ -80,7 +80,7 @@ def _restaurant(root: Element, file_name: str) -> Restaurant:
 
     name = info("restaurant_name") or file_name
     address = ", ".join(filter(None, map(info, ADDRESS)))
-    latitude, longitude = read_place(info("latitude"), info("longitude")) or (None, None)
+    latitude, longitude = read_point(info("latitude"), info("longitude")) or (None, None)
     # Files made from one template share its uuid, so the name is part of the key.
     key = f"openmenu:{root.get('uuid') or address}:{Restaurant.named(name).key}"
     return Restaurant(key, name, latitude, longitude, address or None, info("website_url") or None)

@@ -9,9 +9,10 @@ from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import photo_task
 from crawler.imports.importer import import_photo, supersede
 from crawler.imports.linked_photos import fetch_linked
-from crawler.imports.numbers import Place, decimal_mark, read_place, read_price
+from crawler.imports.numbers import decimal_mark, read_point, read_price
 from crawler.imports.photo_cells import PhotoCell, read_photo_cell
 from crawler.records import Dish, Photo, Record, Restaurant
+from crawler.regions.geo import Point
 from crawler.snapshot.branches import branches_by_point
 from crawler.snapshot.filing.imports import address_in, plain_title
 from crawler.store.crawl import CrawlWriter
@@ -42,14 +43,14 @@ ADDRESS = "address"  # Read from the extra cells, so that it is carried through 
 
 
 @dataclass(frozen=True)
-class Entry:
+class DishRow:
     row: Row
     restaurant: Restaurant
     dish: Dish
     photo: PhotoCell | None
 
 
-def read_table(path: Location, mappings: list[str]) -> list[Entry]:
+def read_table(path: Location, mappings: list[str]) -> list[DishRow]:
     chosen = _chosen_titles(mappings)
     address_title = chosen.pop(ADDRESS, None)
     rows = _whole_rows(path, chosen)
@@ -68,12 +69,12 @@ def read_table(path: Location, mappings: list[str]) -> list[Entry]:
         )
         currency = cells["currency"] or currency
         dish = Dish(restaurant.key, cells["dish"], menu, section, description, price, currency, own_id)
-        entries.append(Entry(row, restaurant, dish, photo))
+        entries.append(DishRow(row, restaurant, dish, photo))
     _require_files(entries, path)
     return entries
 
 
-def import_table(crawl: CrawlWriter, path: Location, entries: list[Entry], options: FetchOptions) -> None:
+def import_table(crawl: CrawlWriter, path: Location, entries: list[DishRow], options: FetchOptions) -> None:
     photos = list(_photos(crawl, entries))
     restaurants = dict.fromkeys(entry.restaurant for entry in entries)
     supersede(crawl, path, [*restaurants, *_dishes(entries), *photos])
@@ -136,7 +137,7 @@ def _at(path: Location, row: Row) -> Iterator[None]:
 def _restaurants(rows: list[Row], path: Location) -> Iterator[Restaurant]:
     """Each row's restaurant."""
     located = []
-    places: dict[str, list[Place]] = defaultdict(list)
+    places: dict[str, list[Point]] = defaultdict(list)
     for row in rows:
         name, own_id = row.cells["restaurant"], row.cells["restaurant_id"]
         restaurant = (
@@ -145,7 +146,7 @@ def _restaurants(rows: list[Row], path: Location) -> Iterator[Restaurant]:
         if address := address_in(row.extra):
             restaurant = replace(restaurant, address=address)
         with _at(path, row):
-            place = read_place(row.cells["latitude"], row.cells["longitude"])
+            place = read_point(row.cells["latitude"], row.cells["longitude"])
         located.append((row, restaurant, place))
         if place and not own_id:
             places[restaurant.key].append(place)
@@ -165,7 +166,7 @@ def _restaurants(rows: list[Row], path: Location) -> Iterator[Restaurant]:
         yield replace(restaurant, key=key, latitude=place[0], longitude=place[1]) if place else restaurant
 
 
-def _require_files(entries: list[Entry], path: Location) -> None:
+def _require_files(entries: list[DishRow], path: Location) -> None:
     """A table that was moved away from its photos must not replace a good import."""
     files = [(e.row, e.photo.target) for e in entries if e.photo and not isinstance(e.photo.target, str)]
     missing = []
@@ -182,7 +183,7 @@ def _require_files(entries: list[Entry], path: Location) -> None:
         )
 
 
-def _dishes(entries: list[Entry]) -> Iterator[Dish]:
+def _dishes(entries: list[DishRow]) -> Iterator[Dish]:
     """A dish with a row for each photo keeps the extra cells that those rows share."""
     dishes: dict[tuple[object, ...], Dish] = {}
     for entry in entries:
@@ -194,7 +195,7 @@ def _dishes(entries: list[Entry]) -> Iterator[Dish]:
     return iter(dishes.values())
 
 
-def _photos(crawl: CrawlWriter, entries: list[Entry]) -> Iterator[Record | Task]:
+def _photos(crawl: CrawlWriter, entries: list[DishRow]) -> Iterator[Record | Task]:
     with progress(crawl.name, len(entries)) as advance:
         for entry in entries:
             if photo := entry.photo:

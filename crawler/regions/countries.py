@@ -64,8 +64,8 @@ def countries_in(address: str) -> Countries:
     parts = [part for part in (fold(re.sub(r"\S*\d\S*", "", p)) for p in re.split("[,\n]", address)) if part]
     if not parts:
         return frozenset()
-    namesakes = _towns_by_name().get(parts[-2], []) if len(parts) > 1 else []
-    if found := frozenset(town.country for town in namesakes if parts[-1] in town.qualifiers()):
+    same_name = _towns_by_name().get(parts[-2], []) if len(parts) > 1 else []
+    if found := frozenset(town.country for town in same_name if parts[-1] in town.qualifiers()):
         return found
     # "Georgia" is a state too.
     return countries_named(parts[-1]) | ({"US"} if parts[-1] in map(fold, STATES.values()) else set())

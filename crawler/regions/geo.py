@@ -10,6 +10,8 @@ from menuset.errors import UserError
 
 EARTH_RADIUS_M = 6_371_000
 
+Point = tuple[float, float]  # Latitude and longitude.
+
 
 def distance_m(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
     """Great-circle distance in metres, between floats or arrays."""

@@ -16,7 +16,7 @@ ALASKA_TILE_DEGREES = 8
 TOWN_MARGIN_DEGREES = 1.2
 LARGE_TOWN = 15_000
 # How many times larger a city must be than a namesake to be what its bare name means.
-DWARFS_AT_HOME, DWARFS_ABROAD = 20, 8
+SIZE_RATIO_AT_HOME, SIZE_RATIO_ABROAD = 20, 8
 MAX_CHOICES = 8
 MAX_WORDS = 12
 CITIES_NAMED_AS_STATES = {"NY": "New York, NY", "WA": "Washington, DC", "LA": "Los Angeles, CA"}
@@ -112,12 +112,12 @@ def _city_region(city: Town) -> Region:
 
 def _find_city(text: str, words: list[str]) -> Town:
     found = _matches(words, towns(LARGE_TOWN))
-    if not found or found[0].population < DWARFS_AT_HOME * LARGE_TOWN:  # A small namesake could matter.
+    if not found or found[0].population < SIZE_RATIO_AT_HOME * LARGE_TOWN:  # A small namesake could matter.
         found = _matches(words, towns())
     if not found:
         raise UserError(f"no region is called {text!r}; {_suggestion(text, words)}")
     largest, *others = found
-    rivals = [town for town in others if not _dwarfs(largest, town)]
+    rivals = [town for town in others if not _is_far_larger(largest, town)]
     if not rivals:
         return largest
     shown = found[:MAX_CHOICES]
@@ -130,8 +130,8 @@ def _find_city(text: str, words: list[str]) -> Town:
     raise UserError(f"which {text.strip()}? Give one of {listed}")
 
 
-def _dwarfs(city: Town, other: Town) -> bool:
-    ratio = DWARFS_AT_HOME if city.country == other.country else DWARFS_ABROAD
+def _is_far_larger(city: Town, other: Town) -> bool:
+    ratio = SIZE_RATIO_AT_HOME if city.country == other.country else SIZE_RATIO_ABROAD
     return city.population > ratio * other.population
 
 
@@ -145,7 +145,7 @@ def _matches(words: list[str], candidates: list[Town]) -> list[Town]:
 
     found = [town for town in candidates if is_meant(town, town.name)]
     # Other names (Roma, München) hold nicknames too, so they only count for a far larger city.
-    floor = max(LARGE_TOWN, DWARFS_ABROAD * found[0].population if found else 0)
+    floor = max(LARGE_TOWN, SIZE_RATIO_ABROAD * found[0].population if found else 0)
     larger = (town for town in candidates if town.population >= floor)
     found = [town for town in larger if any(is_meant(town, n) for n in town.other_names.split("\n"))] + found
     # CA is California before it is Canada.

@@ -9,10 +9,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from crawler.names import name_words
-from crawler.regions.geo import distance_m
+from crawler.regions.geo import EARTH_RADIUS_M, Point, distance_m
 
 SAME_PLACE_M = 220  # More than two geocoders disagree about one door.
-EARTH_RADIUS_M = 6_371_000
 SHORT_FORMS = dict(
     pair.split(":")
     for pair in re.findall(
@@ -22,8 +21,6 @@ SHORT_FORMS = dict(
         "west:w and:n with:w",  # `name_words` reads N as "and", and W as "with".
     )
 )
-
-Point = tuple[float, float]
 
 
 class Spot(NamedTuple):

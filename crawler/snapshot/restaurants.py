@@ -11,7 +11,8 @@ import numpy as np
 from crawler.names import name_key
 from crawler.names.restaurant_names import are_spellings, initials, significant_words, starts_alike
 from crawler.records import Restaurant
-from crawler.snapshot.branches import EARTH_RADIUS_M, SAME_PLACE_M, Spot, address_words, is_far, same_address
+from crawler.regions.geo import EARTH_RADIUS_M
+from crawler.snapshot.branches import SAME_PLACE_M, Spot, address_words, is_far, same_address
 from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import home_of
 from crawler.urls import host_of, without_credentials
@@ -31,7 +32,7 @@ class Sighting:
 
 
 @dataclass(eq=False)
-class Place:
+class MergedRestaurant:
     """The sightings that are taken for one restaurant."""
 
     sightings: list[Sighting] = field(default_factory=list)
@@ -72,12 +73,14 @@ class Place:
         website = self.value("website")
         return self.value("site") or (site_key(website) if website and host_of(website) else None)
 
-    def is_far_from(self, other: "Place") -> bool:
+    def is_far_from(self, other: "MergedRestaurant") -> bool:
         here, there = self.point, other.point
         return bool(here and there and is_far(here, there))
 
     def row(self) -> dict[str, Any]:
-        public = Place([sighting for sighting in self.sightings if not sighting.restaurant.restricted])
+        public = MergedRestaurant(
+            [sighting for sighting in self.sightings if not sighting.restaurant.restricted]
+        )
         # The snapshot goes to DVC's remote, so restricted fields stay in their crawl.
         row = {column: public.value(column) for column in COLUMNS} | {"yelp_id": self.value("yelp_id")}
         row["name"] = row["name"] or host_of(row["website"] or "") or None
@@ -93,13 +96,13 @@ class Place:
         }
 
 
-class Places:
+class MergedRestaurants:
     def __init__(self, sightings: Iterable[Sighting]) -> None:
-        self.by_key: defaultdict[str, Place] = defaultdict(Place)
+        self.by_key: defaultdict[str, MergedRestaurant] = defaultdict(MergedRestaurant)
         for sighting in sightings:
             self.by_key[sighting.restaurant.key].sightings.append(sighting)
 
-    def all(self) -> list[Place]:
+    def all(self) -> list[MergedRestaurant]:
         return list(dict.fromkeys(self.by_key[key] for key in sorted(self.by_key)))
 
     def join(self, key: str, other_key: str, repeatable: str = "") -> None:
@@ -112,7 +115,7 @@ class Places:
 
 def merge_restaurants(sightings: Iterable[Sighting]) -> tuple[list[dict[str, Any]], dict[str, list[str]]]:
     """The restaurants' rows, and for each key the ids of those that serve its dishes."""
-    places = Places(sightings)
+    places = MergedRestaurants(sightings)
     _require_unique_own_ids(places.all())
     for key, other in list(_spellings(places.all())):
         # Checked late, so that a third spelling does not tie two branches together.
@@ -131,7 +134,7 @@ def merge_restaurants(sightings: Iterable[Sighting]) -> tuple[list[dict[str, Any
         if (place := places.by_key[site]).keys == [site]
         and not (place.point and any(sighting.source == "site" for sighting in place.sightings))
     }
-    for pair in list(_namesakes([place for place in places.all() if place not in gone])):
+    for pair in list(_same_name_pairs([place for place in places.all() if place not in gone])):
         places.join(*pair)
     served_by = {}
     for key, place in places.by_key.items():
@@ -144,7 +147,7 @@ def _is_site(key: str) -> bool:
     return key.startswith("site:")
 
 
-def _require_unique_own_ids(places: list[Place]) -> None:
+def _require_unique_own_ids(places: list[MergedRestaurant]) -> None:
     for place in places:
         names = {
             s.age: s.restaurant.name for s in place.sightings if s.restaurant.own_id and s.restaurant.name
@@ -156,7 +159,7 @@ def _require_unique_own_ids(places: list[Place]) -> None:
             )
 
 
-def _grouped(pairs: Iterable[tuple[Any, Place]]) -> dict[Any, list[Place]]:
+def _grouped(pairs: Iterable[tuple[Any, MergedRestaurant]]) -> dict[Any, list[MergedRestaurant]]:
     groups = defaultdict(list)
     for value, place in pairs:
         if value:
@@ -164,12 +167,12 @@ def _grouped(pairs: Iterable[tuple[Any, Place]]) -> dict[Any, list[Place]]:
     return groups
 
 
-def _same_yelp_id(places: list[Place]) -> Iterator[tuple[str, str]]:
+def _same_yelp_id(places: list[MergedRestaurant]) -> Iterator[tuple[str, str]]:
     for first, *others in _grouped((place.value("yelp_id"), place) for place in places).values():
         yield from ((first.keys[0], other.keys[0]) for other in others)
 
 
-def _neighbours(places: list[Place]) -> Iterator[tuple[str, str]]:
+def _neighbours(places: list[MergedRestaurant]) -> Iterator[tuple[str, str]]:
     """Pairs at one spot that have one site, or one name that starts with the other; the nearest first."""
     located = [place for place in places if place.point]
     pairs = []
@@ -182,7 +185,7 @@ def _neighbours(places: list[Place]) -> Iterator[tuple[str, str]]:
     return ((first.keys[0], second.keys[0]) for _, first, second in sorted(pairs, key=lambda pair: pair[0]))
 
 
-def _spellings(places: list[Place]) -> Iterator[tuple[str, str]]:
+def _spellings(places: list[MergedRestaurant]) -> Iterator[tuple[str, str]]:
     """Pairs known by name alone, which nothing but their spelling tells apart, at one position or address."""
     named = [place for place in places if place.kinds == {"name"}]
     located = [place for place in named if place.point]
@@ -206,7 +209,7 @@ def _spellings(places: list[Place]) -> Iterator[tuple[str, str]]:
     return ((a.keys[0], b.keys[0]) for a, b in pairs if are_spellings(a.words, b.words))
 
 
-def _pages_of_one_site(places: list[Place]) -> Iterator[tuple[str, str]]:
+def _pages_of_one_site(places: list[MergedRestaurant]) -> Iterator[tuple[str, str]]:
     """Such as / and /en/menu, or /ementa/almoco and /ementa/jantar, where they give one name."""
     sites = (
         ((home_of(key), "".join(place.words)), place)
@@ -218,12 +221,16 @@ def _pages_of_one_site(places: list[Place]) -> Iterator[tuple[str, str]]:
         yield from ((first.keys[0], p.keys[0]) for p in others if not first.spot.is_elsewhere(p.spot))
 
 
-def _close_pairs(places: list[Place], metres: float = SAME_PLACE_M) -> list[tuple[float, Place, Place]]:
+def _close_pairs(
+    places: list[MergedRestaurant], metres: float = SAME_PLACE_M
+) -> list[tuple[float, MergedRestaurant, MergedRestaurant]]:
     """Nothing where all are from one kind of source, since none would be joined."""
     return _pairs_within(places, metres) if len({min(place.kinds) for place in places}) > 1 else []
 
 
-def _pairs_within(places: list[Place], metres: float) -> list[tuple[float, Place, Place]]:
+def _pairs_within(
+    places: list[MergedRestaurant], metres: float
+) -> list[tuple[float, MergedRestaurant, MergedRestaurant]]:
     if len(places) < 2:
         return []
     from scipy.spatial import KDTree
@@ -235,7 +242,7 @@ def _pairs_within(places: list[Place], metres: float) -> list[tuple[float, Place
     return [(float(np.linalg.norm(points[a] - points[b])), places[a], places[b]) for a, b in pairs]
 
 
-def _join_sites(places: Places) -> dict[str, list[str]]:
+def _join_sites(places: MergedRestaurants) -> dict[str, list[str]]:
     """Join each crawled site to the one restaurant that has it. Returns a key of each that has it."""
     listed = [place for place in places.all() if not all(map(_is_site, place.keys))]
     branches = {}
@@ -247,7 +254,7 @@ def _join_sites(places: Places) -> dict[str, list[str]]:
     return branches
 
 
-def _namesakes(places: list[Place]) -> Iterator[tuple[str, str]]:
+def _same_name_pairs(places: list[MergedRestaurant]) -> Iterator[tuple[str, str]]:
     """Without coordinates, a name is enough when just one other restaurant has it, at no other address."""
     for group in _grouped(("".join(place.words), place) for place in places).values():
         if len(group) != 2 or all(p.point for p in group) or len({p.site for p in group} - {None}) > 1:

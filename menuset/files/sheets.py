@@ -12,7 +12,7 @@ from menuset.console import say
 from menuset.errors import UserError
 from menuset.files import sheet_formats as formats
 from menuset.files.sheet_formats import Grid
-from menuset.files.text import decode
+from menuset.files.text import decode_text
 
 HEADER_WITHIN = 50  # Rows that hold anything.
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
@@ -30,13 +30,13 @@ class Row:
 class Header:
     line: int
     titles: list[str]
-    places: dict[str, int]  # Of the wanted columns that it has.
+    indexes: dict[str, int]  # Of the wanted columns that it has.
     complete: bool  # It has every required one.
 
     @property
     def fit(self) -> tuple[bool, int, int]:
         """Of two rows that will not do, the wider is the likelier header to name in the error."""
-        return self.complete, len(self.places), 0 if self.complete else sum(map(bool, self.titles))
+        return self.complete, len(self.indexes), 0 if self.complete else sum(map(bool, self.titles))
 
 
 def read_sheet(path: Path, columns: Columns, required: Collection[str] = ()) -> list[Row]:
@@ -64,7 +64,7 @@ def parse_sheet(
     header, grid = _find_table(content, name, titles, needed)
     if header is None:
         return []
-    if missing := [chosen.get(column, column) for column in needed if column not in header.places]:
+    if missing := [chosen.get(column, column) for column in needed if column not in header.indexes]:
         found = ", ".join(filter(None, header.titles))[:300]
         raise MissingColumnError(f"{name} has no column {' or '.join(map(repr, missing))}; it has: {found}")
     return list(_rows(grid, header, columns, name))
@@ -89,7 +89,7 @@ def _find_table(content: bytes, name: str, titles: Columns, needed: list[str]) -
         grids = formats.xlsx_grids(content, name)
     elif content.startswith(b"PAR1"):
         grids = {"": formats.parquet_grid(content, name)}
-    elif re.match(r'\s*(\[\s*)?\{\s*"', text := decode(content, name)):
+    elif re.match(r'\s*(\[\s*)?\{\s*"', text := decode_text(content, name)):
         grids = {"": formats.json_grid(text, name)}
     else:
         return _find_in_text(text, name, titles, needed)
@@ -125,12 +125,12 @@ def _best_header(rows: Iterable[tuple[int, list[str]]], titles: Columns, needed:
     """The first row with the most wanted titles."""
     headers = []
     for line, cells in rows:
-        at = {_plain(cell): place for place, cell in enumerate(cells) if cell}
+        at = {_plain(cell): index for index, cell in enumerate(cells) if cell}
         found = {
             column: [at[title] for title in accepted if title in at] for column, accepted in titles.items()
         }
-        places = {column: matches[0] for column, matches in found.items() if matches}
-        headers.append(Header(line, cells, places, bool(places) and set(needed) <= set(places)))
+        indexes = {column: matches[0] for column, matches in found.items() if matches}
+        headers.append(Header(line, cells, indexes, bool(indexes) and set(needed) <= set(indexes)))
     return max(headers, key=lambda header: header.fit, default=None)
 
 
@@ -140,13 +140,13 @@ def _plain(title: str) -> str:
 
 def _rows(grid: Grid, header: Header, columns: Columns, name: str) -> Iterator[Row]:
     counts = Counter(map(_plain, header.titles))
-    for place in header.places.values():
-        if counts[_plain(header.titles[place])] > 1:
-            raise UserError(f"{name} has two columns called {header.titles[place]!r}; rename one")
+    for index in header.indexes.values():
+        if counts[_plain(header.titles[index])] > 1:
+            raise UserError(f"{name} has two columns called {header.titles[index]!r}; rename one")
     others: dict[str, int] = {}
-    for place, title in enumerate(header.titles):
-        if title and place not in header.places.values():
-            others[f"{title} ({place + 1})" if title in others else title] = place
+    for index, title in enumerate(header.titles):
+        if title and index not in header.indexes.values():
+            others[f"{title} ({index + 1})" if title in others else title] = index
     width = len(header.titles)
     for line, cells in grid:
         if line <= header.line:
@@ -158,5 +158,5 @@ def _rows(grid: Grid, header: Header, columns: Columns, name: str) -> Iterator[R
             )
         if cells != header.titles:  # Files that were joined repeat it.
             cells = cells + [""] * (width - len(cells))
-            wanted = {c: cells[header.places[c]] if c in header.places else "" for c in columns}
+            wanted = {c: cells[header.indexes[c]] if c in header.indexes else "" for c in columns}
             yield Row(line, wanted, {title: str(cells[at]) for title, at in others.items() if cells[at]})

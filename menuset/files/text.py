@@ -11,10 +11,10 @@ ENCODINGS = ["utf-8", "cp1252"]
 
 
 def read_text(path: Path) -> str:
-    return decode(path.read_bytes(), str(path))
+    return decode_text(path.read_bytes(), str(path))
 
 
-def decode(content: bytes, name: str) -> str:
+def decode_text(content: bytes, name: str) -> str:
     text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup if content else ""
     if text is None or "\0" in text:
         raise UserError(f"{name} is not a text file; save it as UTF-8")
