@@ -1,10 +1,15 @@
 """How many edited copies `dedupe` finds and at what cost, and how its search for candidates grows.
 
-Usage: python benchmarks/duplicates.py copies COPIES_PY SEED FOLDER...
+Usage: python benchmarks/duplicates.py copies EDITOR SEED FOLDER...
        python benchmarks/duplicates.py search PHOTOS...
-       python benchmarks/duplicates.py likeness COPIES_PY SEED COUNT FOLDER...
+       python benchmarks/duplicates.py likeness EDITOR SEED COUNT FOLDER...
 
-COPIES_PY makes and scores the edited copies, and each FOLDER holds <dish>/<photo>.
+Each FOLDER holds <dish>/<photo>. EDITOR is a Python script of yours that makes and scores edited copies:
+
+- `EDITOR make OUT FOLDER... --seed N` writes OUT/images/<dish>/<file>, and OUT/truth.csv with each `file`,
+  the `group` that a photo shares with its copy, and the `edit`'s name or "original".
+- `EDITOR score OUT KEPT` prints its score for the files that KEPT lists.
+- Its `EDITS` maps an edit's name to a function of a Pillow image and a `Random`.
 """
 
 import io

@@ -1,6 +1,6 @@
 """Crawl and curate drawn pictures with planted copies, then add 1% more.
 
-Usage: python benchmarks/size.py PHOTOS WORKSPACE [draw|crawl|curate|add]...
+Usage: python benchmarks/size.py COUNT WORKSPACE [draw|crawl|curate|add]...
 The pictures are drawn beforehand, into drawn.sqlite beside WORKSPACE, and served by this process.
 """
 
