@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from random import Random
 
 from crawler.demo.drawing import draw_dish, resized_copy
-from crawler.imports.layout import Entry
+from crawler.imports.layout import PhotoFile
 from menuset.errors import UserError
 from menuset.files.s3 import Location
 
@@ -86,7 +86,7 @@ def drawn_catalog(photos: int | None = None) -> Catalog:
     )
 
 
-def folder_catalog(entries: Iterable[Entry]) -> Catalog:
+def folder_catalog(entries: Iterable[PhotoFile]) -> Catalog:
     """Serves the files' bytes unchanged."""
     paths: dict[str, Location] = {}
     found: dict[str, dict[str, list[tuple[str, str | None]]]] = {}
