@@ -18,12 +18,13 @@ import pandas as pd
 from random_splits import random_splits
 
 from curation.release.reader import Release
-from menuset import paths
+from menuset.workspace import Workspace
 from recognition.audit.finding import NOT_FOOD, WRONG_DISH, find_faults
 from recognition.data.dataset import Dataset
 from recognition.data.embeddings import held_photos, photo_embeddings, to_matrix
 from recognition.encoder import load_encoder
 
+HERE = Workspace()
 SEEDS, MENU_SEEDS = (0, 1, 2), range(5)
 SWAPPED = 0.1
 LABEL = ["dish_id", "dish_name", "name_key", "restaurant_id", "restaurant_name"]
@@ -31,11 +32,11 @@ LABEL = ["dish_id", "dish_name", "name_key", "restaurant_id", "restaurant_name"]
 
 @dataclass(frozen=True)
 class FileShard:
-    photo_ids: list[str]
+    keys: list[str]
     files: dict[str, Path]
 
     def read(self) -> list[bytes]:
-        return [self.files[photo_id].read_bytes() for photo_id in self.photo_ids]
+        return [self.files[photo_id].read_bytes() for photo_id in self.keys]
 
 
 def embed_folder(folder: Path) -> np.ndarray:
@@ -43,7 +44,7 @@ def embed_folder(folder: Path) -> np.ndarray:
     files = {hashlib.sha256(p.read_bytes()).hexdigest(): p for p in folder.rglob("*") if p.is_file()}
     photos = pd.DataFrame({"photo_id": sorted(files), "is_link": False})
     release = SimpleNamespace(photos=photos, shards=lambda ids: [FileShard(ids, files)])
-    return to_matrix(photo_embeddings(cast(Release, release), load_encoder())[0].sort_by("photo_id"))
+    return to_matrix(photo_embeddings(HERE, cast(Release, release), load_encoder())[0].sort_by("photo_id"))
 
 
 def plant(rows: pd.DataFrame, not_food: int, seed: int) -> pd.DataFrame:
@@ -114,7 +115,7 @@ def measure_menus(dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    dataset = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS)
+    dataset = Dataset(HERE, Release(HERE.release))
     rows = held_photos(dataset.release).sort_values("photo_id", ignore_index=True)
     if len(sys.argv) == 1:
         print(f"{len(rows):,} photos.", measure_menus(dataset, rows).round(3), sep="\n")

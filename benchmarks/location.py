@@ -20,13 +20,14 @@ from PIL import Image, ImageDraw, ImageOps
 from crawler.regions.geo import EARTH_RADIUS_M
 from curation.decoding import decode
 from curation.release.reader import Release
-from menuset import paths
+from menuset.workspace import Workspace
 from recognition import Recognizer
 from recognition.data.dataset import Dataset, Photos
 from recognition.data.embeddings import embed_release
 from recognition.encoder.cpu import CpuEncoder
 from recognition.models.training import TrainParams, train_model
 
+HERE = Workspace()
 SPACING_M, ERROR_M = 30, 25
 BINS = 10
 COLLAGES = 8
@@ -46,14 +47,14 @@ def point(east_m: float, north_m: float) -> tuple[float, float]:
 
 def build_street(workspace: Path) -> tuple[Photos, dict[str, int]]:
     """A copy here, with the restaurants in a row, and no test photos for `predict` to use as examples."""
-    whole = Dataset(Release(workspace / paths.RELEASE), workspace / paths.EMBEDDINGS)
-    shutil.copytree(whole.release.folder, paths.RELEASE, ignore=shutil.ignore_patterns("test-*"))
+    whole = Dataset(Workspace(workspace), Release(Workspace(workspace).release))
+    shutil.copytree(whole.release.folder, HERE.release, ignore=shutil.ignore_patterns("test-*"))
     restaurants = whole.release.restaurants.sort_values("name")
     east = {key: number * SPACING_M for number, key in enumerate(restaurants["restaurant_id"])}
     restaurants[["latitude", "longitude"]] = [point(metres, 0) for metres in east.values()]
-    restaurants.to_parquet(paths.RELEASE / "restaurants.parquet")
-    embed_release(release := Release(paths.RELEASE), CpuEncoder(), paths.EMBEDDINGS)
-    train_model(Dataset(release, paths.EMBEDDINGS), TrainParams(model="default", seed=0), paths.MODEL)
+    restaurants.to_parquet(HERE.release / "restaurants.parquet")
+    embed_release(HERE, release := Release(HERE.release), CpuEncoder())
+    train_model(Dataset(HERE, release), TrainParams(model="default", seed=0), HERE.model)
     return whole.photos(whole.scored_rows("test")), east
 
 
@@ -95,7 +96,7 @@ def collage(contents: list[bytes], centres: list[tuple[float, float]], width: fl
 
 def measure_plates(test: Photos, recognizer: Recognizer, random: np.random.Generator) -> None:
     shards = test.shards(test.rows["photo_id"].tolist())
-    contents = {key: c for shard in shards for key, c in zip(shard.photo_ids, shard.read(), strict=True)}
+    contents = {key: c for shard in shards for key, c in zip(shard.keys, shard.read(), strict=True)}
     menus = [rows for _, rows in test.rows.groupby("restaurant_id")]
     found = extra = plates = single = 0
     for n in range(COLLAGES):
@@ -117,7 +118,7 @@ def measure_plates(test: Photos, recognizer: Recognizer, random: np.random.Gener
 def main() -> None:
     figures, cache = [], os.environ.get("MENUSET_CACHE")
     for seed, workspace in enumerate([Path(word).resolve() for word in sys.argv[1:] if word != "--multi"]):
-        os.environ["MENUSET_CACHE"] = str(workspace / paths.CACHE) if cache is None else cache
+        os.environ["MENUSET_CACHE"] = str(workspace / HERE.own_cache) if cache is None else cache
         with TemporaryDirectory() as scratch, chdir(scratch):
             test, east = build_street(workspace)
             figures.append(measure_places(test, east, np.random.default_rng(seed)))

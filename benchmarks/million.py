@@ -18,13 +18,14 @@ from PIL import Image
 
 from curation.release.reader import FORMAT_VERSION, MANIFEST, Release
 from curation.schemas import IMAGE, RELEASE_PHOTOS, RELEASE_TABLES
-from menuset import paths
 from menuset.tables import to_arrow, write_tables
+from menuset.workspace import Workspace
 from recognition.data import embeddings
 from recognition.encoder.base import DIMENSIONS, unit_rows
 from recognition.models.default import Default
 from recognition.models.storage import save_model
 
+HERE = Workspace()
 MENU_SIZE = 50
 
 
@@ -36,30 +37,30 @@ def write_release(count: int, tested: int) -> pd.DataFrame:
     rows = rows.assign(photo_id=numbers.map("{:064x}".format), restaurant_id=places, origin="restaurant")
     rows = rows.assign(restaurant_name=places, split=np.where(numbers % (count // tested), "train", "test"))
     restaurants = pd.DataFrame({"restaurant_id": places.unique(), "name": places.unique()})
-    (paths.RELEASE / "data").mkdir(parents=True)
-    write_tables({"restaurants": restaurants, "menus": rows, "dishes": rows}, RELEASE_TABLES, paths.RELEASE)
+    (HERE.release / "data").mkdir(parents=True)
+    write_tables({"restaurants": restaurants, "menus": rows, "dishes": rows}, RELEASE_TABLES, HERE.release)
     Image.new("RGB", (8, 8)).save(file := io.BytesIO(), "PNG")
     image = pa.scalar({"bytes": file.getvalue(), "path": "photo.png"}, IMAGE)
     for split, part in rows.groupby("split"):
         table = to_arrow(part, RELEASE_PHOTOS).set_column(0, "image", pa.repeat(image, len(part)))
-        pq.write_table(table, paths.RELEASE / "data" / f"{split}-00000.parquet", row_group_size=10_000)
+        pq.write_table(table, HERE.release / "data" / f"{split}-00000.parquet", row_group_size=10_000)
     manifest = {"format_version": FORMAT_VERSION, "demo": True, "split_by": "dish", "empty_splits": None}
-    (paths.RELEASE / MANIFEST).write_text(json.dumps(manifest))
+    (HERE.release / MANIFEST).write_text(json.dumps(manifest))
     return rows
 
 
 def write_embeddings(rows: pd.DataFrame, release_id: str) -> None:
-    paths.EMBEDDINGS.mkdir()
+    HERE.embeddings.mkdir()
     size = embeddings.ROWS_PER_GROUP
     vectors = unit_rows(np.random.default_rng(0).standard_normal((size, DIMENSIONS))).astype(np.float16)
     block = pa.FixedSizeListArray.from_arrays(vectors.ravel(), DIMENSIONS)
     for filename, column in ((embeddings.PHOTOS, "photo_id"), (embeddings.NAMES, "name_key")):
         schema = embeddings.SCHEMA.insert(0, pa.field(column, pa.string()))
-        with pq.ParquetWriter(paths.EMBEDDINGS / filename, schema, use_dictionary=False) as writer:
+        with pq.ParquetWriter(HERE.embeddings / filename, schema, use_dictionary=False) as writer:
             for start in range(0, len(rows), size):
                 keys = pa.array(rows[column][start : start + size], pa.string())
                 writer.write_table(pa.table([keys, block[: len(keys)]], schema=schema))
-    (paths.EMBEDDINGS / embeddings.MANIFEST).write_text(json.dumps({"release": release_id}))
+    (HERE.embeddings / embeddings.MANIFEST).write_text(json.dumps({"release": release_id}))
 
 
 def main() -> None:
@@ -68,9 +69,9 @@ def main() -> None:
     workspace.mkdir()
     with contextlib.chdir(workspace):
         rows = write_release(count, tested)
-        release_id = embeddings.release_id(Release(paths.RELEASE))
+        release_id = embeddings.release_id(Release(HERE.release))
         write_embeddings(rows, release_id)
-        save_model("default", Default(), release_id, paths.MODEL)
+        save_model("default", Default(), release_id, HERE.model)
     print("predict:", timed("recognize", "predict", photo, cwd=workspace), flush=True)
     print("evaluate:", timed("recognize", "evaluate", cwd=workspace))
 

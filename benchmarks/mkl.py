@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from curation.release.reader import Release
-from menuset import paths
+from menuset.workspace import Workspace
 from recognition.baselines.mkl import Mkl
 from recognition.baselines.mkl.classifiers import Classifier, distinct_photos, fit_classifier, tasks
 from recognition.baselines.mkl.descriptors import SIZES
@@ -18,6 +18,7 @@ from recognition.baselines.mkl.words import word_counts
 from recognition.data.dataset import Dataset
 from recognition.models.storage import load_model, trained_on
 
+HERE = Workspace()
 RESAMPLES = 2_000
 
 
@@ -43,8 +44,8 @@ def mean_interval(values: pd.Series, places: pd.Series) -> str:
 
 
 def main() -> None:
-    dataset, model = Dataset(Release(paths.RELEASE), paths.EMBEDDINGS), load_model(paths.MODEL)
-    if not isinstance(model, Mkl) or trained_on(paths.MODEL) != dataset.release_id:
+    dataset, model = Dataset(HERE, Release(HERE.release)), load_model(HERE.model)
+    if not isinstance(model, Mkl) or trained_on(HERE.model) != dataset.release_id:
         raise SystemExit("Run `recognize train` with `train.model: mkl` first.")
     rows, counts = dataset.scored_rows("test"), model.weights["counts"]
     train = chi_squared(counts, counts)

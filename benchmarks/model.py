@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from curation.release.reader import Release
-from menuset import paths
+from menuset.workspace import Workspace
 from recognition.data.dataset import Dataset
 from recognition.evaluation.ranking import log_sum_exp, own_menus
 from recognition.evaluation.scoring import own_menu_scores, rank_photos
@@ -25,14 +25,18 @@ from recognition.models.base import Model
 from recognition.models.default import Default
 from recognition.models.zero_shot import ZeroShot
 
+HERE = Workspace()
+
 
 def split(by: str, seed: int) -> Dataset:
-    release = Release(paths.RELEASE)
+    release = Release(HERE.release)
     photos = release.photos = release.photos[release.photos["split"] != "reference"].copy()
     unit, strata = ("pool_id", [photos]) if by == "dish" else ("picture_group", _dishes(photos))
     for rows in strata:
         photos.loc[rows.index, "split"] = random_splits(rows[unit], seed)
-    return Dataset(release, paths.EMBEDDINGS, audit=Path("no audit"))
+    dataset = Dataset(HERE, release)
+    dataset.audit = Path("no audit")
+    return dataset
 
 
 def _dishes(photos: pd.DataFrame) -> list[pd.DataFrame]:
@@ -40,9 +44,11 @@ def _dishes(photos: pd.DataFrame) -> list[pd.DataFrame]:
 
 
 def with_train(dataset: Dataset, kept: pd.DataFrame) -> Dataset:
-    release, photos = Release(paths.RELEASE), dataset.release.photos
+    release, photos = Release(HERE.release), dataset.release.photos
     release.photos = pd.concat([photos[photos["split"] != "train"], kept])
-    return Dataset(release, paths.EMBEDDINGS, dataset.audit)
+    smaller = Dataset(HERE, release)
+    smaller.audit = dataset.audit
+    return smaller
 
 
 def top1(model: Model, dataset: Dataset, rows: pd.DataFrame) -> float:

@@ -3,6 +3,7 @@
 from crawler.commands import demo, imports, open_data, sites, yelp
 from crawler.errors import explain_failure
 from menuset.console import make_app, printable, run_app, say
+from menuset.workspace import Workspace
 
 app = make_app(
     "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
@@ -23,7 +24,7 @@ def status() -> None:
     from crawler.store.crawl import all_crawls
     from crawler.store.status import describe
 
-    crawls = all_crawls()
+    crawls = all_crawls(Workspace())
     for crawl in crawls:
         print(printable(describe(crawl)))
     if not crawls:
@@ -42,7 +43,7 @@ def collect() -> None:
         if app(arguments, standalone_mode=False):  # Only Ctrl-C returns a status.
             raise KeyboardInterrupt
 
-    collect(run_source)
+    collect(Workspace(), run_source)
 
 
 def main() -> None:

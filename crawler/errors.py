@@ -4,6 +4,7 @@ import sqlite3
 
 from crawler.tasks import LISTINGS, Task, TaskReason
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 __all__ = ["TaskError", "UserError", "explain_failure"]
 
@@ -29,4 +30,4 @@ def explain_failure(error: BaseException) -> str | None:
         error = error.__cause__
     from crawler.store.damage import damage_behind  # Late, so that --help starts without Arrow.
 
-    return damage_behind(error)
+    return damage_behind(Workspace(), error)

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from crawler.errors import explain_failure
 from curation.publishing import commands as sharing
-from menuset import paths
 from menuset.console import make_app, run_app, say
+from menuset.workspace import Workspace
 
+HERE = Workspace()
 app = make_app("Turn the snapshot into a Parquet release.\n\nExample: curate init my-dataset")
 
 STAGE_HELP = {
@@ -21,12 +22,12 @@ STAGE_HELP = {
     "split": "Divide the photos into train, validation and test.",
 }
 RESULTS = {
-    paths.RELEASE: "the Parquet release",
-    paths.REPORTS / "index.html": "what curation did, with pictures",
-    paths.REPORTS / "rejects.parquet": "what was dropped, and why",
-    paths.MODEL: "the model: recognize predict PHOTO --menu FILE",
-    paths.REPORTS / "model.html": "where it is right and wrong, and what the audit found",
-    paths.REPORTS / "metrics.json": "its scores: dvc metrics show, dvc plots show",
+    HERE.release: "the Parquet release",
+    HERE.reports / "index.html": "what curation did, with pictures",
+    HERE.reports / "rejects.parquet": "what was dropped, and why",
+    HERE.model: "the model: recognize predict PHOTO --menu FILE",
+    HERE.reports / "model.html": "where it is right and wrong, and what the audit found",
+    HERE.reports / "metrics.json": "its scores: dvc metrics show, dvc plots show",
 }
 
 
@@ -38,7 +39,7 @@ def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """
     from curation.project.init import init_workspace
 
-    init_workspace(directory)
+    init_workspace(Workspace(directory))
     say(f"The workspace is ready. In {directory.resolve()}, run `crawl folder PHOTOS`, then `dvc repro`.")
 
 
@@ -46,7 +47,7 @@ def _stage_command(stage: str) -> Callable[[], None]:
     def command() -> None:
         from curation.stages.runner import run_stage
 
-        run_stage(stage)
+        run_stage(HERE, stage)
 
     return command
 
@@ -63,7 +64,7 @@ def release() -> None:
     """
     from curation.release.build import build_release
 
-    build_release()
+    build_release(HERE)
 
 
 @app.command()
@@ -74,7 +75,7 @@ def report() -> None:
     """
     from curation.report.build import build_report
 
-    build_report()
+    build_report(HERE)
 
 
 @app.command()
@@ -91,7 +92,7 @@ def decide(
     from curation.decisions.overrides import Decision, add_decisions
 
     add_decisions(Decision(record_id, action, to, note) for record_id in ids)
-    say(f"Added {len(ids):,} to {paths.OVERRIDES}. Run `dvc repro` to apply what it holds.")
+    say(f"Added {len(ids):,} to {HERE.overrides}. Run `dvc repro` to apply what it holds.")
 
 
 app.command(cls=sharing.PublishCommand)(sharing.publish)
@@ -107,7 +108,7 @@ def purge(yes: Annotated[bool, Option("--yes", help="Remove without asking.")] =
     """
     from curation.purging import purge as purging
 
-    purging.purge(yes)
+    purging.purge(HERE, yes)
 
 
 @app.command()
@@ -118,7 +119,7 @@ def repair() -> None:
     """
     from curation.project import repair as repairing
 
-    repairing.repair()
+    repairing.repair(HERE)
 
 
 @app.command()
@@ -129,7 +130,7 @@ def results() -> None:
     """
     from curation.release.reader import Release
 
-    built = Release(paths.RELEASE)
+    built = Release(HERE.release)
     print("Results:")
     for path, description in RESULTS.items():
         if path.exists():
@@ -148,7 +149,7 @@ def fingerprint() -> None:
     """
     from curation.project.fingerprint import write_fingerprints
 
-    write_fingerprints()
+    write_fingerprints(HERE)
 
 
 def main() -> None:

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from menuset.params import Section, load_params
+from menuset.params import Section
+from menuset.workspace import Workspace
 
 _NUMBER = "(0|[1-9][0-9]*)"
 _LABEL = r"[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*"
@@ -40,13 +41,13 @@ class PublishParams(Section):
     url: str | None = Field(pattern=r"^https?://[^\s@]+$")
 
 
-def curation_params() -> dict[str, object]:
+SECTIONS: dict[str, type[Section]] = {"filter": FilterParams, "split": SplitParams, "release": ReleaseParams}
+
+
+def curation_params(workspace: Workspace) -> dict[str, object]:
     """Every parameter that a release is built with, by its dotted name."""
-    sections: dict[str, type[Section]] = {
-        "filter": FilterParams,
-        "split": SplitParams,
-        "release": ReleaseParams,
-    }
     return {
-        f"{name}.{key}": value for name, shape in sections.items() for key, value in load_params(name, shape)
+        f"{name}.{key}": value
+        for name, shape in SECTIONS.items()
+        for key, value in workspace.params(name, shape)
     }

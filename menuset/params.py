@@ -34,10 +34,6 @@ def read_yaml(path: Path) -> Any:
     return content or {}
 
 
-def load_params(key: str, shape: type[T]) -> T:
-    return read_section(Path("params.yaml"), key, shape)
-
-
 def read_section(file: Path, key: str, shape: type[T]) -> T:
     defaults = read_yaml(DEFAULT_PARAMS)
     sections = read_yaml(file) if file.exists() else {}

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from crawler.errors import explain_failure
-from menuset import paths
 from menuset.console import make_app, run_app
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 from recognition.prediction.command import predict
 from recognition.requirements import require_model_extra, require_outside
 
 if TYPE_CHECKING:
     from recognition.data.dataset import Dataset
 
+HERE = Workspace()
 RELEASE_HELP = "A release's folder, such as one you downloaded. It is only read."
 ReleaseOption = Annotated[Path, typer.Option(metavar="PATH", help=RELEASE_HELP)]
 
@@ -22,22 +23,22 @@ app = make_app("Learn to name dishes from a release, and name the dish in a phot
 
 
 @app.command()
-def embed(release: ReleaseOption = paths.RELEASE) -> None:
+def embed(release: ReleaseOption = HERE.release) -> None:
     """Embed the release's photos and dish names with SigLIP 2, on a GPU if there is one.
 
     Example: recognize embed --release ../downloaded
     """
     require_model_extra()
-    require_outside(release)
+    require_outside(HERE, release)
     from curation.release.reader import Release
     from recognition.data.embeddings import embed_release
     from recognition.encoder import load_encoder
 
-    embed_release(Release(release), load_encoder(), paths.EMBEDDINGS)
+    embed_release(HERE, Release(release), load_encoder())
 
 
 @app.command()
-def audit(release: ReleaseOption = paths.RELEASE) -> None:
+def audit(release: ReleaseOption = HERE.release) -> None:
     """List the photos that are not food, or are filed under the wrong dish.
 
     Example: recognize audit
@@ -45,49 +46,47 @@ def audit(release: ReleaseOption = paths.RELEASE) -> None:
     dataset = _dataset(release)
     from recognition.audit.finding import audit_dataset
 
-    audit_dataset(dataset, paths.REPORTS)
+    audit_dataset(dataset, HERE.reports)
 
 
 @app.command()
-def train(release: ReleaseOption = paths.RELEASE) -> None:
+def train(release: ReleaseOption = HERE.release) -> None:
     """Train the model that train.model names in params.yaml.
 
     Example: recognize train
     """
     dataset = _dataset(release)
-    from menuset.params import load_params
     from recognition.models.training import TrainParams, train_model
 
-    train_model(dataset, load_params("train", TrainParams), paths.MODEL)
+    train_model(dataset, HERE.params("train", TrainParams), HERE.model)
 
 
 @app.command()
-def evaluate(release: ReleaseOption = paths.RELEASE) -> None:
+def evaluate(release: ReleaseOption = HERE.release) -> None:
     """Score the model on the test split, into datasets/reports/metrics.json.
 
     Example: recognize evaluate
     """
     dataset = _dataset(release)
-    from menuset.params import load_params
     from recognition.evaluation.scoring import EvaluateParams, evaluate_model
     from recognition.models.storage import load_model, trained_on
     from recognition.report.build import write_model_report
 
     dataset.require_photos()
-    model = load_model(paths.MODEL)
-    if trained_on(paths.MODEL) != dataset.release_id:
+    model = load_model(HERE.model)
+    if trained_on(HERE.model) != dataset.release_id:
         raise UserError(
-            f"{paths.MODEL} was trained on another release, and may have seen these test photos; "
+            f"{HERE.model} was trained on another release, and may have seen these test photos; "
             f"run {dataset.command('train')}"
         )
-    evaluate_model(model, dataset, load_params("evaluate", EvaluateParams), paths.REPORTS)
-    write_model_report(model, dataset, paths.REPORTS)
+    evaluate_model(model, dataset, HERE.params("evaluate", EvaluateParams), HERE.reports)
+    write_model_report(model, dataset, HERE.reports)
 
 
 @app.command()
 def compare(
     models: Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...")] = None,
-    release: ReleaseOption = paths.RELEASE,
+    release: ReleaseOption = HERE.release,
 ) -> None:
     """Train models and score them beside chance, into datasets/reports/compare.json.
 
@@ -96,17 +95,16 @@ def compare(
     Example: recognize compare zero-shot default
     """
     dataset = _dataset(release)
-    from menuset.params import load_params
     from recognition.evaluation.comparison import compare_models
     from recognition.evaluation.scoring import EvaluateParams
     from recognition.models.training import TrainParams
 
-    seeds = load_params("train", TrainParams).seed, load_params("evaluate", EvaluateParams).seed
-    compare_models(models or [], dataset, *seeds, paths.REPORTS)
+    seeds = HERE.params("train", TrainParams).seed, HERE.params("evaluate", EvaluateParams).seed
+    compare_models(models or [], dataset, *seeds, HERE.reports)
 
 
 @app.command()
-def grid(release: ReleaseOption = paths.RELEASE) -> None:
+def grid(release: ReleaseOption = HERE.release) -> None:
     """Search the configurations of the bolanos model, as its paper's Table 2 does.
 
     Example: recognize grid
@@ -114,7 +112,7 @@ def grid(release: ReleaseOption = paths.RELEASE) -> None:
     dataset = _dataset(release)
     from recognition.baselines.bolanos.grid import run_grid
 
-    run_grid(dataset, paths.REPORTS)
+    run_grid(dataset, HERE.reports)
 
 
 app.command()(predict)
@@ -123,7 +121,7 @@ app.command()(predict)
 @app.command()
 def journal(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", exists=True, file_okay=False)],
-    out: Annotated[Path, typer.Option(help="Where to write journal.csv and journal.html.")] = paths.JOURNAL,
+    out: Annotated[Path, typer.Option(help="Where to write journal.csv and journal.html.")] = HERE.journal,
     menu: Annotated[Path | None, typer.Option(metavar="FILE", help="Choose among these dish names.")] = None,
     release: Annotated[Path | None, typer.Option(metavar="PATH", help=RELEASE_HELP)] = None,
 ) -> None:
@@ -134,16 +132,16 @@ def journal(
     require_model_extra()
     from recognition.journal.build import write_journal
 
-    write_journal(folder, out, menu, release)
+    write_journal(HERE, folder, out, menu, release)
 
 
 def _dataset(release: Path) -> "Dataset":
     require_model_extra()
-    require_outside(release)
+    require_outside(HERE, release)
     from curation.release.reader import Release
     from recognition.data.dataset import Dataset
 
-    return Dataset(Release(release), paths.EMBEDDINGS)
+    return Dataset(HERE, Release(release))
 
 
 def main() -> None:

@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 MODEL_EXTRA = (
     "torch",
@@ -28,8 +28,8 @@ def require_model_extra() -> None:
         )
 
 
-def require_outside(release: Path) -> None:
-    if paths.DATASETS.resolve().is_relative_to(release.resolve()) and (release / "release.json").exists():
+def require_outside(workspace: Workspace, release: Path) -> None:
+    if workspace.datasets.resolve().is_relative_to(release.resolve()) and (release / "release.json").exists():
         raise UserError(
-            f"results would go to {paths.DATASETS}/ inside the release; run this from another folder"
+            f"results would go to {workspace.datasets}/ inside the release; run this from another folder"
         )

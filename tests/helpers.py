@@ -12,7 +12,10 @@ from curation.release.build import build_release
 from curation.release.reader import Release
 from curation.stages import STAGES
 from curation.stages.runner import run_stage
-from menuset import paths
+from menuset.workspace import Workspace
+
+# Tests run in a folder of their own.
+HERE = Workspace()
 
 
 def run(*command, check=True, **options):
@@ -52,18 +55,18 @@ def write(path, content):
 
 
 def set_params(**sections):
-    paths.PARAMS.write_text(json.dumps(sections))
+    HERE.params_file.write_text(json.dumps(sections))
 
 
 def crawled():
     """The tables that the workspace's crawls merge into."""
-    return merge(all_crawls())
+    return merge(all_crawls(HERE))
 
 
 def outcomes():
     """How many tasks ended for each reason."""
     counts = {}
-    for crawl in all_crawls():
+    for crawl in all_crawls(HERE):
         for _, _, reason, count in crawl.outcomes():
             if reason:
                 counts[reason] = counts.get(reason, 0) + count
@@ -72,15 +75,15 @@ def outcomes():
 
 def curate():
     """Run every stage up to the release in this process, which is much quicker than through DVC."""
-    collect(lambda arguments: run("crawl", *arguments))
+    collect(HERE, lambda arguments: run("crawl", *arguments))
     for stage in STAGES:
-        run_stage(stage)
-    build_release()
-    return Release(paths.RELEASE)
+        run_stage(HERE, stage)
+    build_release(HERE)
+    return Release(HERE.release)
 
 
 def rejects(kind=None):
-    found = pd.read_parquet(paths.REPORTS / "rejects.parquet")
+    found = pd.read_parquet(HERE.reports / "rejects.parquet")
     return found[found["kind"] == kind] if kind else found
 
 

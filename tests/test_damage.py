@@ -17,12 +17,11 @@ from crawler import cli as crawl_cli
 from crawler.store.locator import crawl_shards
 from curation import cli as curate_cli
 from curation.photos.inspection import inspections
-from menuset import paths
 from menuset.console import run_app
 from recognition import cli as recognize_cli
 from recognition.encoder import cpu
 from recognition.journal import camera_roll as roll
-from tests.helpers import crawled, curate, files_of, picture, run, write, write_photos
+from tests.helpers import HERE, crawled, curate, files_of, picture, run, write, write_photos
 from tests.stand_ins.restaurant import restaurant_site
 
 DAMAGES = {
@@ -50,17 +49,19 @@ def command(monkeypatch, capsys):
 def crawl_folder(workspace, command):
     write_photos("photos", {"cafe/soup": 2})
     assert not command("crawl", "folder", "photos", "--name", "one")
-    return paths.CRAWLS / "one"
+    return HERE.crawls / "one"
 
 
 def stored_photos():
-    return {each for shard in crawl_shards(list(crawled()["photos"]["photo_id"])) for each in shard.read()}
+    return {
+        each for shard in crawl_shards(HERE, list(crawled()["photos"]["photo_id"])) for each in shard.read()
+    }
 
 
 def test_the_cache_computes_again_what_it_cannot_trust(crawl_folder):
     ids = list(crawled()["photos"]["photo_id"])
-    expected = inspections(ids)
-    [path] = paths.CACHE.glob("*/*.parquet")
+    expected = inspections(HERE, ids)
+    [path] = HERE.own_cache.glob("*/*.parquet")
     write(path.with_name("notes.txt"), "mine")
     for damage in (
         *DAMAGES.values(),
@@ -68,7 +69,7 @@ def test_the_cache_computes_again_what_it_cannot_trust(crawl_folder):
         lambda path: path.write_bytes(path.read_bytes()[:60] + b"\1\2\3" + path.read_bytes()[63:]),
     ):
         damage(path)
-        assert inspections(ids) == expected == pq.read_table(path).sort_by("photo_id")
+        assert inspections(HERE, ids) == expected == pq.read_table(path).sort_by("photo_id")
 
 
 def rot(path):
@@ -93,7 +94,7 @@ def test_importing_again_mends_a_pack(crawl_folder, command):
 def test_crawling_again_fetches_only_the_damaged_photo(workspace, serve):
     site = serve(restaurant_site("Olive", {"Soup": 3}))
     run("crawl", "site", site.url, "--delay", 0)
-    originals, [pack] = stored_photos(), paths.CRAWLS.glob("*/*.pack")
+    originals, [pack] = stored_photos(), HERE.crawls.glob("*/*.pack")
     pack.write_bytes(b"?" + pack.read_bytes()[1:])
     site.requests.clear()
     run("crawl", "site", site.url, "--delay", 0)
@@ -113,27 +114,27 @@ def test_a_damaged_database_is_named(crawl_folder, command, damage):
 
 def test_a_damaged_output_is_named_and_built_again(crawl_folder, command):
     curate()
-    built = files_of(paths.RELEASE)
+    built = files_of(HERE.release)
     for path, reader, damage in (
-        (paths.SNAPSHOT / "photos.parquet", "text", "cut"),
-        (paths.SNAPSHOT / "snapshot.json", "text", "empty"),
-        (paths.STAGES / "filter" / "notes.json", "split", "foreign"),
-        (paths.RELEASE / "release.json", "results", "cut"),
+        (HERE.snapshot / "photos.parquet", "text", "cut"),
+        (HERE.snapshot / "snapshot.json", "text", "empty"),
+        (HERE.stages / "filter" / "notes.json", "split", "foreign"),
+        (HERE.release / "release.json", "results", "cut"),
     ):
         DAMAGES[damage](path)
         assert command("curate", reader) == f"error: {path} is damaged; run `curate repair`, then `dvc repro`"
         assert not command("curate", "repair") and not path.exists()
         curate()
-    assert files_of(paths.RELEASE) == built
-    pq.write_table(pa.table({"mine": [1]}), paths.RELEASE / "dishes.parquet")
+    assert files_of(HERE.release) == built
+    pq.write_table(pa.table({"mine": [1]}), HERE.release / "dishes.parquet")
     assert "run `curate repair`, then `dvc repro`" in command("curate", "publish", "../copy")
-    assert not command("curate", "repair") and not (paths.RELEASE / "dishes.parquet").exists()
+    assert not command("curate", "repair") and not (HERE.release / "dishes.parquet").exists()
 
 
 def test_damaged_embeddings_are_named_and_made_again(crawl_folder, command):
     curate()
     assert not command("recognize", "embed")
-    path = paths.EMBEDDINGS / "photos.parquet"
+    path = HERE.embeddings / "photos.parquet"
     sound = path.read_bytes()
     DAMAGES["cut"](path)
     assert f"{path} is damaged; run `curate repair`" in command("recognize", "audit")

@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 from curation.release.reader import Release
-from menuset import paths
-from tests.helpers import curate, picture, run, write
+from tests.helpers import HERE, curate, picture, run, write
 from tests.stand_ins.commons import Commons
 from tests.stand_ins.openverse import Openverse
 from tests.stand_ins.overpass import Overpass, place
@@ -22,7 +21,7 @@ def test_osm_and_web_photos_give_a_release_with_credit(workspace, serve):
     run("crawl", "web-photos", "--base-url", photos.url, "--delay", 0)
     run("dvc", "repro", "release")
 
-    release = Release(paths.RELEASE)
+    release = Release(HERE.release)
     assert site.paths.count("/menu") == 1 and len(release.restaurants) == 2 and len(release.dishes) == 8
     web = release.photos[release.photos["origin"] == "web"]
     assert (

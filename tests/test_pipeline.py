@@ -8,9 +8,8 @@ import pytest
 
 from curation.project.init import PIPELINE
 from curation.release.reader import Release
-from menuset import paths
 from menuset.params import read_yaml
-from tests.helpers import files_of, refusal, run, write, write_photos
+from tests.helpers import HERE, files_of, refusal, run, write, write_photos
 
 
 def repro(*options):
@@ -19,7 +18,7 @@ def repro(*options):
 
 
 def set_param(old, new):
-    paths.PARAMS.write_text(paths.PARAMS.read_text().replace(old, new, 1))
+    HERE.params_file.write_text(HERE.params_file.read_text().replace(old, new, 1))
 
 
 def commit():
@@ -35,7 +34,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     predict = ["recognize", "predict", photos / "cafe/dish 0/0.jpg", "--json"]
 
     assert "few_photos is the default config" in repro()[1]
-    assert all(path.stat().st_nlink > 1 for _, path in Release(paths.RELEASE).photo_files())
+    assert all(path.stat().st_nlink > 1 for _, path in Release(HERE.release).photo_files())
     answer = json.loads(run(*predict, "--menu", write("menu.txt", "pie\nsoup\n")).stdout)
     assert {item["dish"] for item in answer["ranking"]} == {"pie", "soup"}
 
@@ -44,30 +43,30 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     stages, output = repro()
     assert "train" in stages and not stages & {"text", "images", "dedupe"}
     assert "Photos: 0 embedded, 8 from the cache" in output
-    assert 0 <= json.loads((paths.REPORTS / "metrics.json").read_text())["random_menu"]["ranking_loss"] <= 1
+    assert 0 <= json.loads((HERE.reports / "metrics.json").read_text())["random_menu"]["ranking_loss"] <= 1
     assert "top1" in run("dvc", "metrics", "show").stdout
     assert "index.html" in run("dvc", "plots", "show").stdout
 
     commit()
-    crawls = files_of(paths.CRAWLS)
+    crawls = files_of(HERE.crawls)
     output = run("dvc", "exp", "run", "--temp", "-S", "split.seed=2", "embed").output
     assert "runs no source" in output and "Photos: 0 embedded, 8 from the cache" in output
-    assert files_of(paths.CRAWLS) == crawls
+    assert files_of(HERE.crawls) == crawls
 
     # As after `curate publish`, whose pins leave the split stage stale.
-    pins = Release(paths.RELEASE).photos[["dish_id", "split"]]
-    pins.to_csv(paths.PINNED_SPLITS, mode="a", header=False, index=False)
+    pins = Release(HERE.release).photos[["dish_id", "split"]]
+    pins.to_csv(HERE.pinned_splits, mode="a", header=False, index=False)
     run("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
     run("dvc", "push")
     commit()
-    results = [files_of(folder) for folder in (paths.SNAPSHOT, paths.RELEASE, paths.MODEL)]
+    results = [files_of(folder) for folder in (HERE.snapshot, HERE.release, HERE.model)]
     run("git", "clone", ".", tmp_path / "clone")
     monkeypatch.chdir(tmp_path / "clone")
     assert "dvc pull" in refusal("dvc", "repro")
     run("dvc", "pull")
     assert repro()[0] == {"fingerprint", "collect", "filter", "split"}
-    assert [files_of(folder) for folder in (paths.SNAPSHOT, paths.RELEASE, paths.MODEL)] == results
-    assert not paths.CRAWLS.exists()
+    assert [files_of(folder) for folder in (HERE.snapshot, HERE.release, HERE.model)] == results
+    assert not HERE.crawls.exists()
     prediction = run(*predict)
     assert len(json.loads(prediction.stdout)["ranking"]) == 8 and not prediction.stderr
 
@@ -75,9 +74,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
 def test_no_output_is_in_or_around_the_crawls():
     stages = read_yaml(PIPELINE)["stages"].values()
     outputs = [out if isinstance(out, str) else next(iter(out)) for stage in stages for out in stage["outs"]]
-    assert not [
-        out for out in outputs if paths.CRAWLS.is_relative_to(out) or out.startswith(str(paths.CRAWLS))
-    ]
+    assert not [out for out in outputs if HERE.crawls.is_relative_to(out) or out.startswith(str(HERE.crawls))]
 
 
 def test_tests_cannot_look_up_other_hosts():

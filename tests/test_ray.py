@@ -11,34 +11,31 @@ import psutil
 import pytest
 
 from crawler.store import locator
-from curation import photo_work
-from curation.photo_work import cached_results
-from curation.photos import inspection
+from curation.photos import inspection, mapping
 from curation.release.build import build_release
 from curation.stages import STAGES
 from curation.stages.runner import run_stage
-from menuset import paths
 from menuset.compute.ray_tasks import run_tasks
 from menuset.errors import UserError
 from recognition.data.embeddings import name_embeddings, photo_embeddings
 from recognition.encoder.cpu import CpuEncoder
-from tests.helpers import curate, files_of, set_params
+from tests.helpers import HERE, curate, files_of, set_params
 from tests.ray_cluster import running_cluster
 
 
 def rebuilt_release():
-    for folder in (paths.STAGES, paths.RELEASE):
+    for folder in (HERE.stages, HERE.release):
         shutil.rmtree(folder)
     for stage in STAGES:
-        run_stage(stage)
-    build_release()
-    return files_of(paths.RELEASE)
+        run_stage(HERE, stage)
+    build_release(HERE)
+    return files_of(HERE.release)
 
 
 def without_local_photos(ray, function, shards, gpu):
     """`run_tasks`, for workers that see neither the crawls nor the release."""
     shards = list(shards)
-    moves = {path: path.with_suffix(".hidden") for path in (paths.CRAWLS, paths.RELEASE) if path.exists()}
+    moves = {path: path.with_suffix(".hidden") for path in (HERE.crawls, HERE.release) if path.exists()}
     for path, hidden in moves.items():
         path.rename(hidden)
     yield from run_tasks(ray, function, shards, gpu)
@@ -76,9 +73,9 @@ def kill_once_busy(cluster, started):
 def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, tmp_path, monkeypatch):
     monkeypatch.setattr(locator, "SHARD_PHOTOS", 20)
     release = curate()
-    local = files_of(paths.RELEASE)
+    local = files_of(HERE.release)
     few = SimpleNamespace(photos=release.photos.head(3), shards=release.shards)
-    embeddings, _ = photo_embeddings(few, CpuEncoder())
+    embeddings, _ = photo_embeddings(HERE, few, CpuEncoder())
 
     with running_cluster() as cluster:
         set_params(compute={"ray": cluster.address})
@@ -86,19 +83,21 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
         assert rebuilt_release() == local
         # The driver's encoder can embed no photo, so these come from the workers.
         driver = SimpleNamespace(precision="unused")
-        assert photo_embeddings(few, driver) == (embeddings, 3)
-        assert photo_embeddings(few, driver) == (embeddings, 0)
+        assert photo_embeddings(HERE, few, driver) == (embeddings, 3)
+        assert photo_embeddings(HERE, few, driver) == (embeddings, 0)
 
         [shard] = release.shards(few.photos["photo_id"].tolist()[:1])
         with pytest.raises(UserError, match=r"\Athe Ray worker on .* cannot see the workspace.*\Z"):
-            cached_results(inspection.INSPECTION, ["new"], lambda _: [replace(shard, path=tmp_path / "gone")])
+            mapping.map_photos(
+                HERE, inspection.INSPECTION, ["new"], lambda _: [replace(shard, path=tmp_path / "gone")]
+            )
 
         set_params(compute={"ray": cluster.address, "s3": f"{s3.url}/work"})
         monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "s3"))
         with monkeypatch.context() as patch:
-            patch.setattr(photo_work, "run_tasks", without_local_photos)
+            patch.setattr(mapping, "run_tasks", without_local_photos)
             assert rebuilt_release() == local
-            assert photo_embeddings(few, driver) == (embeddings, 3)
+            assert photo_embeddings(HERE, few, driver) == (embeddings, 3)
         assert not s3.client.list_objects_v2(Bucket=s3.name)["KeyCount"]
 
         set_params(compute={"ray": cluster.address, "s3": None})
@@ -113,4 +112,4 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
         assert not task.is_running() or task.status() == psutil.STATUS_ZOMBIE
 
     # The parameters still name the cluster, which is gone.
-    assert name_embeddings(["soup"], CpuEncoder())[1] == 1
+    assert name_embeddings(HERE.cache, ["soup"], CpuEncoder())[1] == 1

@@ -8,8 +8,7 @@ import psutil
 import pytest
 from pandas.testing import assert_frame_equal
 
-from menuset import paths
-from tests.helpers import crawled, outcomes, run, set_params
+from tests.helpers import HERE, crawled, outcomes, run, set_params
 from tests.ray_cluster import running_cluster
 from tests.servers import redirect
 from tests.stand_ins.restaurant import restaurant_site
@@ -38,7 +37,7 @@ def test_a_crawl_on_the_cluster_equals_the_local_one(ray_cluster, workspace, ser
     sites[0].routes["/Pie-1.jpg"] = redirect(private.url + "/a")
 
     def crawl():
-        shutil.rmtree(paths.DATASETS, ignore_errors=True)
+        shutil.rmtree(HERE.datasets, ignore_errors=True)
         for site in sites:
             site.requests.clear()
         run("crawl", "site", *(site.url for site in sites), "--delay", DELAY)

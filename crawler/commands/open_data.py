@@ -18,6 +18,7 @@ from crawler.commands.common import (
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
 from menuset.console import say
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 DEFAULT_RADIUS_M = 1000
 PHOTOS_PER_NAME = 50
@@ -105,10 +106,10 @@ def web_photos(
     services = Services(*urls, contact, DELAY if delay is None else delay)
     pace = DEFAULT_DELAY if delay is None else delay
     options = FetchOptions(pace, concurrency, timeout, limit=limit, allowed_hosts=allow_host)
-    others = [crawl for crawl in chosen_crawls() if crawl.name != (name or WebPhotoSpider.name)]
+    others = [crawl for crawl in chosen_crawls(Workspace()) if crawl.name != (name or WebPhotoSpider.name)]
     if not others:
         raise UserError("there are no dish names yet; crawl some menus first, with `crawl osm` for example")
-    names = wanted_names(others, every_name)
+    names = wanted_names(Workspace(), others, every_name)
     if not names:
         say("No dish name needs more photos. --all asks for every name.")
         return

@@ -26,10 +26,10 @@ from crawler.store.refresh_order import begin_refresh, reopen_next
 from crawler.store.withdrawal import accept, judge_doubts, withdraw
 from crawler.tasks import DOUBTFUL, PHOTO, Task, TaskReason, task_key
 from crawler.urls import host_of, web_url, without_credentials
-from menuset import paths
 from menuset.console import progress, say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
+from menuset.workspace import Workspace
 
 if TYPE_CHECKING:
     from crawler.fetching.remote import Downloaders
@@ -106,11 +106,11 @@ class SourceSpider(Spider):
 
     def _start_downloaders(self) -> "Downloaders | None":
         # params.yaml speaks for the workspace's own crawls. A lookup's lies outside it, and stays here.
-        if not paths.PARAMS.exists() or not self.crawl.folder.is_relative_to(paths.DATASETS):
+        if not Workspace().params_file.exists() or not self.crawl.folder.is_relative_to(Workspace().datasets):
             return None
         from menuset.compute.cluster import connected_ray
 
-        if not connected_ray():
+        if not connected_ray(Workspace()):
             return None
         from crawler.fetching.remote import Downloaders
 

@@ -13,16 +13,15 @@ from crawler.snapshot.manifest import FORMAT_VERSION, MANIFEST, read_manifest, s
 from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from crawler.store.crawl import Crawl, all_crawls
 from crawler.tasks import Status
-from menuset import paths
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder, restore_folder
 from menuset.ids import make_id
-from menuset.params import Section, load_params, read_yaml
+from menuset.params import Section, read_yaml
 from menuset.tables import write_tables
+from menuset.workspace import Workspace
 
 DEMO = "demo"
-LOCK = Path("dvc.lock")
 RECORDED = ("source", "dates", "ignore_robots")
 
 
@@ -30,114 +29,124 @@ class CollectParams(Section):
     exclude: list[str]
 
 
-def collect(run_command: Callable[[list[str]], object]) -> None:
-    commands = [_arguments(source) for source in load_params("sources", list[str])]
-    excluded = set(load_params("collect", CollectParams).exclude)
-    restore_folder(paths.SNAPSHOT)
-    if _borrow_crawls():
+def collect(workspace: Workspace, run_command: Callable[[list[str]], object]) -> None:
+    commands = [_arguments(workspace, source) for source in workspace.params("sources", list[str])]
+    excluded = set(workspace.params("collect", CollectParams).exclude)
+    restore_folder(workspace.snapshot)
+    if _borrow_crawls(workspace):
         say("This experiment reads the crawls of the workspace that started it, and runs no source.")
         commands = []
-    _require_pulled()
-    previous = read_manifest() if (paths.SNAPSHOT / MANIFEST).exists() else {"crawls": [], "excluded": []}
-    if _keep_snapshot(previous, excluded, bool(commands)):
-        say(f"There are no crawls under {paths.CRAWLS}, so the snapshot stays as it is.")
+    _require_pulled(workspace)
+    previous = (
+        read_manifest(workspace)
+        if (workspace.snapshot / MANIFEST).exists()
+        else {"crawls": [], "excluded": []}
+    )
+    if _keep_snapshot(workspace, previous, excluded, bool(commands)):
+        say(f"There are no crawls under {workspace.crawls}, so the snapshot stays as it is.")
         return
 
     for arguments in commands:
         run_command(arguments)
-    _require_results(excluded)
-    if not commands and all(_is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls()):
+    _require_results(workspace, excluded)
+    if not commands and all(
+        _is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls(workspace)
+    ):
         say("No crawl and no `sources` in params.yaml, so this crawls the built-in demo site.")
         run_command([DEMO])
 
-    crawls = all_crawls()
+    crawls = all_crawls(workspace)
     known = {crawl.name for crawl in crawls} | {
         *previous["excluded"],
         *(c["name"] for c in previous["crawls"]),
     }
     if unknown := excluded - known:
         raise UserError(f"collect.exclude names no crawl: {', '.join(sorted(unknown))}. See `crawl status`")
-    if not (chosen := chosen_crawls()):
+    if not (chosen := chosen_crawls(workspace)):
         raise UserError("no crawl holds anything, once collect.exclude is applied. See `crawl status`")
-    _write(chosen, excluded)
+    _write(workspace, chosen, excluded)
 
 
-def collect_as_crawled() -> None:
+def collect_as_crawled(workspace: Workspace) -> None:
     """Write the snapshot again, and run no source."""
-    _write(chosen_crawls(), set(load_params("collect", CollectParams).exclude))
+    _write(workspace, chosen_crawls(workspace), set(workspace.params("collect", CollectParams).exclude))
 
 
-def chosen_crawls() -> list[Crawl]:
+def chosen_crawls(workspace: Workspace) -> list[Crawl]:
     """The crawls that the snapshot is made of."""
-    excluded = load_params("collect", CollectParams).exclude
-    return [crawl for crawl in _without_demo(all_crawls()) if crawl.name not in excluded]
+    excluded = workspace.params("collect", CollectParams).exclude
+    return [crawl for crawl in _without_demo(all_crawls(workspace)) if crawl.name not in excluded]
 
 
-def outdated_snapshot() -> str | None:
+def outdated_snapshot(workspace: Workspace) -> str | None:
     """What has changed since `collect` ran, if anything. A clone has no crawls to compare with."""
     from crawler.snapshot.merging import merge
 
-    manifest = read_manifest()
-    if set(manifest["excluded"]) != set(load_params("collect", CollectParams).exclude):
-        return f"collect.exclude in {paths.PARAMS}"
-    if manifest.get("sources", _sources_hash()) != _sources_hash():
-        return f"sources in {paths.PARAMS}"
-    if not (crawls := chosen_crawls()):
+    manifest = read_manifest(workspace)
+    if set(manifest["excluded"]) != set(workspace.params("collect", CollectParams).exclude):
+        return f"collect.exclude in {workspace.params_file}"
+    if manifest.get("sources", _sources_hash(workspace)) != _sources_hash(workspace):
+        return f"sources in {workspace.params_file}"
+    if not (crawls := chosen_crawls(workspace)):
         return None
     with TemporaryDirectory() as scratch:
         write_tables(merge(crawls), SNAPSHOT_SCHEMAS, Path(scratch))
-        return None if snapshot_hash(Path(scratch)) == snapshot_hash(paths.SNAPSHOT) else "the crawls"
+        return None if snapshot_hash(Path(scratch)) == snapshot_hash(workspace.snapshot) else "the crawls"
 
 
-def _sources_hash() -> str:
+def _sources_hash(workspace: Workspace) -> str:
     """A hash, since a command can hold a password."""
-    return make_id(*load_params("sources", list[str]))
+    return make_id(*workspace.params("sources", list[str]))
 
 
-def _arguments(source: str) -> list[str]:
+def _arguments(workspace: Workspace, source: str) -> list[str]:
     try:
         words = shlex.split(source)
     except ValueError as error:
-        raise UserError(f"{paths.PARAMS}: sources: {error} in {source!r}") from error
+        raise UserError(f"{workspace.params_file}: sources: {error} in {source!r}") from error
     words = words[1:] if words[:1] == ["crawl"] else words
     if not words or words[0] == "collect":
-        raise UserError(f"{paths.PARAMS}: sources: {source!r} is not a source")
+        raise UserError(f"{workspace.params_file}: sources: {source!r} is not a source")
     return words
 
 
-def _borrow_crawls() -> bool:
+def _borrow_crawls(workspace: Workspace) -> bool:
     """`dvc exp run --temp` and `--queue` work in a copy that lacks whatever DVC and git do not track."""
-    if "DVC_EXP_BASELINE_REV" not in os.environ or paths.CRAWLS.exists():
+    if "DVC_EXP_BASELINE_REV" not in os.environ or workspace.crawls.exists():
         return False
-    for folder in (paths.CRAWLS, paths.CACHE):
-        original = Path(os.environ.get("DVC_ROOT", "."), folder)
+    for folder in (workspace.crawls, workspace.own_cache):
+        original = Path(os.environ.get("DVC_ROOT", "."), folder.relative_to(workspace.root))
         if original.is_dir() and not folder.exists():
             folder.parent.mkdir(exist_ok=True)
             folder.symlink_to(original)
-    return paths.CRAWLS.exists()
+    return workspace.crawls.exists()
 
 
-def _require_pulled() -> None:
+def _require_pulled(workspace: Workspace) -> None:
     """A clone has nothing before `dvc pull`. Crawling then would replace the data that dvc.lock records."""
-    if (paths.SNAPSHOT / MANIFEST).exists() or not all(crawl.is_empty() for crawl in all_crawls()):
+    if (workspace.snapshot / MANIFEST).exists() or not all(
+        crawl.is_empty() for crawl in all_crawls(workspace)
+    ):
         return
-    if LOCK.exists() and "collect" in read_yaml(LOCK).get("stages", {}):
+    if workspace.dvc_lock.exists() and "collect" in read_yaml(workspace.dvc_lock).get("stages", {}):
         raise UserError(
-            f"{LOCK} records a snapshot that is not here. "
-            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {LOCK} to start anew"
+            f"{workspace.dvc_lock} records a snapshot that is not here. "
+            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {workspace.dvc_lock} to start anew"
         )
 
 
-def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bool) -> bool:
+def _keep_snapshot(
+    workspace: Workspace, previous: dict[str, Any], excluded: set[str], has_sources: bool
+) -> bool:
     """After `dvc pull`, the snapshot is here and its crawls are not."""
-    present = {crawl.name for crawl in all_crawls() if not crawl.is_empty()}
+    present = {crawl.name for crawl in all_crawls(workspace) if not crawl.is_empty()}
     listed = {crawl["name"] for crawl in previous["crawls"]}
     real = {crawl["name"] for crawl in previous["crawls"] if crawl["source"] != DEMO}
     if not present and listed and not listed & excluded and (real or not has_sources):
         return True
     if lost := real - present - excluded:
         raise UserError(
-            f"the snapshot holds crawls that are not under {paths.CRAWLS}: {', '.join(sorted(lost))}. "
+            f"the snapshot holds crawls that are not under {workspace.crawls}: {', '.join(sorted(lost))}. "
             "Restore them, or list them in collect.exclude to go on without them"
         )
     if not present and real and not has_sources:
@@ -145,9 +154,9 @@ def _keep_snapshot(previous: dict[str, Any], excluded: set[str], has_sources: bo
     return False
 
 
-def _require_results(excluded: set[str]) -> None:
+def _require_results(workspace: Workspace, excluded: set[str]) -> None:
     """The demo is for a workspace where nothing was tried. It must not stand in for a crawl that failed."""
-    own = [c for c in all_crawls() if c.info("source") not in (DEMO, "web-photos")]
+    own = [c for c in all_crawls(workspace) if c.info("source") not in (DEMO, "web-photos")]
     failed = [crawl for crawl in own if crawl.name not in excluded]
     if failed and all(crawl.is_empty() for crawl in own):
         causes = "; ".join(f"{crawl.name} ({_why_empty(crawl)})" for crawl in failed)
@@ -176,7 +185,7 @@ def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
     return [crawl for crawl in crawls if not (has_own_demo and crawl.name == DEMO)]
 
 
-def _write(crawls: list[Crawl], excluded: set[str]) -> None:
+def _write(workspace: Workspace, crawls: list[Crawl], excluded: set[str]) -> None:
     from crawler.snapshot.merging import (
         merge,  # Late, since every stage imports this module for the manifest.
     )
@@ -187,9 +196,9 @@ def _write(crawls: list[Crawl], excluded: set[str]) -> None:
         "demo": any(crawl.info("drawn", False) for crawl in crawls),
         "crawls": [{"name": crawl.name} | {key: crawl.info(key) for key in RECORDED} for crawl in crawls],
         "excluded": sorted(excluded),
-        "sources": _sources_hash(),
+        "sources": _sources_hash(workspace),
     }
-    with atomic_folder(paths.SNAPSHOT) as folder:
+    with atomic_folder(workspace.snapshot) as folder:
         write_tables(tables, SNAPSHOT_SCHEMAS, folder)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     counts = ", ".join(f"{len(tables[name]):,} {name}" for name in ("restaurants", "dishes", "photos"))

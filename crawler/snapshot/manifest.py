@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 FORMAT_VERSION = 2
 MANIFEST = "snapshot.json"
 
 
-def read_manifest() -> dict[str, Any]:
-    if not (paths.SNAPSHOT / MANIFEST).exists():
+def read_manifest(workspace: Workspace) -> dict[str, Any]:
+    if not (workspace.snapshot / MANIFEST).exists():
         raise UserError("there is no snapshot yet; run `dvc repro`, or `crawl collect`")
-    manifest = json.loads((paths.SNAPSHOT / MANIFEST).read_bytes())
+    manifest = json.loads((workspace.snapshot / MANIFEST).read_bytes())
     if manifest["format_version"] > FORMAT_VERSION:
-        raise UserError(f"{paths.SNAPSHOT} was written by a newer menuset; upgrade to read it")
+        raise UserError(f"{workspace.snapshot} was written by a newer menuset; upgrade to read it")
     return manifest
 
 

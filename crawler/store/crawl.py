@@ -23,9 +23,9 @@ from crawler.store.packs import PackRange, PackWriter, photo_id_of, read_packed_
 from crawler.store.purge_filter import PurgeFilter
 from crawler.store.replacing import IDENTITY, replace_records
 from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Status, Task, TaskReason, today
-from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
+from menuset.workspace import Workspace
 
 FORMAT_VERSION = 2
 DATABASE = "crawl.sqlite"
@@ -337,8 +337,8 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def all_crawls() -> list[Crawl]:
-    return [Crawl(path.parent) for path in sorted(paths.CRAWLS.glob(f"*/{DATABASE}"))]
+def all_crawls(workspace: Workspace) -> list[Crawl]:
+    return [Crawl(path.parent) for path in sorted(workspace.crawls.glob(f"*/{DATABASE}"))]
 
 
 def crawl_name(*words: str) -> str:
@@ -347,10 +347,10 @@ def crawl_name(*words: str) -> str:
 
 
 @contextmanager
-def open_crawl(name: str, source: str, parent: Path = paths.CRAWLS) -> Iterator[CrawlWriter]:
+def open_crawl(name: str, source: str, parent: Path | None = None) -> Iterator[CrawlWriter]:
     if not re.fullmatch(r"\w[\w.-]{0,79}", name):
         raise UserError(f"{name!r} cannot name a crawl; use up to 80 letters, digits, dots and dashes")
-    folder = parent / name
+    folder = (parent or Workspace().crawls) / name
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", blocking=False):

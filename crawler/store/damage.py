@@ -11,27 +11,27 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from crawler.store.crawl import DATABASE
-from menuset import paths
+from menuset.workspace import Workspace
 
-OUTPUTS = (paths.SNAPSHOT, paths.STAGES, paths.EMBEDDINGS, paths.MODEL, paths.REPORTS, paths.RELEASE)
-RELEASE_SUMS = paths.RELEASE / "SHA256SUMS"
 REMEDY = "run `curate repair`, then `dvc repro`"
 
 
-def damage_behind(error: BaseException) -> str | None:
+def damage_behind(workspace: Workspace, error: BaseException) -> str | None:
     """One line with the remedy, if the workspace has a file that cannot be read."""
     if isinstance(error, sqlite3.DatabaseError):
         databases = (
-            path for root in (paths.CRAWLS, paths.REBUILDS) for path in sorted(root.glob(f"*/{DATABASE}"))
+            path
+            for root in (workspace.crawls, workspace.rebuilds)
+            for path in sorted(root.glob(f"*/{DATABASE}"))
         )
         return next(filter(None, map(database_damage, databases)), None)
     if isinstance(error, FileNotFoundError):
         missing = Path(error.filename or str(error))
-        is_output = any(map(missing.is_relative_to, OUTPUTS))
+        is_output = any(map(missing.is_relative_to, _outputs(workspace)))
         return f"{missing} is missing; run `dvc repro`" if is_output else None
     if isinstance(error, OSError) and error.errno:  # The system's own. Arrow's have no number.
         return None
-    return next((f"{path} is damaged; {REMEDY}" for path in unreadable_outputs()), None)
+    return next((f"{path} is damaged; {REMEDY}" for path in unreadable_outputs(workspace)), None)
 
 
 def database_damage(path: Path) -> str | None:
@@ -51,15 +51,21 @@ def database_damage(path: Path) -> str | None:
     )
 
 
-def output_files() -> Iterator[Path]:
-    for folder in OUTPUTS:
+def _outputs(workspace: Workspace) -> tuple[Path, ...]:
+    built = workspace.snapshot, workspace.stages, workspace.embeddings
+    return *built, workspace.model, workspace.reports, workspace.release
+
+
+def output_files(workspace: Workspace) -> Iterator[Path]:
+    for folder in _outputs(workspace):
         yield from (path for path in sorted(folder.rglob("[!.]*")) if path.is_file())
 
 
-def unreadable_outputs() -> Iterator[Path]:
-    sums = RELEASE_SUMS.read_text("utf-8", "replace").splitlines() if RELEASE_SUMS.is_file() else []
-    stated = {paths.RELEASE / line[66:]: line[:64] for line in sums}
-    for path in output_files():
+def unreadable_outputs(workspace: Workspace) -> Iterator[Path]:
+    listing = workspace.release / "SHA256SUMS"
+    sums = listing.read_text("utf-8", "replace").splitlines() if listing.is_file() else []
+    stated = {workspace.release / line[66:]: line[:64] for line in sums}
+    for path in output_files(workspace):
         try:
             if path in stated:
                 with path.open("rb") as file:

@@ -5,23 +5,23 @@ from pathlib import Path
 
 from crawler.store.crawl import all_crawls
 from crawler.store.packs import PackRange, PackShard
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 SHARD_PHOTOS = 100
 SHARD_BYTES = 64 << 20
 
 
 class PhotoLocator:
-    def __init__(self, photo_ids: Collection[str]) -> None:
+    def __init__(self, workspace: Workspace, photo_ids: Collection[str]) -> None:
         wanted = sorted(set(photo_ids))
         self.places: dict[str, tuple[Path, PackRange]] = {}
-        for crawl in all_crawls():
+        for crawl in all_crawls(workspace):
             folder = crawl.folder.resolve()
             self.places |= {key: (folder, place) for key, place in crawl.places_of(wanted)}
         if missing := len(wanted) - len(self.places):
             raise UserError(
-                f"{missing:,} photos of the snapshot are in no crawl under {paths.CRAWLS}. "
+                f"{missing:,} photos of the snapshot are in no crawl under {workspace.crawls}. "
                 "Restore the crawls from a backup; `dvc checkout` brings back the last results"
             )
 
@@ -29,17 +29,17 @@ class PhotoLocator:
         """These photos in order, cut into shards of bounded size."""
         shard, size = PackShard([], []), 0
         for photo_id in photo_ids:
-            shard.photo_ids.append(photo_id)
+            shard.keys.append(photo_id)
             shard.places.append(self.places[photo_id])
             size += self.places[photo_id][1].size
-            if len(shard.photo_ids) == SHARD_PHOTOS or size >= SHARD_BYTES:
+            if len(shard.keys) == SHARD_PHOTOS or size >= SHARD_BYTES:
                 yield shard
                 shard, size = PackShard([], []), 0
-        if shard.photo_ids:
+        if shard.keys:
             yield shard
 
 
-def crawl_shards(photo_ids: list[str]) -> Iterator[PackShard]:
+def crawl_shards(workspace: Workspace, photo_ids: list[str]) -> Iterator[PackShard]:
     """These photos, in the order in which they lie on disk."""
-    locator = PhotoLocator(photo_ids)
+    locator = PhotoLocator(workspace, photo_ids)
     return locator.shards(sorted(photo_ids, key=locator.places.__getitem__))

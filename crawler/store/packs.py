@@ -62,7 +62,7 @@ class PackWriter:
 class PackShard:
     """Some photos' places in crawls."""
 
-    photo_ids: list[str]
+    keys: list[str]
     places: list[tuple[Path, PackRange]]
 
     @property
@@ -82,7 +82,7 @@ class PackShard:
                 for offset, size, number in sorted(wanted):
                     file.seek(offset)
                     contents[number] = file.read(size)
-                    if photo_id_of(contents[number]) != self.photo_ids[number]:
+                    if photo_id_of(contents[number]) != self.keys[number]:
                         raise _damaged(path, "damaged")
         return contents
 

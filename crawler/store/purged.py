@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from crawler.tasks import Task
-from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 
 FORMAT_VERSION = 1
 # A record's kind and its fields.
@@ -30,20 +30,20 @@ class Purged:
         return any(vars(self).values())
 
     @classmethod
-    def read(cls) -> "Purged":
-        if not paths.PURGED.exists():
+    def read(cls, workspace: Workspace) -> "Purged":
+        if not workspace.purged.exists():
             return cls()
         try:
-            stored = json.loads(paths.PURGED.read_bytes())
+            stored = json.loads(workspace.purged.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
-                raise UserError(f"{paths.PURGED} was written by a newer menuset; upgrade to read it")
+                raise UserError(f"{workspace.purged} was written by a newer menuset; upgrade to read it")
             return cls(**{name: set(stored[name]) for name in vars(cls())})
         except (ValueError, LookupError, TypeError) as error:
-            raise UserError(f"{paths.PURGED} is damaged; restore it from git or a backup") from error
+            raise UserError(f"{workspace.purged} is damaged; restore it from git or a backup") from error
 
-    def write(self) -> None:
+    def write(self, workspace: Workspace) -> None:
         stored = {"format_version": FORMAT_VERSION, **vars(self)}
-        with atomic_file(paths.PURGED) as scratch:
+        with atomic_file(workspace.purged) as scratch:
             scratch.write_text(json.dumps(stored, indent=1, default=sorted) + "\n")
 
     def has_task(self, task: Task) -> bool:

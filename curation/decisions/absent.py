@@ -7,6 +7,7 @@ import numpy as np
 from crawler.store.crawl import all_crawls
 from curation.duplicates.hamming_search import close_meetings
 from curation.photos.inspection import inspections
+from menuset.workspace import Workspace
 
 # Of 64 bits. A resized or recompressed copy is this near, and a crop or a mirror image is not.
 SAME_HASH_DISTANCE = 4
@@ -14,14 +15,14 @@ SAME_HASH_DISTANCE = 4
 MOST_COMPARISONS = 10**9
 
 
-def still_held(photo_ids: Collection[str]) -> set[str]:
+def still_held(workspace: Workspace, photo_ids: Collection[str]) -> set[str]:
     """Those that a crawl holds and that decode, and so can be compared pixel by pixel."""
     held = {
         photo_id
-        for crawl in (all_crawls() if photo_ids else ())
+        for crawl in (all_crawls(workspace) if photo_ids else ())
         for photo_id, _ in crawl.places_of(photo_ids)
     }
-    found = inspections(held).select(["photo_id", "reason"]).to_pylist() if held else []
+    found = inspections(workspace, held).select(["photo_id", "reason"]).to_pylist() if held else []
     return {photo["photo_id"] for photo in found if photo["reason"] is None}
 
 

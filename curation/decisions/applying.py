@@ -24,8 +24,8 @@ MOST_MENTIONED = 5
 
 
 def apply_decisions(batch: Batch, decisions: Collection[Decision]) -> None:
-    memory = Memory.read()
-    plan = Plan(batch, Resolver(batch.tables, memory))
+    memory = Memory.read(batch.workspace)
+    plan = Plan(batch, Resolver(batch.workspace, batch.tables, memory))
     for decision in sorted(decisions, key=lambda decision: decision.action != "rename"):
         try:
             plan.add(decision)
@@ -44,7 +44,7 @@ def apply_decisions(batch: Batch, decisions: Collection[Decision]) -> None:
         for key, binding in memory.bindings.items()
         if key in plan.resolver.used or key.startswith(("takedown ", "pin "))
     }
-    memory.write()
+    memory.write(batch.workspace)
 
 
 class Plan:

@@ -2,12 +2,13 @@
 
 from curation.decisions.memory import Binding, Memory
 from curation.decisions.overrides import read_decisions
+from menuset.workspace import Workspace
 
 
-def confirmed_photos() -> set[str]:
+def confirmed_photos(workspace: Workspace) -> set[str]:
     """The ids and sources of the photos whose label the user has confirmed or corrected."""
-    bindings, names = Memory.read().bindings, set()
-    for decision in read_decisions():
+    bindings, names = Memory.read(workspace).bindings, set()
+    for decision in read_decisions(workspace):
         if decision.action in ("keep", "move"):
             binding = bindings.get(f"{decision.action} {decision.id}", Binding())
             names |= {decision.id.partition("@")[0], decision.id, *(each.id for each in binding.subjects)}

@@ -8,7 +8,6 @@ from crawler.names import name_key
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch, mapped
-from menuset import paths
 from menuset.errors import UserError
 from menuset.ids import make_id
 
@@ -82,7 +81,7 @@ def _followed(into: Mapping[str, str]) -> dict[str, str]:
         while into.get(path[-1], path[-1]) != path[-1]:
             if into[path[-1]] in path:
                 raise UserError(
-                    f"{paths.OVERRIDES} merges {' into '.join(path)} and back; remove one of the rows"
+                    f"overrides.csv merges {' into '.join(path)} and back; remove one of the rows"
                 )
             path.append(into[path[-1]])
         if len(path) > 1:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from menuset import paths
 from menuset.files.atomic import atomic_file
 from menuset.files.sheets import Columns, Row, escape_formula, read_sheet
+from menuset.workspace import Workspace
 
 HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
 Cells = Mapping[str, str]
@@ -28,7 +28,7 @@ def read_rows(path: Path, columns: Columns, required: Sequence[str]) -> list[Row
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Programs take turns with a file, so that none writes over another's rows."""
-    folder = path.parent / paths.DATASETS
+    folder = Workspace(path.parent).datasets
     folder.mkdir(exist_ok=True)
     with FileLock(folder / f".{path.name}.lock"):
         yield

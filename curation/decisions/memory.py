@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from curation.decisions.catalog import Subject
-from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
+from menuset.workspace import Workspace
 
 FORMAT_VERSION = 1
 
@@ -27,13 +27,13 @@ class Memory:
     spared: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def read(cls) -> "Memory":
-        if not paths.DECISIONS.exists():
+    def read(cls, workspace: Workspace) -> "Memory":
+        if not workspace.decisions.exists():
             return cls()
         try:
-            stored = json.loads(paths.DECISIONS.read_bytes())
+            stored = json.loads(workspace.decisions.read_bytes())
             if stored["format_version"] > FORMAT_VERSION:
-                raise UserError(f"{paths.DECISIONS} was written by a newer menuset; upgrade to read it")
+                raise UserError(f"{workspace.decisions} was written by a newer menuset; upgrade to read it")
             bindings = {
                 key: Binding([_subject(each) for each in found["subjects"]], set(found["pictures"]))
                 for key, found in stored["bindings"].items()
@@ -41,13 +41,13 @@ class Memory:
             return cls(bindings, stored["copies"], stored["hashes"], stored["spared"])
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise UserError(
-                f"{paths.DECISIONS} is damaged ({error!r}); restore it from git or a backup"
+                f"{workspace.decisions} is damaged ({error!r}); restore it from git or a backup"
             ) from error
 
-    def write(self) -> None:
-        if self.bindings or paths.DECISIONS.exists():
+    def write(self, workspace: Workspace) -> None:
+        if self.bindings or workspace.decisions.exists():
             stored = {"format_version": FORMAT_VERSION, **asdict(self)}
-            with atomic_file(paths.DECISIONS) as scratch:
+            with atomic_file(workspace.decisions) as scratch:
                 scratch.write_text(json.dumps(stored, indent=1, sort_keys=True, default=sorted) + "\n")
 
 

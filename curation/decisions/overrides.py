@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from curation.decisions.files import Cells, add_rows, normal_id, read_rows
-from menuset import paths
 from menuset.errors import UserError
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 
 CORRECTIONS = ("move", "rename", "merge")
 ACTIONS = ("keep", "drop", "takedown", *CORRECTIONS)
@@ -31,7 +31,7 @@ class Decision:
 
     @property
     def where(self) -> str:
-        return f"{paths.OVERRIDES}, line {self.line}" if self.line else "the decision"
+        return f"overrides.csv, line {self.line}" if self.line else "the decision"
 
     @property
     def topic(self) -> tuple[str, str]:
@@ -39,10 +39,10 @@ class Decision:
         return self.id, "keep" if self.action == "drop" else self.action
 
 
-def read_decisions(path: Path = paths.OVERRIDES) -> list[Decision]:
+def read_decisions(workspace: Workspace) -> list[Decision]:
     """Of two corrections of one kind to one id, the later holds."""
     found: dict[tuple[str, str], Decision] = {}
-    rows = read_rows(path, COLUMNS, REQUIRED)
+    rows = read_rows(workspace.overrides, COLUMNS, REQUIRED)
     decisions = [_checked(Decision(**row.cells, line=row.line)) for row in rows]
     taken = {decision.id for decision in decisions if decision.action == "takedown"}
     for decision in decisions:
@@ -52,7 +52,7 @@ def read_decisions(path: Path = paths.OVERRIDES) -> list[Decision]:
     return list(found.values())
 
 
-def add_decisions(decisions: Iterable[Decision], workspace: Path = Path()) -> None:
+def add_decisions(decisions: Iterable[Decision], workspace: str | Path = ".") -> None:
     """Add rows to overrides.csv, all or none. Each replaces an earlier one that it contradicts."""
     new = {decision.topic: decision for decision in map(_checked, decisions)}
 
@@ -60,13 +60,13 @@ def add_decisions(decisions: Iterable[Decision], workspace: Path = Path()) -> No
         return Decision(normal_id(cells["id"]), _plain(cells["action"])).topic in new
 
     rows = [{column: getattr(decision, column) for column in COLUMNS} for decision in new.values()]
-    add_rows(workspace / paths.OVERRIDES, COLUMNS, REQUIRED, rows, is_outdated)
+    add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated)
 
 
-def add_missing_columns(workspace: Path) -> None:
+def add_missing_columns(workspace: Workspace) -> None:
     """A file that still has the header of format 1 gets `to`, so that the audit's lines can be pasted in."""
-    if (workspace / paths.OVERRIDES).read_bytes().splitlines()[:1] == [b"id,action,note"]:
-        add_decisions([], workspace)
+    if workspace.overrides.read_bytes().splitlines()[:1] == [b"id,action,note"]:
+        add_decisions([], workspace.root)
 
 
 def decisions_hash(decisions: Iterable[Decision]) -> str:

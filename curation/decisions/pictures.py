@@ -20,20 +20,22 @@ WouldMerge = Callable[[str, str, int, int], bool]
 
 class DecidedPictures:
     def __init__(self, batch: Batch) -> None:
-        self.batch, self.memory = batch, Memory.read()
+        self.batch, self.memory = batch, Memory.read(batch.workspace)
+        self.workspace = batch.workspace
         self.taken = set(batch.notes.pop("taken", ()))
         self.of_taken_dishes = batch.notes.pop("of_taken_dishes", [])
         self.beside_taken_dishes = batch.notes.pop("beside_taken_dishes", [])
         self.of_dropped_dishes = batch.notes.pop("of_dropped_dishes", [])
         self.moved_from = batch.notes.pop("moved_from", [])
         bindings = self.memory.bindings
-        pinned = {*filter(PHOTO_ID.fullmatch, read_pins())}.union(
+        pinned = {*filter(PHOTO_ID.fullmatch, read_pins(batch.workspace))}.union(
             *(binding.pictures for key, binding in bindings.items() if key.startswith("pin "))
         )
         self.absent_pinned = pinned - set(batch.photos["photo_id"].tolist())
         # To be compared with the tables' photos, though they are in none of the rows.
         self.absent = still_held(
-            {*self.taken, *self.absent_pinned, *(photo for photo, _ in self.of_dropped_dishes)}
+            batch.workspace,
+            {*self.taken, *self.absent_pinned, *(photo for photo, _ in self.of_dropped_dishes)},
         )
 
     def take_down(self, pictures: Pictures, would_merge: WouldMerge) -> None:
@@ -42,7 +44,9 @@ class DecidedPictures:
             return
         batch, memory = self.batch, self.memory
         variants = self._variants(pictures, would_merge)
-        found = copies_of(self.taken.union(*variants.values()) & pictures.hashes.keys(), pictures)
+        found = copies_of(
+            self.workspace, self.taken.union(*variants.values()) & pictures.hashes.keys(), pictures
+        )
         for (_, shared), photos in variants.items():
             found[shared] = found[shared].union(*(found[photo] for photo in photos))
         for photo in self.taken:
@@ -61,7 +65,7 @@ class DecidedPictures:
                 memory.spared[photo] = sorted(others.union(memory.spared.get(photo, ())))
             else:
                 self._add_copies(photo, others - set(memory.spared.get(photo, ())), gone)
-        memory.write()
+        memory.write(self.workspace)
         batch.reject_where("photos", batch.photos["photo_id"].isin(list(gone)), Reason.TAKEDOWN)
         batch.reject_where(
             "dishes", batch.dishes["dish_id"].isin([dish for dish, _ in variants]), Reason.TAKEDOWN
@@ -129,7 +133,7 @@ class DecidedPictures:
         """A pin on a photo that is dropped as a copy, or is gone, holds for the rest of its group."""
         groups = {(photo, pictures.group(photo)) for photo in pictures.quality}
         if lost := self.absent_pinned - self.absent:
-            published = read_published().dropna(subset="phash")
+            published = read_published(self.workspace).dropna(subset="phash")
             sought = dict(
                 published.loc[published["photo_id"].isin(list(lost)), ["photo_id", "phash"]].to_numpy()
             )

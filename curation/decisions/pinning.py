@@ -13,7 +13,6 @@ from curation.decisions.resolver import PHOTO_ID, AmbiguousIdError, Found, Resol
 from curation.reasons import Reason, Rejection
 from curation.splitting.units import first_split, first_splits
 from curation.stages.batch import Batch
-from menuset import paths
 from menuset.console import say
 
 # What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
@@ -21,7 +20,7 @@ PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), 
 
 
 def apply_pins(batch: Batch, split_by: str) -> None:
-    pins = read_pins()
+    pins = read_pins(batch.workspace)
     others = {key: split for key, split in pins.items() if not PHOTO_ID.fullmatch(key)}
     claims, covered = _claims(batch, others, PINNED_KINDS[split_by])
     _pin_pictures(batch, covered | pins)
@@ -62,8 +61,8 @@ def _claims(
     claims: defaultdict[str, set[str]] = defaultdict(set)
     if not pins:
         return claims, {}
-    memory, published = Memory.read(), read_published()
-    resolver, dishes_of = Resolver(batch.tables, memory), _dishes_by_id(batch, kinds)
+    memory, published = Memory.read(batch.workspace), read_published(batch.workspace)
+    resolver, dishes_of = Resolver(batch.workspace, batch.tables, memory), _dishes_by_id(batch, kinds)
     # What `publish` pinned has pins on its pictures too, and needs no tracing.
     recorded = {*published["dish_id"].unique(), *published["restaurant_id"].unique()}
     covered: dict[str, str] = {}
@@ -78,12 +77,12 @@ def _claims(
             covered[picture] = first_split([split, covered.get(picture, split)])
         unused += not (named or found or name in recorded)
     if unused:
-        say(f"{paths.PINNED_SPLITS}: {unused:,} pins name nothing that this kind of split divides.")
+        say(f"splits.csv: {unused:,} pins name nothing that this kind of split divides.")
     if kinds:
         stale = [key for key in memory.bindings if key.startswith("pin ") and key not in resolver.used]
         for key in stale:
             del memory.bindings[key]
-        memory.write()
+        memory.write(batch.workspace)
     return claims, covered
 
 
@@ -150,6 +149,6 @@ def _pin_pictures(batch: Batch, pins: Mapping[str, str]) -> None:
 def mention_conflicts(batch: Batch) -> None:
     if withheld := batch.count("photos", Reason.SPLIT_CONFLICT):
         say(
-            f"{paths.PINNED_SPLITS}: {withheld:,} pinned photos are now one dish or one picture with another "
+            f"splits.csv: {withheld:,} pinned photos are now one dish or one picture with another "
             "split's. They are left out, as `split_conflict`, so that none changes its split."
         )

@@ -5,19 +5,19 @@ import pandas as pd
 from curation.decisions.files import add_rows, normal_id, read_rows
 from curation.release.reader import Release
 from curation.schemas import SPLITS
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 COLUMNS = {"id": ["dish_id", "restaurant_id", "photo_id"], "split": []}
 SPELLINGS = {"training": "train", "testing": "test", **dict.fromkeys(("val", "valid", "dev"), "validation")}
 
 
-def read_pins() -> dict[str, str]:
+def read_pins(workspace: Workspace) -> dict[str, str]:
     pins: dict[str, str] = {}
-    for row in read_rows(paths.PINNED_SPLITS, COLUMNS, list(COLUMNS)):
+    for row in read_rows(workspace.pinned_splits, COLUMNS, list(COLUMNS)):
         record_id, split = normal_id(row.cells["id"]), row.cells["split"].lower()
         split = SPELLINGS.get(split, split)
-        where = f"{paths.PINNED_SPLITS}, line {row.line}"
+        where = f"{workspace.pinned_splits}, line {row.line}"
         if not record_id or split not in SPLITS:
             raise UserError(f"{where}: needs an id, and train, validation or test; found {split!r}")
         if pins.setdefault(record_id, split) != split:
@@ -40,9 +40,9 @@ def _pins(rows: pd.DataFrame, column: str) -> dict[str, str]:
     return dict(rows.loc[rows["split"].isin(SPLITS), [column, "split"]].to_numpy())
 
 
-def add_pins(pins: dict[str, str]) -> int:
+def add_pins(workspace: Workspace, pins: dict[str, str]) -> int:
     """Add those that are new, below the user's own rows. Returns how many."""
-    new = [{"id": key, "split": pins[key]} for key in sorted(pins.keys() - read_pins().keys())]
+    new = [{"id": key, "split": pins[key]} for key in sorted(pins.keys() - read_pins(workspace).keys())]
     if new:
-        add_rows(paths.PINNED_SPLITS, COLUMNS, list(COLUMNS), new)
+        add_rows(workspace.pinned_splits, COLUMNS, list(COLUMNS), new)
     return len(new)

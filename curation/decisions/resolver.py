@@ -15,9 +15,9 @@ from curation.decisions.pins import pins_of
 from curation.decisions.published import read_published, tables_of
 from curation.decisions.tracing import trace
 from curation.release.reader import Release
-from menuset import paths
 from menuset.errors import UserError
 from menuset.tables import Tables
+from menuset.workspace import Workspace
 
 # A photo's id, or its file name in a release.
 PHOTO_ID = re.compile(r"([0-9a-f]{64})(\.\w{3,4})?", re.IGNORECASE)
@@ -38,8 +38,8 @@ class Found:
 class Resolver:
     """An id is first read as its writer saw it, in a release or in the data. From then on it is traced."""
 
-    def __init__(self, tables: Tables, memory: Memory) -> None:
-        self.tables, self.memory = tables, memory
+    def __init__(self, workspace: Workspace, tables: Tables, memory: Memory) -> None:
+        self.workspace, self.tables, self.memory = workspace, tables, memory
         self.used: set[str] = set()
 
     @cached_property
@@ -49,7 +49,7 @@ class Resolver:
     @cached_property
     def last_release(self) -> Release | None:
         try:
-            release = Release(paths.RELEASE)
+            release = Release(self.workspace.release)
             tables_of(release)
         except (UserError, OSError, ValueError, LookupError, pa.ArrowException):
             return None  # There is none, or this very run is to replace a damaged one.
@@ -59,7 +59,7 @@ class Resolver:
     def shown(self) -> list[Catalog]:
         """What the user may have looked at: the last release, and all that was published."""
         released = [Catalog.of(tables_of(self.last_release))] if self.last_release else []
-        return [*released, Catalog(read_published())]
+        return [*released, Catalog(read_published(self.workspace))]
 
     def resolve(
         self, key: str, name: str, kinds: Collection[str] = KINDS, in_any_version: bool = False
@@ -137,7 +137,7 @@ class Resolver:
         if (
             photo
             and PHOTO in kinds
-            and any(any(crawl.places_of([photo[1].lower()])) for crawl in all_crawls())
+            and any(any(crawl.places_of([photo[1].lower()])) for crawl in all_crawls(self.workspace))
         ):
             return Binding([Subject(PHOTO, photo[1].lower())])
         return None

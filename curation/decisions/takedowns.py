@@ -9,21 +9,24 @@ from curation.decisions.memory import Memory
 from curation.decisions.overrides import read_decisions
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pictures
-from menuset import paths
+from menuset.workspace import Workspace
 
 
-def taken_down_pictures() -> set[str]:
+def taken_down_pictures(workspace: Workspace) -> set[str]:
     """The ids of all photos that the last build found under a takedown, with their copies."""
-    memory, keys = Memory.read(), [f"takedown {d.id}" for d in read_decisions() if d.action == "takedown"]
+    memory, keys = (
+        Memory.read(workspace),
+        [f"takedown {d.id}" for d in read_decisions(workspace) if d.action == "takedown"],
+    )
     taken = {photo for key in keys if key in memory.bindings for photo in memory.bindings[key].pictures}
     return taken.union(*(memory.copies.get(photo, ()) for photo in taken))
 
 
-def copies_of(taken: set[str], pictures: Pictures) -> dict[str, set[str]]:
+def copies_of(workspace: Workspace, taken: set[str], pictures: Pictures) -> dict[str, set[str]]:
     """Each photo and all that match it, however indirectly, but for other dishes' look-alikes."""
     groups = set(map(pictures.group, taken))
     rows = pd.read_parquet(
-        paths.SNAPSHOT / "photos.parquet", columns=["photo_id", "restaurant_id", "raw_name"]
+        workspace.snapshot / "photos.parquet", columns=["photo_id", "restaurant_id", "raw_name"]
     )
     rows = rows[rows["photo_id"].map(pictures.group).isin(groups)].dropna()
     members, restaurants, names = defaultdict(set), defaultdict(set), defaultdict(set)

@@ -11,9 +11,10 @@ import pyarrow as pa
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from crawler.store.locator import crawl_shards
 from curation.decoding import decode
-from curation.photo_work import PhotoWork, cached_results
+from curation.photos.mapping import map_photos
+from menuset.compute.cached_map import Computation
+from menuset.workspace import Workspace
 
 SIDE = 208
 KEYPOINTS = 160
@@ -135,20 +136,20 @@ def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
     return rows
 
 
-FEATURES = PhotoWork(
+FEATURES = Computation(
     "features",
     "",
     pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}),
     describe_photos,
-    on_cluster=True,
 )
 
 
 class Features:
     """Of many photos, in the order of their ids."""
 
-    def __init__(self, photo_ids: Collection[str]) -> None:
-        table = cached_results(FEATURES, photo_ids, crawl_shards)
+    def __init__(self, workspace: Workspace, photo_ids: Collection[str]) -> None:
+        self.workspace = workspace
+        table = map_photos(workspace, FEATURES, photo_ids)
         self.ids: list[str] = table["photo_id"].to_pylist()
         self.hashes: np.ndarray = table["phash"].to_numpy()
         self.keypoints = [np.frombuffer(found.as_buffer(), KEYPOINT) for found in table["keypoints"]]

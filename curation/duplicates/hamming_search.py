@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from curation.photo_work import worker_count
+from menuset.compute.cached_map import worker_count
 
 TABLES = 12
 # A code meets this many that follow it in its bucket, however many a logo or a placeholder puts there.

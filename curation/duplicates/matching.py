@@ -13,6 +13,7 @@ from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities
 from curation.duplicates.verified_pairs import CLOSE_VERDICTS, Match, confirmed
 from curation.duplicates.within_name import pairs_within
+from menuset.workspace import Workspace
 
 # How many of a group's best copies are compared with all the rest.
 ROUNDS = 4
@@ -20,11 +21,11 @@ ROUNDS = 4
 LETTERED = 0.6
 
 
-def find_pictures(photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures:
+def find_pictures(workspace: Workspace, photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures:
     """Around the photos that are `taken` down, look-alikes are told from edited copies."""
     if photos.empty:
         return Pictures({})
-    features = Features(photos["photo_id"])
+    features = Features(workspace, photos["photo_id"])
     pictures = _compared(photos, features, taken)
     pictures.hashes = {
         photo: f"{code:016x}" for photo, code in zip(features.ids, features.hashes.tolist(), strict=True)
@@ -34,7 +35,7 @@ def find_pictures(photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures
 
 def _compared(photos: pd.DataFrame, features: Features, taken: Collection[str]) -> Pictures:
     matches = confirmed(_candidates(photos, features), features)
-    quality = qualities({photo for pair in matches for photo in pair})
+    quality = qualities(features.workspace, {photo for pair in matches for photo in pair})
     for photo in {pair[found.lettered] for pair, found in matches.items() if found.lettered is not None}:
         quality[photo] *= LETTERED
     groups = _groups(photos, _pictures(matches, quality))

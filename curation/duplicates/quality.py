@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import pyarrow as pa
 
-from crawler.store.locator import crawl_shards
 from curation.decoding import decode, open_photo
 from curation.duplicates.features import one_thread
-from curation.photo_work import PhotoWork, cached_results
+from curation.photos.mapping import map_photos
+from menuset.compute.cached_map import Computation
+from menuset.workspace import Workspace
 
 LINES = 48
 GREYSCALE = 0.7
@@ -60,9 +61,9 @@ def rate_photos(contents: list[bytes]) -> list[dict[str, Any]]:
     return [{"quality": quality(content)} for content in contents]
 
 
-QUALITY = PhotoWork("quality", "", pa.schema({"quality": pa.float64()}), rate_photos, on_cluster=True)
+QUALITY = Computation("quality", "", pa.schema({"quality": pa.float64()}), rate_photos)
 
 
-def qualities(photo_ids: Collection[str]) -> dict[str, float]:
-    table = cached_results(QUALITY, photo_ids, crawl_shards)
+def qualities(workspace: Workspace, photo_ids: Collection[str]) -> dict[str, float]:
+    table = map_photos(workspace, QUALITY, photo_ids)
     return dict(zip(table["photo_id"].to_pylist(), table["quality"].to_pylist(), strict=True))

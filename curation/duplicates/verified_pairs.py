@@ -1,6 +1,5 @@
 """Whether a pair of photos match, and how closely. Pairs are judged in the pool, and each only once."""
 
-import pickle
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +18,9 @@ from curation.duplicates.likeness import Likeness, have_equal_contents, have_equ
 from curation.duplicates.look_alikes import show_different_food
 from curation.duplicates.pictures import Pair
 from curation.duplicates.pixel_check import compare
-from curation.photo_work import PhotoWork, cached_results
+from curation.photos.mapping import map_photos
+from menuset.compute.cache_files import KEY
+from menuset.compute.cached_map import Computation
 
 SHARD_PAIRS = 200
 SHARD_BYTES = 64 << 20
@@ -58,17 +59,16 @@ def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
 
 
 @one_thread()
-def judge_pairs(pairs: list[bytes], closely: bool = False) -> list[dict[str, Any]]:
-    verdicts = (match(first, second, closely) for first, second in map(pickle.loads, pairs))
+def judge_pairs(pairs: list[list[Photo]], closely: bool = False) -> list[dict[str, Any]]:
+    verdicts = (match(first, second, closely) for first, second in pairs)
     return [found._asdict() if found else {} for found in verdicts]
 
 
-VERDICTS = PhotoWork(
+VERDICTS = Computation(
     "pairs",
     "",
     pa.schema({"likeness": pa.int8(), "lettered": pa.int8()}),
     judge_pairs,
-    on_cluster=True,
     builds_on=FEATURES,
 )
 CLOSE_VERDICTS = replace(VERDICTS, name="look-alikes", compute=partial(judge_pairs, closely=True))
@@ -78,7 +78,7 @@ CLOSE_VERDICTS = replace(VERDICTS, name="look-alikes", compute=partial(judge_pai
 class PairShard:
     """Reads as one item for each pair, under the key "first second"."""
 
-    photo_ids: list[str]
+    keys: list[str]
     packed: PackShard  # Each photo once.
     features: dict[str, tuple[int, np.ndarray]]
 
@@ -86,22 +86,24 @@ class PairShard:
     def size(self) -> int:
         return self.packed.size
 
-    def read(self) -> list[bytes]:
-        contents = zip(self.packed.photo_ids, self.packed.read(), strict=True)
+    def read(self) -> list[list[Photo]]:
+        contents = zip(self.packed.keys, self.packed.read(), strict=True)
         photos = {key: Photo(content, *self.features[key]) for key, content in contents}
-        return [pickle.dumps([photos[key] for key in pair.split()]) for pair in self.photo_ids]
+        return [[photos[key] for key in pair.split()] for pair in self.keys]
 
 
-def confirmed(pairs: Collection[Pair], features: Features, work: PhotoWork = VERDICTS) -> dict[Pair, Match]:
+def confirmed(pairs: Collection[Pair], features: Features, work: Computation = VERDICTS) -> dict[Pair, Match]:
     if not pairs:
         return {}
-    table = cached_results(work, [" ".join(pair) for pair in pairs], partial(_shards, features))
+    table = map_photos(
+        features.workspace, work, [" ".join(pair) for pair in pairs], partial(_shards, features)
+    )
     rows = table.filter(table["likeness"].is_valid()).to_pylist()
-    return {tuple(row["photo_id"].split()): Match(Likeness(row["likeness"]), row["lettered"]) for row in rows}
+    return {tuple(row[KEY].split()): Match(Likeness(row["likeness"]), row["lettered"]) for row in rows}
 
 
 def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:
-    places = PhotoLocator(set(chain.from_iterable(map(str.split, pairs)))).places
+    places = PhotoLocator(features.workspace, set(chain.from_iterable(map(str.split, pairs)))).places
     positions = {key: position for position, key in enumerate(features.ids)}
 
     def shard_of(chosen: list[str]) -> PairShard:

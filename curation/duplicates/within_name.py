@@ -3,7 +3,6 @@
 Most copies share a name. Among so few photos keys are short, and a hard edit is found at any scale.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -15,17 +14,18 @@ from crawler.store.packs import photo_id_of
 from curation.duplicates.candidates import keypoint_pairs
 from curation.duplicates.features import FEATURES, Features
 from curation.duplicates.hamming_search import halves, joined
-from curation.photo_work import PhotoWork, cached_results
+from menuset.compute.cache_files import KEY
+from menuset.compute.cached_map import Computation, cached_map
 
 LARGEST_BUCKET = 8
 SHARD_PHOTOS = 10_000
 
 
-def search_groups(groups: list[bytes]) -> list[dict[str, Any]]:
-    return [{"pairs": joined(*keypoint_pairs(pickle.loads(codes), LARGEST_BUCKET).T)} for codes in groups]
+def search_groups(groups: list[list[np.ndarray]]) -> list[dict[str, Any]]:
+    return [{"pairs": joined(*keypoint_pairs(codes, LARGEST_BUCKET).T)} for codes in groups]
 
 
-SEARCH = PhotoWork(
+SEARCH = Computation(
     "candidates", "", pa.schema({"pairs": pa.list_(pa.int64())}), search_groups, builds_on=FEATURES
 )
 
@@ -34,11 +34,11 @@ SEARCH = PhotoWork(
 class GroupShard:
     """Reads as one item for each group, under a hash of its photos' ids."""
 
-    photo_ids: list[str]
+    keys: list[str]
     codes: list[list[np.ndarray]]
 
-    def read(self) -> list[bytes]:
-        return [pickle.dumps(group) for group in self.codes]
+    def read(self) -> list[list[np.ndarray]]:
+        return self.codes
 
 
 def pairs_within(groups: Iterable[np.ndarray], features: Features) -> Iterator[np.ndarray]:
@@ -55,5 +55,5 @@ def pairs_within(groups: Iterable[np.ndarray], features: Features) -> Iterator[n
             codes = [[features.codes[photo] for photo in by_key[key]] for key in part]
             yield GroupShard(part.tolist(), codes)
 
-    for row in cached_results(SEARCH, by_key, shards).to_pylist():
-        yield by_key[row["photo_id"]][halves(np.array(row["pairs"], np.int64))]
+    for row in cached_map(features.workspace.cache, SEARCH, by_key, shards).to_pylist():
+        yield by_key[row[KEY]][halves(np.array(row["pairs"], np.int64))]

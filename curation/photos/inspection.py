@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image
 
-from crawler.store.locator import crawl_shards
 from curation.decoding import UnreadablePhotoError, decode_with_size
-from curation.photo_work import PhotoWork, cached_results
+from curation.photos.mapping import map_photos
 from curation.reasons import Reason
+from menuset.compute.cached_map import Computation
+from menuset.workspace import Workspace
 
 SHORTEST_SIDE = 64
 # Every photo is measured at the area of a square this wide, so that sizes compare.
@@ -53,7 +54,7 @@ def inspect_photos(contents: list[bytes]) -> list[dict[str, Any]]:
     return [inspect_photo(content) for content in contents]
 
 
-INSPECTION = PhotoWork(
+INSPECTION = Computation(
     "images",
     "",
     pa.schema(
@@ -68,9 +69,8 @@ INSPECTION = PhotoWork(
         }
     ),
     inspect_photos,
-    on_cluster=True,
 )
 
 
-def inspections(photo_ids: Collection[str]) -> pa.Table:
-    return cached_results(INSPECTION, photo_ids, crawl_shards)
+def inspections(workspace: Workspace, photo_ids: Collection[str]) -> pa.Table:
+    return map_photos(workspace, INSPECTION, photo_ids)

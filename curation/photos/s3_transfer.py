@@ -4,16 +4,17 @@ import socket
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from pathlib import Path
 from typing import Any, cast
 
 import pyarrow as pa
 
 from crawler.store.packs import PackShard, photo_id_of
 from curation.photos.without_metadata import without_metadata
+from menuset.compute.cache_files import KEY
 from menuset.errors import UserError
 from menuset.files.s3 import S3Path, explained, locate
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Parcel:
     url: str
     key: str
     digest: str
-    photo_ids: list[str]
+    keys: list[str]
     sizes: list[int]
     original_sizes: list[int]
 
@@ -40,9 +41,9 @@ class Parcel:
 class Mirror:
     """Sends each task's photos as the task is submitted, and deletes them when its result is in."""
 
-    def __init__(self, url: str, withheld: Collection[str] = ()) -> None:
+    def __init__(self, workspace: Workspace, url: str, withheld: Collection[str] = ()) -> None:
         self.url, self.withheld = url, withheld
-        self.folder = _root(url) / f"menuset-{make_id(socket.gethostname(), str(Path.cwd()))}"
+        self.folder = _root(url) / f"menuset-{make_id(socket.gethostname(), str(workspace.root.resolve()))}"
         self.kept_here: list[Any] = []  # Shards of what could not be sent, once `run` has ended.
         self._keys: dict[str, str] = {}  # By each task's first item.
 
@@ -53,7 +54,7 @@ class Mirror:
         try:
             for result in tasks(filter(None, map(self._send, shards))):
                 with explained(f"write to {self.url}"):
-                    self.folder.filesystem.rm_file(self._keys.pop(result["photo_id"][0].as_py()))
+                    self.folder.filesystem.rm_file(self._keys.pop(result[KEY][0].as_py()))
                 yield result
         finally:
             if self._keys:
@@ -62,13 +63,13 @@ class Mirror:
     def _send(self, shard: Any) -> Any:
         """A shard reads photos, or has them `packed` and names several in each of its items."""
         photos = getattr(shard, "packed", shard)
-        originals = dict(zip(photos.photo_ids, photos.read(), strict=True))
+        originals = dict(zip(photos.keys, photos.read(), strict=True))
         # A release's photos have no metadata as they are.
         prepare = without_metadata if isinstance(photos, PackShard) else bytes
         bare = {key: None if key in self.withheld else prepare(each) for key, each in originals.items()}
-        items = [item for item in shard.photo_ids if all(bare[key] for key in item.split())]
-        if rest := sorted(set(shard.photo_ids) - set(items)):
-            places = dict(zip(photos.photo_ids, photos.places, strict=True))
+        items = [item for item in shard.keys if all(bare[key] for key in item.split())]
+        if rest := sorted(set(shard.keys) - set(items)):
+            places = dict(zip(photos.keys, photos.places, strict=True))
             ids = _photos_in(rest)
             self.kept_here.append(_part(shard, rest, PackShard(ids, [places[key] for key in ids])))
         if not items:
@@ -95,7 +96,7 @@ def _photos_in(items: list[str]) -> list[str]:
 
 
 def _part(shard: Any, items: list[str], photos: PackShard | Parcel) -> Any:
-    return replace(shard, photo_ids=items, packed=photos) if hasattr(shard, "packed") else photos
+    return replace(shard, keys=items, packed=photos) if hasattr(shard, "packed") else photos
 
 
 def _root(url: str) -> S3Path:

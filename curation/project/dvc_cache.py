@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from crawler.snapshot.collect import LOCK
 from curation.project.init import run_dvc
 from menuset.params import read_yaml
+from menuset.workspace import Workspace
 
 
 class DvcCache:
-    def __init__(self) -> None:
-        self.folder = Path(run_dvc(Path(), "cache", "dir").strip(), "files", "md5")
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.folder = Path(run_dvc(workspace.root, "cache", "dir").strip(), "files", "md5")
 
     @staticmethod
-    def exists() -> bool:
-        return Path(".dvc").is_dir()
+    def exists(workspace: Workspace) -> bool:
+        return (workspace.root / ".dvc").is_dir()
 
     def path(self, md5: str) -> Path:
         return self.folder / md5[:2] / md5[2:]
@@ -33,15 +34,13 @@ class DvcCache:
 
     def current(self) -> Iterator[tuple[Path, str]]:
         """The path and object of each output in dvc.lock, and of each file in one."""
-        for stage in locked_stages().values():
+        for stage in locked_stages(self.workspace).values():
             for out in stage.get("outs", ()):
                 if md5 := out.get("md5"):
-                    yield Path(out["path"]), md5
+                    yield (path := self.workspace.root / out["path"]), md5
                     if md5.endswith(".dir"):
-                        yield from (
-                            (Path(out["path"], name), each) for name, each in self.listing(md5).items()
-                        )
+                        yield from ((path / name, each) for name, each in self.listing(md5).items())
 
 
-def locked_stages() -> dict[str, Any]:
-    return read_yaml(LOCK).get("stages", {}) if LOCK.exists() else {}
+def locked_stages(workspace: Workspace) -> dict[str, Any]:
+    return read_yaml(workspace.dvc_lock).get("stages", {}) if workspace.dvc_lock.exists() else {}

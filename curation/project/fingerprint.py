@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from curation.stages import STAGES
-from menuset import paths
 from menuset.compute.code_hash import PACKAGES
 from menuset.files.atomic import atomic_file
+from menuset.workspace import Workspace
 
 INSTALLED = Path(__file__).parents[2]
 # A stage's code is what these patterns match, and all that it imports.
@@ -34,12 +34,12 @@ ENTRY_POINTS = {
 }
 
 
-def write_fingerprints() -> None:
+def write_fingerprints(workspace: Workspace) -> None:
     for stage, patterns in ENTRY_POINTS.items():
         digest = hashlib.sha256()
         for file in sorted(code_files(patterns)):
             digest.update(file.read_bytes())
-        with atomic_file(paths.FINGERPRINTS / stage) as scratch:
+        with atomic_file(workspace.fingerprints / stage) as scratch:
             scratch.write_text(digest.hexdigest() + "\n")
 
 

@@ -10,14 +10,13 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from curation.decisions.overrides import add_missing_columns
-from menuset import paths
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
 from menuset.params import DEFAULT_PARAMS, read_yaml
+from menuset.workspace import Workspace
 
 # A link to the project's own dvc.yaml. Under that name, DVC would take it for a second pipeline.
 PIPELINE = Path(__file__).with_name("pipeline.yaml")
-HEADERS = {paths.OVERRIDES: "id,action,to,note\n", paths.PINNED_SPLITS: "id,split\n"}
 IGNORED = {
     ".gitignore": ["/datasets/", "/dvc_plots/"],
     ".dvcignore": ["/datasets/crawls/", "/datasets/cache/"],
@@ -30,7 +29,8 @@ DVC_SETTINGS = {
 }
 
 
-def init_workspace(folder: Path) -> None:
+def init_workspace(workspace: Workspace) -> None:
+    folder = workspace.root
     _require_no_other_pipeline(folder / "dvc.yaml")
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / ".dvc").is_dir():
@@ -38,11 +38,14 @@ def init_workspace(folder: Path) -> None:
         for setting in DVC_SETTINGS.items():
             run_dvc(folder, "config", *setting)
     _add_yaml(PIPELINE, folder / "dvc.yaml")
-    _add_yaml(DEFAULT_PARAMS, folder / paths.PARAMS)
-    for path, header in HEADERS.items():
-        if not (folder / path).exists():
-            (folder / path).write_text(header)
-    add_missing_columns(folder)
+    _add_yaml(DEFAULT_PARAMS, workspace.params_file)
+    for path, header in (
+        (workspace.overrides, "id,action,to,note\n"),
+        (workspace.pinned_splits, "id,split\n"),
+    ):
+        if not path.exists():
+            path.write_text(header)
+    add_missing_columns(workspace)
     for name, lines in IGNORED.items():
         _add_lines(folder / name, lines)
 

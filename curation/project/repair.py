@@ -6,12 +6,13 @@ from pathlib import Path
 from crawler.store.damage import output_files, unreadable_outputs
 from curation.project.dvc_cache import DvcCache
 from menuset.console import progress, say
+from menuset.workspace import Workspace
 
 
-def repair() -> None:
-    damaged = set(unreadable_outputs())
-    if DvcCache.exists():
-        damaged |= _damaged_in_cache(DvcCache())
+def repair(workspace: Workspace) -> None:
+    damaged = set(unreadable_outputs(workspace))
+    if DvcCache.exists(workspace):
+        damaged |= _damaged_in_cache(workspace, DvcCache(workspace))
     for path in sorted(damaged):
         path.unlink(missing_ok=True)
         say(f"Deleted {path}, which was damaged.")
@@ -22,10 +23,10 @@ def repair() -> None:
     )
 
 
-def _damaged_in_cache(cache: DvcCache) -> set[Path]:
+def _damaged_in_cache(workspace: Workspace, cache: DvcCache) -> set[Path]:
     """An edit in place changes the cached object too, and DVC trusts one that is read-only."""
     objects = {cache.path(md5): md5.removesuffix(".dir") for _, md5 in cache.current()}
-    damaged, outputs = set(), list(output_files())
+    damaged, outputs = set(), list(output_files(workspace))
     with progress("repair", len(objects)) as advance:
         for stored, md5 in objects.items():
             if stored.is_file() and _md5(stored) != md5:

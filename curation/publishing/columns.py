@@ -7,8 +7,8 @@ import pyarrow.parquet as pq
 from crawler.snapshot.filing.imports import ADDRESS_TITLES, plain_title
 from curation.release.reader import Release
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 PHOTOS = "photos"
 
@@ -23,7 +23,7 @@ class Columns:
     shows_table_addresses: bool
 
 
-def choose_columns(release: Release, listed: list[str]) -> Columns:
+def choose_columns(workspace: Workspace, release: Release, listed: list[str]) -> Columns:
     files = {name: release.folder / f"{name}.parquet" for name in RELEASE_TABLES}
     if shard := next(release.photo_files(), None):
         files[PHOTOS] = shard[1]
@@ -32,7 +32,7 @@ def choose_columns(release: Release, listed: list[str]) -> Columns:
     if unknown := set(listed).difference(*present.values()):
         extras = {name for table, names in present.items() for name in names if name not in ours[table].names}
         raise UserError(
-            f"{paths.PARAMS}: publish.columns: the release has no column {min(unknown)!r}. "
+            f"{workspace.params_file}: publish.columns: the release has no column {min(unknown)!r}. "
             f"Your own are: {', '.join(sorted(extras)) or 'none'}"
         )
     published = {

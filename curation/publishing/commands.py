@@ -8,10 +8,11 @@ from typer.core import TyperCommand
 
 from crawler.commands.common import AllowHost, Concurrency, Delay, Timeout
 from crawler.fetching.options import DEFAULT_CONCURRENCY, DEFAULT_DELAY, DEFAULT_TIMEOUT, FetchOptions
-from menuset import paths
 from menuset.console import printable
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
+HERE = Workspace()
 RIGHTS, RIGHTS_OF = "--i-hold-the-rights", "--rights-of"
 
 
@@ -59,12 +60,12 @@ def publish(
     from curation.publishing.publish import publish
 
     names = [name.strip() for listed in crawls or () for name in listed.split(",")]
-    publish(target, names or holds_rights, public, dry_run)
+    publish(HERE, target, names or holds_rights, public, dry_run)
 
 
 def rebuild(
     release: Annotated[Path, Argument(metavar="RELEASE")],
-    out: Annotated[Path, Option(help="Where to write the copy that has the photos.")] = paths.REBUILT,
+    out: Annotated[Path, Option(help="Where to write the copy that has the photos.")] = HERE.rebuilt,
     base_url: Annotated[str | None, Option(help="Ask this host for every link's path.")] = None,
     delay: Delay = DEFAULT_DELAY,
     concurrency: Concurrency = DEFAULT_CONCURRENCY,
@@ -77,10 +78,16 @@ def rebuild(
     """
     from curation.publishing.rebuild import rebuild
 
-    rebuild(release, out, FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host), base_url)
+    rebuild(
+        HERE,
+        release,
+        out,
+        FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host),
+        base_url,
+    )
 
 
-def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = paths.RELEASE) -> None:
+def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = HERE.release) -> None:
     """Check a release's sums, schema, photo minimum, leaks and shares.
 
     Example: curate verify downloaded/

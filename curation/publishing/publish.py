@@ -16,25 +16,29 @@ from curation.publishing.targets import target_for
 from curation.release.reader import Release
 from curation.release.verification import find_faults
 from curation.stages.runner import stage_tables
-from menuset import paths
 from menuset.console import printable, say
 from menuset.errors import UserError
-from menuset.params import load_params
+from menuset.workspace import Workspace
 
 
-def publish(destination: str, holds_rights: Rights, public: bool, dry_run: bool) -> None:
-    remove_abandoned_copies()
-    params = load_params("publish", PublishParams)
+def publish(
+    workspace: Workspace, destination: str, holds_rights: Rights, public: bool, dry_run: bool
+) -> None:
+    remove_abandoned_copies(workspace)
+    params = workspace.params("publish", PublishParams)
     target = target_for(destination, public)
-    release = checked_release(paths.RELEASE)
-    require_current(release)
-    columns, forms = choose_columns(release, params.columns), photo_forms(release, holds_rights)
+    release = checked_release(workspace, workspace.release)
+    require_current(workspace, release)
+    columns, forms = (
+        choose_columns(workspace, release, params.columns),
+        photo_forms(workspace, release, holds_rights),
+    )
     for line in describe(columns, forms, params):
         say(printable(line))
     require_publishable(release, forms)
-    read_published()  # A fault in the file should show before the upload, not after it.
+    read_published(workspace)  # A fault in the file should show before the upload, not after it.
     version = release.manifest["version"]
-    with scratch_folder() as folder:
+    with scratch_folder(workspace) as folder:
         write_public_copy(release, folder, columns, forms, params)
         links = Release(folder).photos["is_link"]
         megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
@@ -45,7 +49,7 @@ def publish(destination: str, holds_rights: Rights, public: bool, dry_run: bool)
         is_published = target.is_published(folder, version)
         if not dry_run:
             # Before the upload: one that is cut short may have shown some of the photos already.
-            _remember(release, Release(folder))
+            _remember(workspace, release, Release(folder))
         if is_published:
             say(f"{target} holds exactly this already.")
         elif dry_run:
@@ -55,16 +59,16 @@ def publish(destination: str, holds_rights: Rights, public: bool, dry_run: bool)
             say(f"Published to {target}.")
 
 
-def _remember(release: Release, copy: Release) -> None:
-    if added := add_pins(pins_of(release)):
-        say(f"Added {added:,} pins to {paths.PINNED_SPLITS}, so later versions keep these splits.")
-    photos = stage_tables("split")["photos"].drop_duplicates("photo_id")
-    record_published(release, copy, photos.set_index("photo_id")["phash"])
+def _remember(workspace: Workspace, release: Release, copy: Release) -> None:
+    if added := add_pins(workspace, pins_of(release)):
+        say(f"Added {added:,} pins to {workspace.pinned_splits}, so later versions keep these splits.")
+    photos = stage_tables(workspace, "split")["photos"].drop_duplicates("photo_id")
+    record_published(workspace, release, copy, photos.set_index("photo_id")["phash"])
 
 
-def checked_release(folder: Path) -> Release:
+def checked_release(workspace: Workspace, folder: Path) -> Release:
     release = Release(folder)
     for fault in find_faults(folder):
-        remedy = f"; to mend it, {REMEDY}" if folder == paths.RELEASE else ""
+        remedy = f"; to mend it, {REMEDY}" if folder == workspace.release else ""
         raise UserError(f"{folder} is damaged: {fault}. `curate verify` lists every fault{remedy}")
     return release

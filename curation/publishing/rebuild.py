@@ -24,20 +24,22 @@ from curation.release.checksums import seal
 from curation.release.reader import Release
 from curation.release.shards import image_cell
 from curation.schemas import RELEASE_TABLES
-from menuset import paths
 from menuset.console import printable, say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
 from menuset.files.clutter import is_clutter
 from menuset.files.sheets import escape_formula
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 
 MISSING = "missing.csv"
 SHOWN = 20
 
 
-def rebuild(source: Path, out: Path, options: FetchOptions, base_url: str | None) -> None:
-    release = checked_release(source)
+def rebuild(
+    workspace: Workspace, source: Path, out: Path, options: FetchOptions, base_url: str | None
+) -> None:
+    release = checked_release(workspace, source)
     links = release.photos.loc[release.photos["is_link"], ["photo_id", "source"]].fillna("").drop_duplicates()
     if links.empty:
         say(f"{source} holds all of its photos already.")
@@ -47,7 +49,7 @@ def rebuild(source: Path, out: Path, options: FetchOptions, base_url: str | None
         raise UserError(f"{out} holds other files; choose another --out")
 
     name = make_id(*sorted(links["photo_id"]))
-    with open_crawl(name, "rebuild", paths.REBUILDS) as crawl, ExitStack() as stack:
+    with open_crawl(name, "rebuild", workspace.rebuilds) as crawl, ExitStack() as stack:
         if not base_url and links["source"].str.startswith(f"{PUBLIC_URL}/").all() and release.is_demo:
             base_url = stack.enter_context(serve(drawn_catalog()))
             options = FetchOptions(delay=0)

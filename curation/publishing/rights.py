@@ -12,9 +12,9 @@ from crawler.snapshot.schemas import PHOTOS
 from curation.publishing.links import Loss, public_url
 from curation.publishing.privacy import WEB_URL
 from curation.release.reader import Release
-from menuset import paths
 from menuset.errors import UserError
 from menuset.tables import read_table
+from menuset.workspace import Workspace
 
 RIGHTS_FLAG = "--i-hold-the-rights"
 NO_REDISTRIBUTION = {"yelp-dataset": "the Yelp Open Dataset, whose terms forbid redistribution"}
@@ -59,12 +59,12 @@ def open_rows(photos: pd.DataFrame) -> pd.Series:
     return pd.Series(map(is_open, photos["license"], photos["attribution"]), photos.index, dtype=bool)
 
 
-def photo_forms(release: Release, rights: Rights) -> pd.DataFrame:
+def photo_forms(workspace: Workspace, release: Release, rights: Rights) -> pd.DataFrame:
     """For each of the release's photos, its `crawl`, the `form` that it is published in, and the `reason`."""
     _require_redistributable(release)
-    stated = _stated_crawls(rights)
+    stated = _stated_crawls(workspace, rights)
     # A release names no crawl. `require_current` has shown that it was made from this snapshot.
-    found = read_table(paths.SNAPSHOT / "photos.parquet", PHOTOS).fillna({"access_notes": ""})
+    found = read_table(workspace.snapshot / "photos.parquet", PHOTOS).fillna({"access_notes": ""})
     owners = dict(found.loc[found["crawl"].isin(stated), ["photo_id", "crawl"]].to_numpy())
     is_trusted = ~found["access_notes"].str.contains("|".join(UNTRUSTED))
     licensed = set(found["photo_id"][is_trusted & open_rows(found)])
@@ -92,8 +92,8 @@ def _without_bytes(source: str, notes: list[str], claims_open: bool) -> tuple[Fo
     return (Form.HELD_BACK, loss) if loss else (Form.LINK, reason)
 
 
-def _stated_crawls(rights: Rights) -> set[str]:
-    crawls = {crawl["name"] for crawl in read_manifest()["crawls"]}
+def _stated_crawls(workspace: Workspace, rights: Rights) -> set[str]:
+    crawls = {crawl["name"] for crawl in read_manifest(workspace)["crawls"]}
     if isinstance(rights, bool):
         return crawls if rights else set()
     if unknown := set(rights) - crawls:

@@ -8,22 +8,22 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from menuset import paths
+from menuset.workspace import Workspace
 
 PREFIX = ".publishing-"
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = paths.DATASETS / f"{PREFIX}{uuid4().hex}"
+def scratch_folder(workspace: Workspace) -> Iterator[Path]:
+    folder = workspace.datasets / f"{PREFIX}{uuid4().hex}"
     with _owning(folder):
         folder.mkdir(mode=0o700)
         yield folder
 
 
-def remove_abandoned_copies() -> None:
+def remove_abandoned_copies(workspace: Workspace) -> None:
     """A running command holds its folder's lock, and a killed one does not."""
-    for folder in paths.DATASETS.glob(f"{PREFIX}*/"):
+    for folder in workspace.datasets.glob(f"{PREFIX}*/"):
         with suppress(Timeout), _owning(folder):
             pass
 

@@ -21,41 +21,42 @@ from curation.release.reader import Release
 from curation.report.build import build_report
 from curation.stages import STAGES
 from curation.stages.runner import run_stage
-from menuset import paths
 from menuset.console import printable, say
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 MOST_LISTED = 20
-REPORT = paths.REPORTS / "index.html"
 OUT_OF_REACH = (
     "Out of reach: published versions (publish again, and delete the earlier ones), DVC's remotes "
     "(`dvc gc --workspace --cloud`), clones, backups, the files that were imported, and the output of "
-    f"`curate rebuild`, such as {paths.REBUILT}."
+    "`curate rebuild`, such as datasets/rebuilt."
 )
 
 
-def purge(yes: bool) -> None:
-    release = Release(paths.RELEASE)
+def purge(workspace: Workspace, yes: bool) -> None:
+    release = Release(workspace.release)
     with ExitStack() as stack:
-        crawls = _locked_crawls(stack)
-        require_current(release)
-        purged = Purged.read()
-        shared = add_takedowns(purged, release, chosen_crawls(), crawls)
+        crawls = _locked_crawls(workspace, stack)
+        require_current(workspace, release)
+        purged = Purged.read(workspace)
+        shared = add_takedowns(workspace, purged, release, chosen_crawls(workspace), crawls)
         if not purged:
-            say(f"Nothing is taken down in {paths.OVERRIDES}, so there is nothing to purge.")
+            say(f"Nothing is taken down in {workspace.overrides}, so there is nothing to purge.")
             return
-        parts, results = [CrawlPurge(crawl, purged) for crawl in crawls], Results(purged)
+        parts, results = [CrawlPurge(crawl, purged) for crawl in crawls], Results(workspace, purged)
         cached, outputs = results.in_cache(), results.outdated_outputs()
-        cache = DvcCache() if DvcCache.exists() else None
+        cache = DvcCache(workspace) if DvcCache.exists(workspace) else None
         objects = results.in_dvc(cache) if cache else {}
         # The snapshot lists what the crawls held, so it is built again without it.
-        rebuilds = bool(chosen_crawls()) and any(map(results.names_any, paths.SNAPSHOT.glob("*.parquet")))
-        rebuilds = rebuilds or any(part and part.folder.parent == paths.CRAWLS for part in parts)
+        rebuilds = bool(chosen_crawls(workspace)) and any(
+            map(results.names_any, workspace.snapshot.glob("*.parquet"))
+        )
+        rebuilds = rebuilds or any(part and part.folder.parent == workspace.crawls for part in parts)
         listed = objects if rebuilds or not cache else _not_in_use(objects, cache, outputs)
         _list(parts, cached, outputs, listed, rebuilds, shared)
         _confirm(yes)
 
-        purged.write()
+        purged.write(workspace)
         for part in parts:
             part.carry_out()
         for path in cached:
@@ -63,18 +64,18 @@ def purge(yes: bool) -> None:
         for path in outputs:
             path.unlink()
         if rebuilds:
-            _rebuild()
+            _rebuild(workspace)
         if cache:
             for md5 in _not_in_use(objects, cache, outputs):
                 cache.path(md5).unlink(missing_ok=True)
-    say(f"Purged. Keep {paths.PURGED} and {paths.DECISIONS}: they keep it out of later crawls and releases.")
+    say("Purged. Keep purged.lock and decisions.lock: they keep it out of later crawls and releases.")
     say(OUT_OF_REACH)
 
 
-def _locked_crawls(stack: ExitStack) -> list[Crawl]:
+def _locked_crawls(workspace: Workspace, stack: ExitStack) -> list[Crawl]:
     crawls = []
     for path in (
-        path for root in (paths.CRAWLS, paths.REBUILDS) for path in sorted(root.glob(f"*/{DATABASE}"))
+        path for root in (workspace.crawls, workspace.rebuilds) for path in sorted(root.glob(f"*/{DATABASE}"))
     ):
         try:
             stack.enter_context(FileLock(path.with_name("lock"), blocking=False))
@@ -133,15 +134,17 @@ def _confirm(yes: bool) -> None:
         raise UserError("nothing was removed")
 
 
-def _rebuild() -> None:
+def _rebuild(workspace: Workspace) -> None:
     """`dvc repro` would also run the sources. DVC is told of the results, so that they count as its own."""
-    collect_as_crawled()
+    collect_as_crawled(workspace)
     for stage in STAGES:
-        run_stage(stage)
-    build_release()
+        run_stage(workspace, stage)
+    build_release(workspace)
     built = ["collect", *STAGES, "release"]
-    if REPORT.exists():
-        build_report()
+    if (workspace.reports / "index.html").exists():
+        build_report(workspace)
         built.append("report")
-    if DvcCache.exists() and (known := [stage for stage in built if stage in locked_stages()]):
-        run_dvc(Path(), "commit", "--force", *known)
+    if DvcCache.exists(workspace) and (
+        known := [stage for stage in built if stage in locked_stages(workspace)]
+    ):
+        run_dvc(workspace.root, "commit", "--force", *known)

@@ -9,11 +9,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from crawler.store.purged import Purged
-from curation.photo_work import cache_root
 from curation.project.dvc_cache import DvcCache, locked_stages
 from curation.schemas import REJECTS
-from menuset import paths
 from menuset.compute.cache_files import write_results
+from menuset.workspace import Workspace
 
 ID_COLUMNS = ("photo_id", "dish_id", "restaurant_id", "id")
 # The files by which a folder in DVC's cache is known as a snapshot, a stage's, a release or embeddings.
@@ -26,16 +25,16 @@ FOLDER_MARKS = (
 PAGE = re.compile(rb"<!doctype html>.*<title>[^<]* \xc2\xb7 menuset</title>", re.DOTALL)
 AUDIT_COLUMNS = {"photo_id", "dish_id", "finding", "probable_dish"}
 WORD = re.compile(rb"\b(?:[0-9a-f]{64}|x[0-9a-f]{15})\b")
-MODEL_PAGE = paths.REPORTS / "model.html"
 
 
 class Results:
-    def __init__(self, purged: Purged) -> None:
+    def __init__(self, workspace: Workspace, purged: Purged) -> None:
+        self.workspace = workspace
         self.photos, self.ids = purged.photos, purged.photos | purged.ids
         self._values = pa.array(sorted(self.ids), pa.string())
 
     def in_cache(self) -> list[Path]:
-        roots = {paths.CACHE.resolve(), cache_root().resolve()}
+        roots = {self.workspace.own_cache.resolve(), self.workspace.cache.resolve()}
         files = sorted(path for root in roots for path in root.glob("*/x*.parquet") if path.is_file())
         return [path for path in files if not all(self._kept_rows(path))]
 
@@ -59,27 +58,27 @@ class Results:
 
     def outdated_outputs(self) -> list[Path]:
         """What the model's stages made from an earlier release. `dvc repro` would replace it."""
-        stages = locked_stages()
+        stages = locked_stages(self.workspace)
         releases = [
             next(
                 (
                     e.get("md5")
                     for e in stages.get(name, {}).get(part, ())
-                    if Path(e["path"]) == paths.RELEASE
+                    if self.workspace.root / e["path"] == self.workspace.release
                 ),
                 None,
             )
             for name, part in (("release", "outs"), ("evaluate", "deps"))
         ]
         tables = [
-            paths.EMBEDDINGS / "photos.parquet",
-            paths.REPORTS / "audit.parquet",
-            paths.REPORTS / "audit.csv",
+            self.workspace.embeddings / "photos.parquet",
+            self.workspace.reports / "audit.parquet",
+            self.workspace.reports / "audit.csv",
         ]
         found = [path for path in tables if self.names_any(path)]
-        found += [MODEL_PAGE] if found or releases[0] != releases[1] else []
+        found += [self.workspace.reports / "model.html"] if found or releases[0] != releases[1] else []
         # The manifest says which release the folder is whole for.
-        found += [paths.EMBEDDINGS / "_manifest.json"] if tables[0] in found else []
+        found += [self.workspace.embeddings / "_manifest.json"] if tables[0] in found else []
         return [path for path in reversed(found) if path.exists()]
 
     def in_dvc(self, cache: DvcCache) -> dict[str, str]:

@@ -22,8 +22,8 @@ from curation.decisions.takedowns import taken_down_pictures
 from curation.reasons import Reason
 from curation.release.reader import Release
 from curation.stages.runner import all_rejects, stage_tables
-from menuset import paths
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 
 
 def pages_of(crawl: Crawl) -> Iterator[tuple[str, StoredPage, dict[int, Stored]]]:
@@ -35,10 +35,12 @@ def pages_of(crawl: Crawl) -> Iterator[tuple[str, StoredPage, dict[int, Stored]]
         yield task, StoredPage(context, records.values()), records
 
 
-def add_takedowns(purged: Purged, release: Release, chosen: list[Crawl], crawls: list[Crawl]) -> int:
+def add_takedowns(
+    workspace: Workspace, purged: Purged, release: Release, chosen: list[Crawl], crawls: list[Crawl]
+) -> int:
     """Returns how many restaurants and dishes keep their text, since it is also another's."""
-    restaurants, dishes, ids = _taken(release)
-    purged.photos |= taken_down_pictures()
+    restaurants, dishes, ids = _taken(workspace, release)
+    purged.photos |= taken_down_pictures(workspace)
     purged.ids |= ids
     owners = _owners(chosen)
     keys = {key for key, serving in owners.items() if serving and serving <= restaurants}
@@ -61,17 +63,19 @@ def add_takedowns(purged: Purged, release: Release, chosen: list[Crawl], crawls:
     return len(shared) + len(kept)
 
 
-def _taken(release: Release) -> tuple[set[str], dict[str, set[str]], set[str]]:
+def _taken(workspace: Workspace, release: Release) -> tuple[set[str], dict[str, set[str]], set[str]]:
     """The restaurants' ids; by restaurant, the hashes of dishes' names; and the ids of both."""
-    rejects, memory = all_rejects(), Memory.read()
+    rejects, memory = all_rejects(workspace), Memory.read(workspace)
     rejects = rejects[(rejects["reason"] == Reason.TAKEDOWN.value) & rejects["kind"].isin([DISH, RESTAURANT])]
-    bindings = [memory.bindings.get(f"takedown {d.id}") for d in read_decisions() if d.action == "takedown"]
+    bindings = [
+        memory.bindings.get(f"takedown {d.id}") for d in read_decisions(workspace) if d.action == "takedown"
+    ]
     subjects = [subject for binding in bindings if binding for subject in binding.subjects]
     named = {(each.owner.id, each.name) for each in subjects if each.kind == DISH and each.owner}
-    variants = stage_tables("images")["dishes"]
+    variants = stage_tables(workspace, "images")["dishes"]
     named |= _named(variants[variants["dish_id"].isin(rejects["id"])])
     # A dish's id depends on its namesakes. With one gone, the takedown would pass to the other.
-    listed = pd.read_parquet(paths.SNAPSHOT / "dishes.parquet").dropna(subset="distinction")
+    listed = pd.read_parquet(workspace.snapshot / "dishes.parquet").dropna(subset="distinction")
     listed = listed[listed["restaurant_id"].isin([restaurant for restaurant, _ in named])]
     named -= {(row.restaurant_id, name_hash(row.raw_name)) for row in listed.itertuples()}
     dishes = defaultdict(set)

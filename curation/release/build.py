@@ -15,24 +15,23 @@ from curation.release.shards import write_photos
 from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
 from curation.splitting.shares import far_off_notes
 from curation.stages.runner import all_rejects, funnel, stage_notes, stage_tables
-from menuset import paths
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file, atomic_folder
-from menuset.params import load_params
 from menuset.tables import write_table, write_tables
+from menuset.workspace import Workspace
 
 
-def build_release() -> None:
-    version = load_params("release", ReleaseParams).version
-    tables, snapshot = stage_tables("split"), read_manifest()
+def build_release(workspace: Workspace) -> None:
+    version = workspace.params("release", ReleaseParams).version
+    tables, snapshot = stage_tables(workspace, "split"), read_manifest(workspace)
     names = tables["restaurants"].set_index("restaurant_id")["name"]
     photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
-    params, split = load_params("filter", FilterParams), load_params("split", SplitParams)
+    params, split = workspace.params("filter", FilterParams), workspace.params("split", SplitParams)
     for leak in find_leaks(photos, split.by):
         raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
-    notes = stage_notes("split")
+    notes = stage_notes(workspace, "split")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
     manifest = {
         "format_version": FORMAT_VERSION,
@@ -49,7 +48,7 @@ def build_release() -> None:
         "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
         "few_photos_by": notes["few_photos_by"],
         "empty_splits": explain_empty_splits(photos, params, split.by),
-        "funnel": funnel(),
+        "funnel": funnel(workspace),
         BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
     dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])
@@ -57,14 +56,14 @@ def build_release() -> None:
     dishes, dish_schema = with_extra_columns(
         tables["dishes"], RELEASE_TABLES["dishes"], tables["dishes"]["extra"]
     )
-    with atomic_folder(paths.RELEASE) as folder:
+    with atomic_folder(workspace.release) as folder:
         write_tables(tables | {"dishes": dishes}, RELEASE_TABLES | {"dishes": dish_schema}, folder)
-        write_photos(photos, photo_schema, folder)
+        write_photos(workspace, photos, photo_schema, folder)
         seal(folder, manifest)
-    with atomic_file(paths.REPORTS / "rejects.parquet") as scratch:
-        write_table(all_rejects(), REJECTS, scratch)
+    with atomic_file(workspace.reports / "rejects.parquet") as scratch:
+        write_table(all_rejects(workspace), REJECTS, scratch)
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in split_rows(photos).items())
-    say(f"release: {sizes or 'no'} photos in {paths.RELEASE}")
+    say(f"release: {sizes or 'no'} photos in {workspace.release}")
     for note in filter(None, [manifest["empty_splits"], *far_off_notes(photos, split.by)]):
         say(note)
 

@@ -44,13 +44,13 @@ class RowGroupShard:
 
     path: Path
     row_group: int
-    photo_ids: list[str]
+    keys: list[str]
 
     def read(self) -> list[bytes]:
         with self.path.open("rb") as file:
             rows = pq.ParquetFile(file).read_row_group(self.row_group, ["photo_id", "image"]).to_pylist()
         content = {row["photo_id"]: row["image"]["bytes"] for row in rows if row["image"]}
-        return [content[photo_id] for photo_id in self.photo_ids]
+        return [content[photo_id] for photo_id in self.keys]
 
 
 class Release:

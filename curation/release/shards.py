@@ -16,6 +16,7 @@ from curation.release.reader import file_prefix, photo_folder
 from curation.schemas import IMAGE
 from menuset.console import progress
 from menuset.tables import to_arrow
+from menuset.workspace import Workspace
 
 SHARD_BYTES = 500 << 20
 GROUP_ROWS, GROUP_BYTES = 100, 64 << 20
@@ -40,8 +41,8 @@ def image_cell(photo_id: str, original_bytes: bytes) -> dict[str, Any]:
     return {"bytes": content, "path": f"{photo_id}.{suffix}"}
 
 
-def write_photos(photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
-    locator = PhotoLocator(photos["photo_id"])
+def write_photos(workspace: Workspace, photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
+    locator = PhotoLocator(workspace, photos["photo_id"])
     with progress("release", len(photos)) as advance:
         ordered = photos.sort_values(["pool_id", "photo_id", "dish_id"]).fillna({"few_photos_split": ""})
         for (split, few_photos_split), rows in ordered.groupby(["split", "few_photos_split"]):
@@ -77,7 +78,7 @@ def _image_groups(photo_ids: list[str], locator: PhotoLocator) -> Iterator[list[
     group: list[dict[str, Any]] = []
     size = 0
     for shard in locator.shards(photo_ids):
-        for image in map(image_cell, shard.photo_ids, shard.read()):
+        for image in map(image_cell, shard.keys, shard.read()):
             if group and (len(group) == GROUP_ROWS or size + len(image["bytes"]) > GROUP_BYTES):
                 yield group
                 group, size = [], 0

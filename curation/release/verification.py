@@ -19,8 +19,8 @@ from curation.schemas import (
     SEVERAL_SPLITS,
     SPLITS,
 )
-from menuset import paths
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 
 SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 REQUIRED = (MANIFEST, CARD, CROISSANT, *(f"{table}.parquet" for table in RELEASE_TABLES))
@@ -68,12 +68,13 @@ def _file_faults(folder: Path) -> Iterator[str]:
 def _leads_outside(folder: Path, name: str) -> bool:
     if Path(name).is_absolute() or ".." in Path(name).parts:
         return True
+    owner = Workspace(folder.absolute().parent.parent)
     folder, path = folder.resolve(), folder / name
     # In the Hub's cache, every file of a download is a link to a blob elsewhere in that cache.
     in_hub_cache = folder.parent.name == "snapshots" and folder.parents[1].name.startswith("datasets--")
     homes = [folder.parents[2] if in_hub_cache else folder]
-    if folder == paths.RELEASE.resolve():
-        homes.append(Path(".dvc").resolve())  # DVC can be set to link its outputs into its cache.
+    if folder == owner.release.resolve():
+        homes.append((owner.root / ".dvc").resolve())  # DVC can be set to link its outputs into its cache.
     return path.exists() and not any(map(path.resolve().is_relative_to, homes))
 
 

@@ -12,21 +12,22 @@ from curation.report.page import write_page
 from curation.report.thumbnails import thumbnails
 from curation.schemas import REFERENCE
 from curation.stages.runner import all_rejects, stage_tables
-from menuset import paths
 from menuset.console import say
+from menuset.workspace import Workspace
 
-REPORT = paths.REPORTS / "index.html"
 MENDED_NAMES = 30
 COMMON_WORDS = 10
 
 
-def build_report() -> None:
-    release = Release(paths.RELEASE)
+def build_report(workspace: Workspace) -> None:
+    release, page = Release(workspace.release), workspace.reports / "index.html"
     snapshot, before, after, final = (
-        stage_tables(stage)["photos"] for stage in (None, "images", "dedupe", "split")
+        stage_tables(workspace, stage)["photos"] for stage in (None, "images", "dedupe", "split")
     )
-    text = stage_tables("text")
-    examples = Examples(all_rejects(), pd.concat([before, text["photos"], snapshot], ignore_index=True))
+    text = stage_tables(workspace, "text")
+    examples = Examples(
+        all_rejects(workspace), pd.concat([before, text["photos"], snapshot], ignore_index=True)
+    )
     kept, rejected = examples.kept(final), examples.rejected()
     shown = [*kept, *(example for group in rejected for example in group.examples)]
     shown += [example.kept for example in shown if example.kept]
@@ -34,7 +35,7 @@ def build_report() -> None:
     mended = mended_names(text)
     restaurants = release.restaurants
     write_page(
-        REPORT,
+        page,
         "curation.report",
         "curation.html",
         manifest=release.manifest,
@@ -42,7 +43,9 @@ def build_report() -> None:
         meanings={reason.value: reason.meaning for reason in Reason},
         kept=kept,
         rejected=rejected,
-        pictures=thumbnails(crawl_shards(sorted({example.id for example in shown if example.has_picture}))),
+        pictures=thumbnails(
+            crawl_shards(workspace, sorted({example.id for example in shown if example.has_picture}))
+        ),
         censuses=compared | {"In the splits": census(final[final["split"] != REFERENCE])},
         splits=split_sizes(final),
         dishes_a_restaurant=histogram({when: found.dishes_a_restaurant for when, found in compared.items()}),
@@ -56,4 +59,4 @@ def build_report() -> None:
             restaurants.assign(has_photos=restaurants["restaurant_id"].isin(final["restaurant_id"].unique()))
         ),
     )
-    say(f"report: {REPORT}")
+    say(f"report: {page}")

@@ -38,5 +38,5 @@ def thumbnails(shards: Iterable[PackShard | RowGroupShard]) -> dict[str, Thumbna
     made: dict[str, Thumbnail | None] = {}
     with ThreadPoolExecutor(THREADS) as pool:
         for shard in shards:
-            made.update(zip(shard.photo_ids, pool.map(thumbnail, shard.read()), strict=True))
+            made.update(zip(shard.keys, pool.map(thumbnail, shard.read()), strict=True))
     return made

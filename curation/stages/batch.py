@@ -10,6 +10,7 @@ from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, REJECTS
 from menuset.tables import Tables
+from menuset.workspace import Workspace
 
 KINDS = {"restaurants": "restaurant", "dishes": "dish", "menus": "menu_item", "photos": "photo"}
 ID_COLUMNS = {"restaurants": "restaurant_id", "dishes": "dish_id", "menus": "dish_id", "photos": "photo_id"}
@@ -33,8 +34,10 @@ class Batch:
     dishes: pd.DataFrame
     photos: pd.DataFrame
 
-    def __init__(self, stage: str, tables: Tables, notes: Mapping[str, Any] | None = None) -> None:
-        self.stage = stage
+    def __init__(
+        self, workspace: Workspace, stage: str, tables: Tables, notes: Mapping[str, Any] | None = None
+    ) -> None:
+        self.workspace, self.stage = workspace, stage
         for table in KINDS:
             setattr(self, table, tables[table].reset_index(drop=True))
         self._entered = {table: self._in_play(table) for table in KINDS}

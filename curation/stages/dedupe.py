@@ -36,7 +36,7 @@ def run(batch: Batch) -> None:
     decided = DecidedPictures(batch)
     unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
     compared = pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled])
-    pictures = find_pictures(compared, decided.taken & decided.absent)
+    pictures = find_pictures(batch.workspace, compared, decided.taken & decided.absent)
     batch.photos["phash"] = batch.photos["photo_id"].map(pictures.hashes).astype("str")
     decided.take_down(pictures, _would_merge)
     decided.settle_labels(pictures)

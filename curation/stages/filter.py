@@ -10,12 +10,10 @@ from curation.schemas import REFERENCE
 from curation.stages.batch import Batch
 from menuset.errors import UserError
 from menuset.ids import make_id
-from menuset.params import load_params
 
 
-def run(batch: Batch) -> None:
-    params = load_params("filter", FilterParams)
-    split_by = load_params("split", SplitParams).by
+def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
+    split_by = split.by
     if params.pool_by_name and split_by == "restaurant":
         raise UserError(
             "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"

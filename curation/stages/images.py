@@ -18,6 +18,6 @@ def judge_photo(photo: Any) -> Rejection | None:
 
 def run(batch: Batch) -> None:
     columns = ["reason", "detail", "width", "height", "file_size", "sharpness", "brightness"]
-    found = inspections(batch.photos["photo_id"]).to_pandas().set_index("photo_id")
+    found = inspections(batch.workspace, batch.photos["photo_id"]).to_pandas().set_index("photo_id")
     batch.photos[columns] = found[columns].reindex(batch.photos["photo_id"]).set_axis(batch.photos.index)
     batch.filter("photos", judge_photo)

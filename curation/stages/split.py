@@ -10,19 +10,16 @@ from curation.splitting.assignment import assign, whole_parts
 from curation.splitting.units import first_splits
 from curation.stages.batch import Batch
 from curation.stages.filter import set_aside_small_pools
-from menuset.params import load_params
 
 
-def run(batch: Batch) -> None:
-    params = load_params("split", SplitParams)
-    min_photos = load_params("filter", FilterParams).min_photos
+def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     batch.notes["params"] = batch.notes.get("params", {}) | {"split.seed": params.seed}
     batch.notes.pop("groups", None)
     of_dishes = batch.dishes.get(SPLIT_UNITS[params.by])
     pins = pinned_parts(batch, whole_parts(batch.photos, params.by), of_dishes)
     while True:
         batch.photos["assigned"], few_photos_by = assign(batch.photos, batch.dishes, params, pins)
-        if not (_reject_leaks(batch) | set_aside_small_pools(batch, min_photos)):
+        if not (_reject_leaks(batch) | set_aside_small_pools(batch, minimum.min_photos)):
             break
     batch.notes["few_photos_by"] = few_photos_by
     mention_conflicts(batch)

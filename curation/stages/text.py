@@ -55,7 +55,7 @@ def run(batch: Batch) -> None:
     for frame, column in ((batch.dishes, "name"), (batch.photos, "dish_name")):
         frame[column] = map_distinct(frame["raw_name"], clean_name)
         frame["name_key"] = map_distinct(frame[column], name_key)
-    decisions = read_decisions()
+    decisions = read_decisions(batch.workspace)
     batch.notes["overrides"] = decisions_hash(decisions)
     _reject_broken_spellings(batch)
     _keep_labelled_items_apart(batch)

@@ -8,6 +8,9 @@ import pyarrow.parquet as pq
 
 from menuset.files.atomic import atomic_file
 
+# Stored caches have this column whatever their items are.
+KEY = "photo_id"
+
 
 def write_results(table: pa.Table, path: Path) -> None:
     with atomic_file(path) as scratch:
@@ -20,7 +23,7 @@ def read_results(folder: Path, schema: pa.Schema, wanted: Collection[str]) -> It
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 if not file.schema_arrow.equals(schema):
                     raise ValueError("another table")
-                ids = file.read(["photo_id"], use_threads=False)["photo_id"].to_pylist()
+                ids = file.read([KEY], use_threads=False)[KEY].to_pylist()
                 if any(is_wanted := [key in wanted for key in ids]):
                     yield file.read(use_threads=False).filter(is_wanted).cast(schema)
         except (OSError, ValueError, pa.ArrowNotImplementedError):

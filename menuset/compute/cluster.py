@@ -8,7 +8,8 @@ from typing import Annotated
 from pydantic import StringConstraints
 
 from menuset.errors import UserError
-from menuset.params import Section, load_params
+from menuset.params import Section
+from menuset.workspace import Workspace
 
 
 class ComputeParams(Section):
@@ -16,9 +17,9 @@ class ComputeParams(Section):
     s3: Annotated[str, StringConstraints(pattern="(?i)^s3://[^/]")] | None
 
 
-def connected_ray() -> ModuleType | None:
+def connected_ray(workspace: Workspace) -> ModuleType | None:
     """Ray, connected to the cluster; or nothing, when the work is to be done here."""
-    address = load_params("compute", ComputeParams).ray
+    address = workspace.params("compute", ComputeParams).ray
     if not address:
         return None
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

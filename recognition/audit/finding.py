@@ -53,7 +53,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     dataset.require_photos()
     rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
     finds = find_faults(dataset, rows, dataset.photos(rows).embeddings)
-    kept = list(confirmed_photos())
+    kept = list(confirmed_photos(dataset.workspace))
     finds = finds[~finds["photo_id"].isin(kept) & ~finds["source"].isin(kept)]
     with atomic_file(reports / "audit.parquet") as scratch:
         pq.write_table(to_arrow(finds, SCHEMA), scratch)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +12,16 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
-from curation.photo_work import Shard
 from curation.release.reader import Release
 from curation.schemas import FEW_PHOTOS, REFERENCE
-from menuset import paths
+from menuset.compute.cached_map import Shards
 from menuset.console import say
 from menuset.errors import UserError
+from menuset.workspace import Workspace
 from recognition.data import embeddings
 from recognition.data.chains import pictured_ids
 from recognition.encoder.base import DIMENSIONS
 
-AUDIT = paths.REPORTS / "audit.parquet"
 ITEM_COLUMNS = ["dish_id", "chain_dish_id", "restaurant_id", "name", "name_key", "description", "section"]
 EXAMPLE_COLUMNS = [
     "photo_id",
@@ -38,11 +37,12 @@ DATA = "data"
 
 @dataclass(frozen=True)
 class Photos:
-    """`rows` has at least `photo_id`. For other features, a model gives `shards` to `cached_results`."""
+    """`rows` has at least `photo_id`. `cache` and `shards` give a model other features, by `cached_map`."""
 
     rows: pd.DataFrame
     embeddings: np.ndarray
-    shards: Callable[[list[str]], Iterable[Shard]]
+    shards: Shards
+    cache: Path | None = None  # The workspace's. Photos that are to leave no trace have none.
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,13 @@ class Items:
         rows: pd.DataFrame,
         embed_texts: Callable[[list[str]], np.ndarray],
         examples: Photos | None = None,
+        cache: Path | None = None,
     ) -> Self:
         """Items that are in no embedded release. `rows` needs only `name` and `name_key`."""
         rows = rows.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
         texts = embeddings.menu_texts(rows)
         vectors = np.asarray(embed_texts([*rows["name"], *texts]), np.float16)
-        examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [])
+        examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [], cache)
         return cls(rows, vectors[: len(rows)], texts, vectors[len(rows) :], examples)
 
     def take(self, positions: np.ndarray) -> Self:
@@ -104,10 +105,10 @@ class Items:
 
 
 class Dataset:
-    def __init__(self, release: Release, embeddings_folder: Path, audit: Path = AUDIT) -> None:
-        self.release = release
-        self.embeddings_folder = embeddings_folder
-        self.audit = audit
+    def __init__(self, workspace: Workspace, release: Release) -> None:
+        self.workspace, self.release = workspace, release
+        self.embeddings_folder = workspace.embeddings
+        self.audit = workspace.reports / "audit.parquet"
 
     @property
     def empty_splits(self) -> str | None:
@@ -132,7 +133,7 @@ class Dataset:
 
     def command(self, stage: str) -> str:
         """What runs a stage on this release, for a message."""
-        option = "" if self.release.folder == paths.RELEASE else f" --release {self.release.folder}"
+        option = "" if self.release.folder == self.workspace.release else f" --release {self.release.folder}"
         return f"`recognize {stage}{option}`"
 
     def require_photos(self) -> None:
@@ -174,9 +175,8 @@ class Dataset:
         return _own_or_web(pd.concat(both, ignore_index=True))
 
     def photos(self, rows: pd.DataFrame) -> Photos:
-        return Photos(
-            rows, self.vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"]), self.release.shards
-        )
+        vectors = self.vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"])
+        return Photos(rows, vectors, self.release.shards, self.workspace.cache)
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
         """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""

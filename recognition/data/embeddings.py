@@ -2,23 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curation.photo_work import PhotoWork, Shard, cached_results
+from curation.photos.mapping import map_photos
 from curation.release.reader import Release
+from menuset.compute.cache_files import KEY
+from menuset.compute.cached_map import Computation, Shard, cached_map
 from menuset.compute.cluster import connected_ray
 from menuset.compute.ray_tasks import has_gpus
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
 from menuset.ids import make_id
+from menuset.workspace import Workspace
 from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
 
@@ -36,36 +40,38 @@ ROWS_PER_GROUP = 16_384
 
 @dataclass(frozen=True)
 class NameShard:
-    """Names pass through the photos' cache in the same way, keyed by a hash of their text."""
+    """Keyed by a hash of each name's text."""
 
-    photo_ids: list[str]
+    keys: list[str]
     names: list[str]
 
-    def read(self) -> list[bytes]:
-        return [name.encode() for name in self.names]
+    def read(self) -> list[str]:
+        return self.names
 
 
-def embed_release(release: Release, encoder: Encoder, folder: Path) -> None:
+def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> None:
     spellings = name_spellings(release)
     if note := links_note(release):
         say(note)
-    with atomic_folder(folder) as scratch:
-        photos, computed = photo_embeddings(release, encoder)
+    with atomic_folder(workspace.embeddings) as scratch:
+        photos, computed = photo_embeddings(workspace, release, encoder)
         say(f"Photos: {computed:,} embedded, {len(photos) - computed:,} from the cache.")
         _write(photos, scratch / PHOTOS)
         del photos
-        names, computed = name_embeddings(spellings.tolist(), encoder)
+        names, computed = name_embeddings(workspace.cache, spellings.tolist(), encoder)
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
         del names
         texts = menu_texts(release.dishes)
-        vectors, computed = name_embeddings(texts.tolist(), encoder)
+        vectors, computed = name_embeddings(workspace.cache, texts.tolist(), encoder)
         if len(texts):
             say(
                 f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
             )
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
-        precision = worker_precision(has_gpus(ray)) if (ray := connected_ray()) else encoder.precision
+        precision = (
+            worker_precision(has_gpus(ray)) if (ray := connected_ray(workspace)) else encoder.precision
+        )
         manifest = {"encoder": IDENTITY, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
@@ -112,7 +118,7 @@ def menu_texts(dishes: pd.DataFrame) -> pd.Index:
     return pd.Index(texts[texts.str.strip() != ""].unique())
 
 
-def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]:
+def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -> tuple[pa.Table, int]:
     """`photo_id` and `embedding`, and how many of them were not in the cache."""
     computed = 0
 
@@ -121,19 +127,18 @@ def photo_embeddings(release: Release, encoder: Encoder) -> tuple[pa.Table, int]
         computed = len(missing)
         return release.shards(missing)
 
-    return cached_results(_photo_work(encoder), held_photos(release)["photo_id"].tolist(), shards), computed
+    return map_photos(
+        workspace, _photo_embedding(workspace, encoder), held_photos(release)["photo_id"].tolist(), shards
+    ), computed
 
 
-def _photo_work(encoder: Encoder) -> PhotoWork:
+def _photo_embedding(workspace: Workspace, encoder: Encoder) -> Computation:
     """On a cluster, the workers' own encoders take the place of this one."""
-    if ray := connected_ray():
+    if ray := connected_ray(workspace):
         gpu = has_gpus(ray)
-        version = _version(worker_precision(gpu))
-        return PhotoWork(
-            "embed-photos", version, SCHEMA, partial(_embed_on_worker, gpu), on_cluster=True, gpu=gpu
-        )
+        return _embedding("embed-photos", worker_precision(gpu), partial(_embed_on_worker, gpu), gpu)
     compute = partial(_embed_photos, encoder)
-    return PhotoWork("embed-photos", _version(encoder.precision), SCHEMA, compute, single_process=True)
+    return _embedding("embed-photos", encoder.precision, compute)
 
 
 def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
@@ -144,7 +149,7 @@ def _embed_on_worker(gpu: bool, contents: list[bytes]) -> list[dict[str, np.ndar
     return _embed_photos(worker_encoder(gpu), contents)
 
 
-def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
+def name_embeddings(cache: Path, names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
     """An `embedding` for each name in order, and how many of them were not in the cache."""
     ids = [make_id(name.lower()) for name in names]
     by_id = dict(zip(ids, names, strict=True))
@@ -155,16 +160,14 @@ def name_embeddings(names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
             chunk = missing[start : start + NAMES_PER_SHARD]
             yield NameShard(chunk, [by_id[name_id] for name_id in chunk])
 
-    def compute(contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    def compute(texts: list[str]) -> list[dict[str, np.ndarray]]:
         nonlocal computed
-        computed += len(contents)
-        return _as_rows(encoder.embed_names([content.decode() for content in contents]))
+        computed += len(texts)
+        return _as_rows(encoder.embed_names(texts))
 
-    work = PhotoWork("embed-names", _version(encoder.precision), SCHEMA, compute, single_process=True)
-    table = cached_results(work, ids, shards)
-    return table.select(["embedding"]).take(
-        pd.Index(table["photo_id"].to_pylist()).get_indexer(ids)
-    ), computed
+    work = _embedding("embed-names", encoder.precision, compute)
+    table = cached_map(cache, work, ids, shards)
+    return table.select(["embedding"]).take(pd.Index(table[KEY].to_pylist()).get_indexer(ids)), computed
 
 
 def to_matrix(table: pa.Table) -> np.ndarray:
@@ -175,8 +178,9 @@ def _as_rows(vectors: np.ndarray) -> list[dict[str, np.ndarray]]:
     return [{"embedding": vector} for vector in vectors.astype(np.float16)]
 
 
-def _version(precision: str) -> str:
-    return f"siglip2-{REVISION[:12]}-{precision}"
+def _embedding(name: str, precision: str, compute: Callable[..., Any], gpu: bool = False) -> Computation:
+    version = f"siglip2-{REVISION[:12]}-{precision}"
+    return Computation(name, version, SCHEMA, compute, single_process=True, gpu=gpu, by_version_only=True)
 
 
 def _write(table: pa.Table, path: Path) -> None:

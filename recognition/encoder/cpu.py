@@ -12,7 +12,7 @@ import onnxruntime
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from curation.photo_work import worker_count
+from menuset.compute.cached_map import worker_count
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
 from recognition.encoder.base import DIMENSIONS, REVISION, SIDE, TOKENS, pixels, unit_rows

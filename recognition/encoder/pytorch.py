@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from transformers import SiglipModel
 from transformers.utils import logging
 
-from curation.photo_work import worker_count
+from menuset.compute.cached_map import worker_count
 from recognition.encoder.base import TOKENS, checkpoint_file, pixels, unit_rows
 
 BATCH = 64

@@ -8,6 +8,7 @@ from curation.report.page import write_page
 from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
 from menuset.files.sheets import escape_formula
+from menuset.workspace import Workspace
 from recognition.journal.camera_roll import Shot, read_roll
 from recognition.journal.meals import Meal, Point, group_meals, name_meal
 from recognition.prediction import Prediction
@@ -21,9 +22,11 @@ GUESSES = 200
 MAX_PICTURES = 500
 
 
-def write_journal(folder: Path, out: Path, menu_file: Path | None, release: Path | None) -> None:
+def write_journal(
+    workspace: Workspace, folder: Path, out: Path, menu_file: Path | None, release: Path | None
+) -> None:
     menu = list(read_menu(menu_file).values()) if menu_file else None
-    recognizer = Recognizer(release=release)
+    recognizer = Recognizer(workspace.root, release)
     recognizer.prepare(menu)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
     roll = read_roll(folder, out / "seen.sqlite", recognizer.embed)

@@ -18,8 +18,8 @@ from crawler.store.crawl import encodable
 from crawler.store.packs import MAX_PHOTO_BYTES, photo_id_of
 from crawler.tasks import task_key
 from curation.decoding import UnreadablePhotoError
-from curation.photo_work import worker_count
 from curation.report.thumbnails import thumbnail
+from menuset.compute.cached_map import worker_count
 from menuset.console import progress, say
 from menuset.errors import UserError
 from recognition.encoder.base import REVISION

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from curation.decoding import UnreadablePhotoError
-from curation.photo_work import worker_count
+from menuset.compute.cached_map import worker_count
 from menuset.console import printable, say
 from recognition.prediction.answers import Plate, Prediction
 from recognition.prediction.candidates import Choice

@@ -21,7 +21,7 @@ CHUNK = 16_384
 
 @dataclass(frozen=True)
 class HeldShard:
-    photo_ids: list[str]
+    keys: list[str]
     contents: Sequence[bytes | Path]
 
     def read(self) -> list[bytes]:

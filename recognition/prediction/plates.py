@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from curation.decoding import decode_with_size
-from curation.photo_work import worker_count
+from menuset.compute.cached_map import worker_count
 from recognition.encoder.base import SIDE
 from recognition.prediction.answers import Plate
 from recognition.prediction.candidates import Choice

@@ -13,9 +13,9 @@ import pandas as pd
 from curation.decoding import UnreadablePhotoError
 from curation.reasons import Reason
 from curation.release.reader import MANIFEST, Release
-from menuset import paths
 from menuset.errors import UserError
-from recognition.data.dataset import AUDIT, Dataset, Items
+from menuset.workspace import Workspace
+from recognition.data.dataset import Dataset, Items
 from recognition.encoder.base import REVISION
 from recognition.encoder.cpu import CpuEncoder
 from recognition.food import PROMPTS, prompt_vectors
@@ -41,15 +41,15 @@ class Recognizer:
     def __init__(
         self, workspace: str | PathLike[str] = ".", release: str | PathLike[str] | None = None
     ) -> None:
-        root = Path(workspace)
-        if not root.is_dir():
-            raise UserError(f"{root} is not a folder")
-        if release is None and (root / paths.RELEASE / MANIFEST).exists():
-            release = root / paths.RELEASE
+        self.workspace = Workspace(workspace)
+        if not self.workspace.root.is_dir():
+            raise UserError(f"{self.workspace.root} is not a folder")
+        if release is None and (self.workspace.release / MANIFEST).exists():
+            release = self.workspace.release
         self.dataset: Dataset | None = None
         if release is not None:
-            self.dataset = Dataset(Release(Path(release)), root / paths.EMBEDDINGS, root / AUDIT)
-        self.model_folder = root / paths.MODEL
+            self.dataset = Dataset(self.workspace, Release(Path(release)))
+        self.model_folder = self.workspace.model
         self.model = load_model(self.model_folder) if self.model_folder.exists() else Default()
         # Even beside a GPU: loading PyTorch takes longer than a few photos do.
         self.encoder = CpuEncoder()
@@ -170,10 +170,14 @@ class Recognizer:
             raise UserError("the release has no dishes; give a list of dish names with --menu")
         return Places(self.dataset.release.restaurants, self.dataset.release.dishes)
 
+    def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
+        cache = self.workspace.cache
+        return Items.of_texts(dishes, lambda texts: self.texts.cached(texts, cache), cache=cache)
+
     def _typed_candidates(self, menu: tuple[str, ...]) -> Candidates:
         names = distinct_names(menu, "the menu")
         dishes = pd.DataFrame({"name": list(names.values()), "name_key": list(names)})
-        items = Items.of_texts(dishes, self.texts.cached)
+        items = self._items_of_texts(dishes)
         return Candidates.of(
             self.model, dishes.assign(restaurant=None, restaurant_id=None, dish_id=None), items
         )
@@ -186,7 +190,7 @@ class Recognizer:
         if self.dataset.is_embedded:
             items = self.dataset.items(dishes, for_prediction=True)
         else:
-            items = Items.of_texts(dishes, self.texts.cached)
+            items = self._items_of_texts(dishes)
         names = dishes["restaurant_id"].map(self._places.table["name"])
         return Candidates.of(self.model, dishes.assign(restaurant=names), items)
 

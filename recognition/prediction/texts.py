@@ -1,8 +1,9 @@
 """Embedding a menu's text at the time of a prediction."""
 
+from pathlib import Path
+
 import numpy as np
 
-from curation.photo_work import cache_root
 from menuset.console import progress
 from recognition.data.embeddings import name_embeddings, to_matrix
 from recognition.encoder.base import DIMENSIONS, Encoder
@@ -15,10 +16,10 @@ class TextEmbedder:
         self.encoder = encoder
         self.known: dict[str, np.ndarray] = {}
 
-    def cached(self, texts: list[str]) -> np.ndarray:
+    def cached(self, texts: list[str], cache: Path | None) -> np.ndarray:
         # Outside a workspace there is no cache, and a prediction should leave no folder behind.
-        if texts and cache_root().is_dir():
-            return to_matrix(name_embeddings(texts, self.encoder)[0])
+        if texts and cache and cache.is_dir():
+            return to_matrix(name_embeddings(cache, texts, self.encoder)[0])
         return self.in_memory(texts)
 
     def in_memory(self, texts: list[str]) -> np.ndarray:

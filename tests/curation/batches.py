@@ -3,9 +3,12 @@
 import pandas as pd
 
 from crawler.names import name_key
+from curation.params import SECTIONS
 from curation.schemas import STAGE_SCHEMAS
+from curation.stages import STAGE_SECTIONS
 from curation.stages.batch import Batch
 from menuset.tables import to_arrow
+from tests.helpers import HERE
 
 
 def tables_of(dishes):
@@ -47,7 +50,7 @@ def through(tables, *stages, keep=()):
     """Run stages, checking each one's account. Returns the tables, and rejects' reasons by source."""
     reasons = {}
     for stage in stages:
-        batch = Batch("test", tables)
+        batch = Batch(HERE, "test", tables)
         for frame, column in (
             (batch.photos, "photo_id"),
             (batch.photos, "source"),
@@ -55,7 +58,8 @@ def through(tables, *stages, keep=()):
         ):
             if "decision" in frame:
                 frame.loc[frame[column].isin(keep), "decision"] = "keep"
-        stage(batch)
+        name = stage.__module__.rpartition(".")[2]
+        stage(batch, *(HERE.params(each, SECTIONS[each]) for each in STAGE_SECTIONS.get(name, ())))
         batch.account()
         tables = stored(batch.tables)
         reasons |= {row.source: row.reason for row in batch.rejects.itertuples() if row.kind != "menu_item"}

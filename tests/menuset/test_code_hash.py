@@ -40,12 +40,13 @@ def compute(contents):
 }
 # Prints whether the work had to be done.
 SCRIPT = """
-import pyarrow as pa, types
-from curation.photo_work import PhotoWork, cached_results
+import pyarrow as pa, pathlib, types
+from menuset.compute.cached_map import Computation, cached_map
 from kit.work import compute
 asked = []
-shards = lambda ids: asked.append(ids) or [types.SimpleNamespace(photo_ids=ids, read=lambda: [b"x" * 20])]
-table = cached_results(PhotoWork("try", "", pa.schema({"why": pa.string()}), compute), ["1"], shards)
+shards = lambda ids: asked.append(ids) or [types.SimpleNamespace(keys=ids, read=lambda: [b"x" * 20])]
+work = Computation("try", "", pa.schema({"why": pa.string()}), compute)
+table = cached_map(pathlib.Path("cache"), work, ["1"], shards)
 print(bool(asked), table["why"][0])
 """
 
@@ -102,13 +103,16 @@ def test_a_changed_constant_gives_fresh_results(workspace):
 @pytest.mark.parametrize("work", [SEARCH, VERDICTS])
 def test_a_key_follows_the_work_that_it_builds_on(work):
     assert work.builds_on is FEATURES
-    assert replace(work, builds_on=replace(FEATURES, compute=INSPECTION.compute)).key != work.key
-    assert replace(work, schema=pa.schema({"other": pa.int8()})).key != work.key
+    assert (
+        replace(work, builds_on=replace(FEATURES, compute=INSPECTION.compute)).folder_name != work.folder_name
+    )
+    assert replace(work, schema=pa.schema({"other": pa.int8()})).folder_name != work.folder_name
 
 
 def test_embeddings_keep_their_folders_only_while_their_pixels_are_made_alike():
+    from recognition.data.embeddings import _embedding
     from recognition.encoder.base import pixels
 
-    assert replace(INSPECTION, name="embed-photos", version="v").key == "embed-photos-v"
+    assert _embedding("embed-photos", "int8", len).folder_name == "embed-photos-siglip2-75de2d55ec2d-int8"
     # If the pixels changed, change the embeddings' version too. Then record the new hash.
     assert code_hash(pixels) == "c6b0958d51489966"

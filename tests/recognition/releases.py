@@ -12,11 +12,11 @@ from PIL import Image, ImageDraw
 
 from curation.release.reader import Release, file_prefix
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
-from menuset import paths
 from menuset.tables import to_arrow, write_tables
 from recognition.data import embeddings
 from recognition.data.dataset import Dataset
 from recognition.encoder.base import unit_rows
+from tests.helpers import HERE
 
 
 def circle(colour):
@@ -38,9 +38,9 @@ def write_release(menus, photos, links=(), chain=(), **manifest):
     )
     dishes["chain_dish_id"] = dishes["name_key"].where(dishes["restaurant_id"].isin(chain))
     restaurants = pd.DataFrame({"restaurant_id": list(menus), "name": list(menus)})
-    paths.RELEASE.mkdir(parents=True)
+    HERE.release.mkdir(parents=True)
     write_tables(
-        {"restaurants": restaurants, "menus": dishes, "dishes": dishes}, RELEASE_TABLES, paths.RELEASE
+        {"restaurants": restaurants, "menus": dishes, "dishes": dishes}, RELEASE_TABLES, HERE.release
     )
     for split in {photo[0] for photo in photos}:
         rows = pd.DataFrame(
@@ -57,12 +57,12 @@ def write_release(menus, photos, links=(), chain=(), **manifest):
             if in_split == split
         )
         prefix = file_prefix(*split.replace("few", "reference").split())
-        path = paths.RELEASE / f"{prefix}00000.parquet"
+        path = HERE.release / f"{prefix}00000.parquet"
         path.parent.mkdir(exist_ok=True)
         pq.write_table(to_arrow(rows, RELEASE_PHOTOS), path)
     manifest = {"format_version": 1, "demo": False, "split_by": "dish", "empty_splits": None} | manifest
-    (paths.RELEASE / "release.json").write_text(json.dumps(manifest))
-    return Release(paths.RELEASE)
+    (HERE.release / "release.json").write_text(json.dumps(manifest))
+    return Release(HERE.release)
 
 
 def write_dataset(menus, name_vectors, photos, **manifest):
@@ -70,7 +70,7 @@ def write_dataset(menus, name_vectors, photos, **manifest):
     contents = [f"{number}".encode() for number in range(len(photos))]
     rows = [(*photo[:3], content) for photo, content in zip(photos, contents, strict=True)]
     release = write_release(menus, rows, **manifest)
-    paths.EMBEDDINGS.mkdir()
+    HERE.embeddings.mkdir()
     ids = [hashlib.sha256(content).hexdigest() for content in contents]
     for filename, column, keys, vectors in (
         (embeddings.PHOTOS, "photo_id", ids, [photo[3] for photo in photos]),
@@ -79,8 +79,8 @@ def write_dataset(menus, name_vectors, photos, **manifest):
         matrix = unit_rows(np.reshape(vectors, (-1, 768))).astype(np.float16)
         table = pa.table({"embedding": list(matrix)}, embeddings.SCHEMA)
         table = table.add_column(0, column, pa.array(keys, pa.string()))
-        pq.write_table(table, paths.EMBEDDINGS / filename, row_group_size=7)
-    (paths.EMBEDDINGS / embeddings.MANIFEST).write_text(
+        pq.write_table(table, HERE.embeddings / filename, row_group_size=7)
+    (HERE.embeddings / embeddings.MANIFEST).write_text(
         json.dumps({"release": embeddings.release_id(release)})
     )
-    return Dataset(release, paths.EMBEDDINGS)
+    return Dataset(HERE, release)

@@ -14,9 +14,8 @@ import pytest
 
 from curation.release.reader import Release
 from curation.release.verification import find_faults
-from menuset import paths
 from recognition import Recognizer
-from tests.helpers import curate, files_of, run
+from tests.helpers import HERE, curate, files_of, run
 
 PUBLISHED = Path("../published")
 
@@ -39,7 +38,7 @@ def test_the_published_release_opens_whole():
     assert release.photos["split"].value_counts().to_dict() == counts
     assert (len(release.restaurants), len(release.dishes), len(release.menus)) == (3, 8, 9)
     assert datasets.load_dataset(str(PUBLISHED), cache_dir="hub")["test"][0]["image"].size == (160, 120)
-    assert "Photos: 26 -> 26" in run("curate", "diff", PUBLISHED, paths.RELEASE).stdout
+    assert "Photos: 26 -> 26" in run("curate", "diff", PUBLISHED, HERE.release).stdout
     assert files_of(PUBLISHED) == before
 
 
@@ -57,7 +56,7 @@ def test_building_again_keeps_every_id_photo_and_split(from_crawls, monkeypatch)
     }.items():
         assert rows(getattr(new, table), *columns) == rows(getattr(old, table), *columns)
     assert new.dishes.set_index("dish_id").at["7", "spice"] == "hot" and find_faults(new.folder) == []
-    snapshot = json.loads((paths.SNAPSHOT / "snapshot.json").read_text())
+    snapshot = json.loads((HERE.snapshot / "snapshot.json").read_text())
     assert (snapshot["format_version"] > 1) == from_crawls
 
 
@@ -71,7 +70,7 @@ def test_importing_the_table_again_tells_its_two_chickens_apart():
 def test_the_model_predicts_from_its_release():
     recognizer = Recognizer()
     assert recognizer.caveat is None
-    photos = recognizer.dataset.release.photos.merge(pd.read_parquet(paths.EMBEDDINGS), on="photo_id")
+    photos = recognizer.dataset.release.photos.merge(pd.read_parquet(HERE.embeddings), on="photo_id")
     for photo in photos[photos["dish_name"] == "Ramen"].itertuples():
         answer = recognizer.predict_embedded(None, photo.embedding, restaurant="r7")
         assert answer.ranking[0].dish == "Ramen"
@@ -81,9 +80,9 @@ def test_its_takedown_and_pins_outlive_ids_that_change_with_the_upgrade():
     old = Release(PUBLISHED).photos.query("split != 'reference'")
     Path("menu.csv").write_text(Path("menu.csv").read_text().replace(",7,Ramen,", ",70,Shoyu Ramen,"))
     run("crawl", "table", "menu.csv")
-    paths.PARAMS.write_text(paths.PARAMS.read_text().replace("seed: 0", "seed: 4", 1))
+    HERE.params_file.write_text(HERE.params_file.read_text().replace("seed: 0", "seed: 4", 1))
     run("curate", "init", ".")
-    assert paths.OVERRIDES.read_text().startswith("id,action,to,note\ncafe/soup/6.jpg,takedown,,asked for\n")
+    assert HERE.overrides.read_text().startswith("id,action,to,note\ncafe/soup/6.jpg,takedown,,asked for\n")
     new = curate().photos
     assert rows(new.query("split != 'reference'"), "photo_id", "split") == rows(old, "photo_id", "split")
     assert not {"cafe/soup/6.jpg", "bar/stew/6.jpg"} & set(new["source"])

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from crawler.names import clean_name, is_broken, name_key
 from crawler.snapshot.merging import merge
 from crawler.store.crawl import Crawl
-from menuset.params import load_params
+from menuset.workspace import Workspace
 
 
 class PhotoMinimum(BaseModel):
@@ -16,9 +16,9 @@ class PhotoMinimum(BaseModel):
     min_photos: int
 
 
-def wanted_names(crawls: list[Crawl], every_name: bool = False) -> list[str]:
+def wanted_names(workspace: Workspace, crawls: list[Crawl], every_name: bool = False) -> list[str]:
     """One spelling of each name that a dish has too few photos of, the one at most restaurants first."""
-    minimum = load_params("filter", PhotoMinimum).min_photos
+    minimum = workspace.params("filter", PhotoMinimum).min_photos
     tables = merge(crawls)
     dishes, photos = tables["dishes"], tables["photos"]
     is_web = photos["origin"] == "web"

@@ -10,7 +10,6 @@ import pandas as pd
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
-from menuset.params import load_params
 from recognition.baselines.bolanos.inputs import Inputs
 from recognition.baselines.bolanos.params import BolanosParams
 from recognition.baselines.bolanos.training import VALIDATION_SEED, fit
@@ -32,8 +31,14 @@ Row = dict[str, Any]
 
 
 def run_grid(dataset: Dataset, reports: Path) -> None:
-    params, first_seed = load_params("bolanos", BolanosParams), load_params("train", TrainParams).seed
-    menu_seeds = {"validation": VALIDATION_SEED, "test": load_params("evaluate", EvaluateParams).seed}
+    params, first_seed = (
+        dataset.workspace.params("bolanos", BolanosParams),
+        dataset.workspace.params("train", TrainParams).seed,
+    )
+    menu_seeds = {
+        "validation": VALIDATION_SEED,
+        "test": dataset.workspace.params("evaluate", EvaluateParams).seed,
+    }
     dataset.require_photos()
     if empty := [split for split in ("train", *menu_seeds) if dataset.rows(split).empty]:
         raise UserError(f"the search needs photos in every split, and {empty[0]} has none")

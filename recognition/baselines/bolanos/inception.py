@@ -12,7 +12,7 @@ from PIL import Image
 from torch.nn.utils import fuse_conv_bn_eval
 
 from curation.decoding import decode
-from curation.photo_work import PhotoWork, cached_results, worker_count
+from menuset.compute.cached_map import Computation, cached_map, worker_count
 from menuset.errors import UserError
 from recognition.data.dataset import Photos
 
@@ -30,11 +30,11 @@ def device() -> str:
 def inception_features(photos: Photos) -> np.ndarray:
     ids = photos.rows["photo_id"]
     # A prediction brings one photo at a time, and should leave nothing of it in the cache.
-    if len(ids) == 1:
+    if len(ids) == 1 or not photos.cache:
         if not (contents := [content for shard in photos.shards(list(ids)) for content in shard.read()]):
             raise UserError("this bolanos model needs the photo itself, not only its embedding")
         return _run(_network(), contents)
-    table = cached_results(WORK, ids, photos.shards)
+    table = cached_map(photos.cache, WORK, ids, photos.shards)
     features = table["features"].combine_chunks().flatten().to_numpy().reshape(-1, WIDTH)
     return features[pd.Index(table["photo_id"].to_pandas()).get_indexer(ids)]
 
@@ -73,7 +73,7 @@ def _compute(contents: list[bytes]) -> list[dict[str, Any]]:
         return [{"features": row} for rows in pool.map(partial(_run, _network()), batches) for row in rows]
 
 
-WORK = PhotoWork(
+WORK = Computation(
     "inception",
     f"{REVISION[:12]}-1",
     pa.schema({"features": pa.list_(pa.float32(), WIDTH)}),

@@ -22,7 +22,8 @@ def photo_features(kind: str, photos: Photos, classes: np.ndarray | None) -> np.
 
 class Inputs:
     def __init__(self, dataset: Dataset, numberbatch: Path | None) -> None:
-        self.dataset, self.numberbatch = dataset, numberbatch
+        self.dataset, self.cache = dataset, dataset.workspace.cache
+        self.numberbatch = numberbatch and dataset.workspace.root / numberbatch
         self.names = dataset.names()
         self.rows = {"validation": dataset.validation_rows(), "test": dataset.scored_rows("test")}
         self.rows["train"] = dataset.example_rows().sort_values(["photo_id", "name_key"])
@@ -56,11 +57,11 @@ class Inputs:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        return words.embed_texts(CLASSES)
+        return words.embed_texts(CLASSES, self.cache)
 
     def _word_vectors(self, trained: int) -> np.ndarray:
         if self.numberbatch:
             return words.numberbatch_vectors(self.words, self.numberbatch)
-        self.word_centre = words.embed_texts(self.words[:trained]).mean(axis=0)
+        self.word_centre = words.embed_texts(self.words[:trained], self.cache).mean(axis=0)
         self.word_projection = words.random_projection()
-        return words.encoder_vectors(self.words, self.word_centre, self.word_projection)
+        return words.encoder_vectors(self.words, self.word_centre, self.word_projection, self.cache)

@@ -1,12 +1,12 @@
 """A trained network behind the interface of every model."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
 
-from menuset.params import load_params
 from recognition.baselines.bolanos import inception, words
 from recognition.baselines.bolanos.inputs import Inputs, photo_features
 from recognition.baselines.bolanos.network import Network, logits
@@ -21,7 +21,7 @@ NETWORK = "network."
 class Bolanos(Model):
     @classmethod
     def train(cls, dataset: Dataset, seed: int) -> Self:
-        params = load_params("bolanos", BolanosParams)
+        params = dataset.workspace.params("bolanos", BolanosParams)
         inputs = Inputs(dataset, params.numberbatch)
         run = fit(inputs, params, seed)
         weights = {NETWORK + key: value.cpu().numpy() for key, value in run.network.state_dict().items()}
@@ -35,7 +35,7 @@ class Bolanos(Model):
             choice = f"Validation chose epoch {run.epoch}, with a ranking loss of {run.validation_loss:.3f}."
         # A prediction may run in another folder.
         located = params.model_copy(
-            update={"numberbatch": params.numberbatch and params.numberbatch.resolve()}
+            update={"numberbatch": inputs.numberbatch and inputs.numberbatch.resolve()}
         )
         details = {
             "summary": f"{choice} {inputs.sources}",
@@ -71,13 +71,13 @@ class Bolanos(Model):
         names, known = items.rows["name"], self.details["words"]
         vectors = self.weights["other_words"]
         if new := sorted(set(words.vocabulary_of(names)).difference(known)):
-            vectors = np.vstack([vectors, self._new_vectors(new)])
+            vectors = np.vstack([vectors, self._new_vectors(new, items.examples.cache)])
         return self.network.name_codes(words.word_rows(names, known + new), vectors)
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         return logits(self.params.similarity, self.details["scale"], photo_codes, item_codes)
 
-    def _new_vectors(self, new: list[str]) -> np.ndarray:
+    def _new_vectors(self, new: list[str], cache: Path | None) -> np.ndarray:
         if self.params.numberbatch:
             return words.numberbatch_vectors(new, self.params.numberbatch)
-        return words.encoder_vectors(new, self.weights["word_centre"], self.weights["word_projection"])
+        return words.encoder_vectors(new, self.weights["word_centre"], self.weights["word_projection"], cache)

@@ -1,10 +1,10 @@
 """A name's words, and the vectors that they start from."""
 
+import functools
 import gzip
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -36,11 +36,11 @@ def word_rows(names: Iterable[str], vocabulary: list[str]) -> list[list[int]]:
     return [[rows[word] for word in words_of(name)] for name in names]
 
 
-def embed_texts(texts: list[str]) -> np.ndarray:
-    return _embedder().cached(texts).astype(np.float32)
+def embed_texts(texts: list[str], cache: Path | None) -> np.ndarray:
+    return _embedder().cached(texts, cache).astype(np.float32)
 
 
-@cache
+@functools.cache
 def _embedder() -> TextEmbedder:
     return TextEmbedder(load_encoder())
 
@@ -50,9 +50,11 @@ def random_projection() -> np.ndarray:
     return np.linalg.qr(np.random.default_rng(0).normal(size=(DIMENSIONS, WIDTH)))[0].astype(np.float32, "C")
 
 
-def encoder_vectors(words: list[str], centre: np.ndarray, projection: np.ndarray) -> np.ndarray:
+def encoder_vectors(
+    words: list[str], centre: np.ndarray, projection: np.ndarray, cache: Path | None
+) -> np.ndarray:
     """SigLIP 2's vector for each word, less what all texts share, at Numberbatch's width and length."""
-    return unit_rows((embed_texts(words) - centre) @ projection)
+    return unit_rows((embed_texts(words, cache) - centre) @ projection)
 
 
 def numberbatch_vectors(words: Sequence[str], path: Path) -> np.ndarray:

@@ -15,7 +15,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-from curation.photo_work import PhotoWork, cache_root, cached_results
+from menuset.compute.cached_map import Computation, cached_map
 from menuset.console import progress
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
@@ -37,12 +37,13 @@ KMEANS_ROUNDS = 6
 def learn_codebooks(photos: Photos, seed: int) -> Codebooks:
     ids = np.random.default_rng(seed).permutation(sorted(set(photos.rows["photo_id"])))
     sampled = ids[:SAMPLE_PHOTOS].tolist()
-    path = cache_root() / f"mkl-codebooks-{VERSION}" / f"{make_id(str(seed), *sampled)}.safetensors"
+    assert photos.cache
+    path = photos.cache / f"mkl-codebooks-{VERSION}" / f"{make_id(str(seed), *sampled)}.safetensors"
     if not _holds_codebooks(path):
         each = min(SAMPLE_POINTS // len(sampled), MAX_POINTS)
         schema = pa.schema(dict.fromkeys(SIZES, pa.binary()))
-        work = PhotoWork("mkl-points", f"{VERSION}.{each}", schema, partial(_sample_points, each))
-        sample, codebooks = cached_results(work, sampled, photos.shards), {}
+        work = Computation("mkl-points", f"{VERSION}.{each}", schema, partial(_sample_points, each))
+        sample, codebooks = cached_map(photos.cache, work, sampled, photos.shards), {}
         with progress("mkl-codebooks", len(SIZES)) as advance:
             for name, size in SIZES.items():
                 points = np.frombuffer(b"".join(sample[name].to_pylist()), np.float16).reshape(-1, size)
@@ -67,15 +68,15 @@ def word_counts(photos: Photos, codebooks: Codebooks, segmented: bool) -> np.nda
     digest = hashlib.sha256(b"".join(codebooks[name].tobytes() for name in SIZES)).hexdigest()[:16]
     version = f"{VERSION}.{digest}.{'segmented' if segmented else 'whole'}"
     schema = pa.schema({"counts": pa.binary()})
-    work = PhotoWork("mkl-words", version, schema, partial(_count_words, codebooks, segmented))
+    work = Computation("mkl-words", version, schema, partial(_count_words, codebooks, segmented))
     ids = list(photos.rows["photo_id"])
-    if len(ids) == 1:
+    if len(ids) == 1 or not photos.cache:
         # A prediction leaves no file behind, and does not slow down as a cache grows.
         if not (rows := [row for shard in photos.shards(ids) for row in work.compute(shard.read())]):
             raise UserError("the mkl model needs the photo itself, not only its embedding")
-        found = {ids[0]: rows[0]["counts"]}
+        found = {key: row["counts"] for key, row in zip(ids, rows, strict=True)}
     else:
-        table = cached_results(work, ids, photos.shards).to_pydict()
+        table = cached_map(photos.cache, work, ids, photos.shards).to_pydict()
         found = dict(zip(table["photo_id"], table["counts"], strict=True))
     counts = np.frombuffer(b"".join(found[photo_id] for photo_id in ids), np.uint16)
     return counts.reshape(-1, len(SIZES), len(codebooks["sift"])).transpose(1, 0, 2).copy()

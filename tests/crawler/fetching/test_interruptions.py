@@ -13,8 +13,7 @@ import pytest
 
 from crawler.store.locator import crawl_shards
 from crawler.store.packs import pack_path
-from menuset import paths
-from tests.helpers import crawled, files_of, refusal, run
+from tests.helpers import HERE, crawled, files_of, refusal, run
 from tests.stand_ins.restaurant import restaurant_site
 
 CONCURRENCY = 3
@@ -56,10 +55,10 @@ class Crawling:
         run(*self.command)
         run("crawl", "collect")
         photos = list(crawled()["photos"]["photo_id"])
-        stored = {content for shard in crawl_shards(photos) for content in shard.read()}
+        stored = {content for shard in crawl_shards(HERE, photos) for content in shard.read()}
         assert stored == {content for path, content in self.routes.items() if path.endswith(".jpg")}
         return {
-            name: content for name, content in files_of(paths.SNAPSHOT).items() if name.suffix == ".parquet"
+            name: content for name, content in files_of(HERE.snapshot).items() if name.suffix == ".parquet"
         }
 
     def fetched_again(self):
@@ -101,7 +100,7 @@ def test_no_room_to_write(crawling, room):
 
 def test_photos_that_a_power_cut_took_are_fetched_again(crawling):
     crawling.finish()
-    with pack_path(paths.CRAWLS / "site", 0).open("r+b") as pack:
+    with pack_path(HERE.crawls / "site", 0).open("r+b") as pack:
         pack.truncate(pack.seek(0, 2) - 100)
     crawling.finish()
     assert crawling.fetched_again() == 1

@@ -7,14 +7,14 @@ from crawler.imports.numbers import decimal_mark, read_price
 from crawler.records import Dish, Photo, Restaurant
 from crawler.store.crawl import all_crawls
 from menuset.errors import UserError
-from tests.helpers import crawled, outcomes, picture, write
+from tests.helpers import HERE, crawled, outcomes, picture, write
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def imported(text, *columns):
     table(str(write("in/t.csv", text)), list(columns), delay=0)
-    (crawl,) = all_crawls()
+    (crawl,) = all_crawls(HERE)
     return [list(crawl.records(kind)) for kind in (Restaurant, Dish, Photo)]
 
 
@@ -118,12 +118,12 @@ def test_a_failed_import_loses_nothing_and_leaves_no_crawl(text, cause):
     shutil.rmtree("datasets")
     with pytest.raises(UserError):
         imported(text)
-    assert not all_crawls()
+    assert not all_crawls(HERE)
 
 
 def test_a_real_table(shared, capsys):
     table(str(shared / "pages/dish_names/saratoga_2026.csv"), ["dish=name", "menu=menu_type"])
     assert "Left out" in capsys.readouterr().err
-    first = next(all_crawls()[0].records(Dish))
+    first = next(all_crawls(HERE)[0].records(Dish))
     assert (first["name"], first["menu"], first["price"]) == ("WARM FRENCH BÂTARD", "Dinner Menu", 5)
     assert first["extra"]["sr_no"] == "1"

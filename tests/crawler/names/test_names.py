@@ -11,6 +11,7 @@ from curation.schemas import STAGE_SCHEMAS
 from curation.stages import text
 from curation.stages.batch import Batch
 from menuset.tables import to_arrow
+from tests.helpers import HERE
 
 
 def cases(purpose):
@@ -115,7 +116,9 @@ def curated(*items):
         dishes.append({**ids, "raw_name": name, "description": description})
         menus.append({**ids, "name": menu})
     rows = {"restaurants": [{"restaurant_id": "r"}], "dishes": dishes, "menus": menus, "photos": []}
-    batch = Batch("text", {t: to_arrow(pd.DataFrame(rows[t]), STAGE_SCHEMAS[t]).to_pandas() for t in rows})
+    batch = Batch(
+        HERE, "text", {t: to_arrow(pd.DataFrame(rows[t]), STAGE_SCHEMAS[t]).to_pandas() for t in rows}
+    )
     text.run(batch)
     batch.account()
     return batch

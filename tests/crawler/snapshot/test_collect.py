@@ -3,13 +3,12 @@ import shutil
 import pytest
 
 from crawler.snapshot.schemas import read_tables
-from menuset import paths
-from tests.helpers import crawled, files_of, refusal, run, set_params, write, write_photos
+from tests.helpers import HERE, crawled, files_of, refusal, run, set_params, write, write_photos
 
 
 def restaurants():
     run("crawl", "collect")
-    return set(read_tables(paths.SNAPSHOT)["restaurants"]["name"])
+    return set(read_tables(HERE.snapshot)["restaurants"]["name"])
 
 
 @pytest.fixture
@@ -32,14 +31,14 @@ def test_exclusion(two_crawls):
 
 
 def test_a_snapshot_without_its_crawls_is_kept_and_nothing_is_crawled(two_crawls):
-    before = files_of(paths.SNAPSHOT)
-    shutil.rmtree(paths.CRAWLS)
+    before = files_of(HERE.snapshot)
+    shutil.rmtree(HERE.crawls)
     run("crawl", "collect")
-    assert files_of(paths.SNAPSHOT) == before and not paths.CRAWLS.exists()
+    assert files_of(HERE.snapshot) == before and not HERE.crawls.exists()
 
 
 def test_a_crawl_that_the_snapshot_lists_is_not_lost_silently(two_crawls):
-    shutil.rmtree(paths.CRAWLS / "folder-one")
+    shutil.rmtree(HERE.crawls / "folder-one")
     assert "folder-one" in refusal("crawl", "collect")
     set_params(collect={"exclude": ["folder-one"]})
     assert restaurants() == restaurants() == {"two"}
@@ -49,7 +48,7 @@ def test_the_spider_and_the_folder_give_the_same_pictures_under_the_same_dishes(
     photos = write_photos("photos", {"café/lunch/phở": 31, "café/dinner/a & <b>": 2, "bar/apple_pie": 1})
     found = []
     for source in (["demo", "--folder"], ["folder"]):
-        shutil.rmtree(paths.CRAWLS, ignore_errors=True)
+        shutil.rmtree(HERE.crawls, ignore_errors=True)
         run("crawl", *source, photos)
         tables = crawled()
         rows = tables["photos"].merge(tables["restaurants"], on="restaurant_id")
@@ -60,7 +59,7 @@ def test_the_spider_and_the_folder_give_the_same_pictures_under_the_same_dishes(
 def test_bad_parameters_are_named(workspace):
     set_params(collect={"exlude": []})
     assert "collect.exlude" in refusal("crawl", "collect")
-    paths.PARAMS.write_text("sources: [")
+    HERE.params_file.write_text("sources: [")
     assert "not valid YAML" in refusal("crawl", "collect")
 
 
@@ -69,7 +68,7 @@ def test_bad_parameters_are_named(workspace):
     [("filtre: {min_photos: 1}", "nearest is `filter`"), ("min_photos: 1", "under `filter:`")],
 )
 def test_an_unknown_section_is_refused(workspace, text, hint):
-    paths.PARAMS.write_text(text)
+    HERE.params_file.write_text(text)
     assert hint in refusal("crawl", "collect")
 
 
@@ -85,7 +84,7 @@ def test_an_unknown_section_is_refused(workspace, text, hint):
 )
 def test_a_section_that_a_stage_of_ones_own_reads_is_allowed(workspace, file, stage):
     run("crawl", "folder", write_photos("photos", {"cafe/soup": 1}))
-    paths.PARAMS.write_text("mine: {rate: 1}")
+    HERE.params_file.write_text("mine: {rate: 1}")
     write(file, "stages: {own: {cmd: x, params: [{other.yaml: [mine]}]}}")
     assert "unknown section `mine`" in refusal("crawl", "collect")
     write(file, f"stages: {{own: {stage}}}")
@@ -95,6 +94,6 @@ def test_a_section_that_a_stage_of_ones_own_reads_is_allowed(workspace, file, st
 def test_the_demo_does_not_stand_in_for_a_failed_crawl(workspace, serve):
     refusal("crawl", "site", serve({}).url, "--name", "mine", "--delay", 0)
     assert "mine (not_found)" in refusal("crawl", "collect")
-    assert not paths.SNAPSHOT.exists() and not (paths.CRAWLS / "demo").exists()
+    assert not HERE.snapshot.exists() and not (HERE.crawls / "demo").exists()
     run("crawl", "folder", write_photos("photos", {"cafe/soup": 1}))
     assert restaurants() == {"cafe"}

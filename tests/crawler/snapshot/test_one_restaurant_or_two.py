@@ -12,9 +12,8 @@ from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import home_of
 from crawler.store.crawl import open_crawl
 from crawler.tasks import Task
-from menuset import paths
 from menuset.ids import make_id
-from tests.helpers import crawled, picture, run, write, write_photos
+from tests.helpers import HERE, crawled, picture, run, write, write_photos
 from tests.stand_ins.overpass import Overpass, place
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -40,7 +39,7 @@ def ids():
 
 def as_first_stored():
     """Take out of every crawl what earlier versions did not record."""
-    for path in paths.CRAWLS.glob("*/crawl.sqlite"):
+    for path in HERE.crawls.glob("*/crawl.sqlite"):
         with closing(sqlite3.connect(path)) as db, db:
             db.execute("DELETE FROM info WHERE key = 'divides_keys'")
             db.execute("UPDATE records SET data = json_remove(data, '$.tenant', '$.former_key')")

@@ -7,7 +7,7 @@ from crawler.records import Restaurant
 from crawler.sources.osm import own_url, read_element
 from crawler.store.crawl import all_crawls
 from menuset.errors import UserError
-from tests.helpers import crawled, outcomes
+from tests.helpers import HERE, crawled, outcomes
 from tests.stand_ins.overpass import Overpass, place
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -21,7 +21,7 @@ def crawl(server, *arguments, path=""):
 
 
 def found():
-    return {r["osm_id"] for crawl in all_crawls() for r in crawl.records(Restaurant) if r["osm_id"]}
+    return {r["osm_id"] for crawl in all_crawls(HERE) for r in crawl.records(Restaurant) if r["osm_id"]}
 
 
 def test_restaurants_near_a_point_and_their_menus(serve):

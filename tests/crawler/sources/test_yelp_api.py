@@ -9,7 +9,7 @@ from crawler.regions.typed import resolve_region
 from crawler.sources.yelp.tiles import MAX_RADIUS, first_tiles
 from crawler.store.crawl import all_crawls
 from menuset.errors import UserError
-from tests.helpers import files_of, outcomes
+from tests.helpers import HERE, files_of, outcomes
 from tests.servers import Reply, redirect
 from tests.stand_ins.yelp_api import KEY, PATH, YelpApi, business
 
@@ -26,7 +26,7 @@ def the_key_goes_nowhere(workspace, monkeypatch):
 
 def crawl(server, region=BOX, **options):
     yelp(region=region, base_url=server.url, delay=0, **options)
-    return {record["key"] for record in all_crawls()[0].records(Restaurant) if record["yelp_id"]}
+    return {record["key"] for record in all_crawls(HERE)[0].records(Restaurant) if record["yelp_id"]}
 
 
 def scattered(count):
@@ -75,7 +75,7 @@ def test_the_days_quota_ends_the_searches_but_not_the_sites(serve, capsys, count
     wanted = [business("thai", 37.1, -121.9, f"{site.url}/menu"), *scattered(120)]
     server = serve({PATH: (api := YelpApi(wanted, quota=1, counter=counter))})
     assert len(crawl(server, allow_host=["127.0.0.2"])) == 50 and len(server.requests) == 1
-    assert [dish["name"] for dish in all_crawls()[0].records(Dish)] == ["Pad Thai"]
+    assert [dish["name"] for dish in all_crawls(HERE)[0].records(Dish)] == ["Pad Thai"]
     assert not any("Authorization" in request.headers for request in site.requests)
 
     assert len(crawl(server)) == 50 and len(server.requests) == 2

@@ -9,7 +9,7 @@ from crawler.commands.yelp import yelp
 from crawler.sources.yelp.dataset import BUSINESSES, PHOTOS
 from crawler.store.crawl import all_crawls
 from menuset.errors import UserError
-from tests.helpers import crawled, outcomes, picture, write
+from tests.helpers import HERE, crawled, outcomes, picture, write
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -72,7 +72,7 @@ def test_every_form_of_the_download_gives_the_same_dishes(tmp_path, form):
     tables = crawled()
     assert sorted(tables["restaurants"]["yelp_id"]) == ["bare", "thai"]
     assert list(tables["dishes"]["raw_name"]) == ["Pad Thai"]
-    assert len(tables["photos"]) == len(list(all_crawls()[0].places())) == 2
+    assert len(tables["photos"]) == len(list(all_crawls(HERE)[0].places())) == 2
 
 
 def test_importing_again_supersedes_and_resumes(tmp_path):
@@ -105,4 +105,4 @@ def test_a_wrong_download_is_named_and_makes_no_crawl(tmp_path):
     ]:
         with pytest.raises(UserError, match=message):
             yelp(dataset=paths, region=region)
-    assert not all_crawls()
+    assert not all_crawls(HERE)

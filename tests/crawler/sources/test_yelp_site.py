@@ -10,7 +10,7 @@ from crawler.sources.yelp.circuit_breaker import MAX_FAILURES_IN_A_ROW
 from crawler.sources.yelp.spider import YelpSpider
 from crawler.store.crawl import all_crawls, open_crawl
 from menuset.errors import UserError
-from tests.helpers import crawled, picture, refusal
+from tests.helpers import HERE, crawled, picture, refusal
 from tests.servers import Reply
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -99,7 +99,7 @@ def test_a_refused_crawl_goes_on_with_permission(site, stated):
     site.routes["/robots.txt"] = NO_ROBOTS if stated else ""
     crawl(site, ignore_robots=stated)
     assert pictured() == EVERYTHING
-    assert all_crawls()[0].info("ignore_robots", False) == stated
+    assert all_crawls(HERE)[0].info("ignore_robots", False) == stated
 
 
 def test_new_captions_replace_the_old(site):

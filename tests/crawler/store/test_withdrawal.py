@@ -11,10 +11,9 @@ from crawler.cli import app
 from crawler.snapshot.schemas import read_tables
 from crawler.store import migration
 from crawler.store.crawl import SCHEMA, all_crawls
-from menuset import paths
 from menuset.errors import UserError
 from tests.crawler import test_yelp_site as yelp
-from tests.helpers import crawled, curate, files_of, picture, set_params, write
+from tests.helpers import HERE, crawled, curate, files_of, picture, set_params, write
 from tests.servers import Reply
 from tests.stand_ins.overpass import Overpass, place
 from tests.stand_ins.restaurant import menu_page, restaurant_site
@@ -77,7 +76,7 @@ def held():
 
 
 def to_format_1():
-    (path,) = paths.CRAWLS.glob("*/crawl.sqlite")
+    (path,) = HERE.crawls.glob("*/crawl.sqlite")
     with closing(sqlite3.connect("old.sqlite")) as db:
         db.executescript(SCHEMA)
         db.execute("ATTACH ? AS new", (str(path),))
@@ -275,12 +274,12 @@ def test_a_migration_that_is_cut_off_leaves_format_1_and_a_half_done_crawl_resum
     with monkeypatch.context() as patch, pytest.raises(UserError, match="cannot write"):
         patch.setattr(migration, "GUESSED_LINKS", migration.GUESSED_LINKS + "SELECT * FROM nowhere;")
         crawl("site", site.url)
-    assert len(crawled()["restaurants"]) == 1 and all_crawls()[0].value("PRAGMA user_version") == 1
+    assert len(crawled()["restaurants"]) == 1 and all_crawls(HERE)[0].value("PRAGMA user_version") == 1
     site.routes["/menu"] = menu
     site.requests.clear()
     crawl("site", site.url)
     assert held() == EVERYTHING and "/" not in site.paths
-    assert all_crawls()[0].value("PRAGMA user_version") == 2
+    assert all_crawls(HERE)[0].value("PRAGMA user_version") == 2
 
 
 def days(table, name):
@@ -315,7 +314,7 @@ def test_listed_sources_give_the_same_snapshot_on_another_day(site, on_day):
     def collected(day):
         on_day(day)
         app(["collect"], standalone_mode=False)
-        return files_of(paths.SNAPSHOT)
+        return files_of(HERE.snapshot)
 
     photo = write("own.jpg", picture("own"))
     write("t.csv", "restaurant,dish,photo\nA,Pie,own.jpg\n")
@@ -333,4 +332,4 @@ def test_a_crawl_that_is_wholly_withdrawn_empties_the_snapshot(site):
     app(["collect"], standalone_mode=False)
     site.routes["/robots.txt"] = BAN + "/"
     app(["collect"], standalone_mode=False)
-    assert all(table.empty for table in read_tables(paths.SNAPSHOT).values())
+    assert all(table.empty for table in read_tables(HERE.snapshot).values())

@@ -21,9 +21,8 @@ from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
 from curation.publishing.publish import publish
 from curation.release.reader import BUILT_FROM, Release
-from menuset import paths
 from menuset.errors import UserError
-from tests.helpers import curate, picture, set_params, write
+from tests.helpers import HERE, curate, picture, set_params, write
 
 MIN_PHOTOS = 3
 TABLES = ("first", "second")
@@ -205,7 +204,7 @@ class History:
         release = self.curated()
         rows = self.rows_of(release)
         self.built.append(rows)
-        taken = set().union(*(self.covered[each] for each in read_decisions() if each in self.covered))
+        taken = set().union(*(self.covered[each] for each in read_decisions(HERE) if each in self.covered))
         assert not taken & set(rows["picture"]), "a picture that was taken down is back"
         moved = rows[rows["picture"].map(self.splits).astype("str").fillna(rows["final"]) != rows["final"]]
         assert moved.empty, f"published pictures changed their split: {sorted(moved['picture'])}"
@@ -223,7 +222,7 @@ class History:
                 circle = re.search(r"merges (\S+) into .* and back", str(error))
                 if not line and not circle:
                     raise
-                rows = read_decisions()
+                rows = read_decisions(HERE)
                 self.withdraw(
                     [d for d in rows if d.line == int(line[1])]
                     if line
@@ -232,22 +231,22 @@ class History:
                 continue
             if not (unapplied := " ".join(release.manifest[BUILT_FROM]["unapplied"])):
                 return release
-            failed = [each for each in read_decisions() if f"`{each.id},{each.action}`" in unapplied]
+            failed = [each for each in read_decisions(HERE) if f"`{each.id},{each.action}`" in unapplied]
             assert failed and not [each for each in failed if each.action == "takedown"], unapplied
             self.withdraw(failed)
 
     def withdraw(self, decisions):
-        left = [each for each in read_decisions() if each not in decisions]
+        left = [each for each in read_decisions(HERE) if each not in decisions]
         for decision in decisions:
             self.covered.pop(decision, None)
             self.counts[f"refused {decision.action}"] += 1
-        paths.OVERRIDES.unlink()
+        HERE.overrides.unlink()
         add_decisions(left)
 
     def publish(self):
         self.build()
         target = f"version-{len(self.published)}"
-        publish(target, True, public=False, dry_run=False)
+        publish(HERE, target, True, public=False, dry_run=False)
         self.published.append(rows := self.rows_of(Release(Path(target))))
         self.splits |= dict(zip(rows["picture"], rows["final"], strict=True))
 

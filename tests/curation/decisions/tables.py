@@ -10,7 +10,7 @@ from curation.decisions.overrides import Decision, add_decisions
 from curation.publishing.publish import publish
 from curation.release.reader import Release
 from tests.curation.decisions.histories import content_of
-from tests.helpers import curate, write
+from tests.helpers import HERE, curate, write
 
 
 def imported(dishes, table="menu"):
@@ -34,7 +34,7 @@ def built(dishes=None, *decisions):
 
 
 def published(folder="out"):
-    publish(folder, True, public=False, dry_run=False)
+    publish(HERE, folder, True, public=False, dry_run=False)
     return Release(Path(folder))
 
 

@@ -4,10 +4,9 @@ import pytest
 
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
 from curation.release.verification import find_faults
-from menuset import paths
 from menuset.errors import UserError
 from tests.curation.decisions.tables import built, dish_id, menu, photo, published
-from tests.helpers import curate, picture, run, set_params, write
+from tests.helpers import HERE, curate, picture, run, set_params, write
 from tests.stand_ins.restaurant import json_ld, menu_page
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -42,7 +41,7 @@ def test_rename_keeps_the_id_mends_a_broken_name_and_joins_a_namesake():
     renames = {soup: "=Broth", "7": "Jalapeño", dish_id(before, "tart"): "Pie", cafe: "The Café"}
     after = built(None, *((key, "rename", name) for key, name in renames.items()))
     assert menu(after) == {"=Broth": "a", "Jalapeño": "b", "pie": "c d"} and dish_id(after, "=Broth") == soup
-    assert set(after.photos["restaurant_name"]) == {"The Café"} and ",'=Broth," in paths.OVERRIDES.read_text()
+    assert set(after.photos["restaurant_name"]) == {"The Café"} and ",'=Broth," in HERE.overrides.read_text()
 
 
 def test_merged_restaurants_have_one_menu_and_keep_their_former_ids():
@@ -97,7 +96,7 @@ def test_twenty_corrections_survive_a_refresh_and_a_renamed_restaurant(serve):
     before = curate()
     assert labels(before) == wrong and len(before.dishes) == 22
     rows = [f"{site.url}{right[name][0]};Move;{dish_id(before, name)}" for name in names[:20]]
-    write(paths.OVERRIDES, "\n".join(["id;action;to", *rows]))
+    write(HERE.overrides, "\n".join(["id;action;to", *rows]))
     assert labels(curate()) == right
 
     site.routes |= routes("Olive & Fig")
@@ -112,13 +111,13 @@ def test_twenty_corrections_survive_a_refresh_and_a_renamed_restaurant(serve):
 
 
 def test_programs_add_rows_side_by_side_and_keep_the_users_own():
-    write(paths.OVERRIDES, "ID;Action;Who\r\nmine;Keep;Zoë\r\nother;keep;\r\n".encode("utf-16"))
+    write(HERE.overrides, "ID;Action;Who\r\nmine;Keep;Zoë\r\nother;keep;\r\n".encode("utf-16"))
     with ProcessPoolExecutor(3) as pool:
         list(pool.map(add_decisions, [[Decision(f"-{number}", "drop")] for number in range(30)]))
     run("curate", "decide", "drop", "other")
-    found = {decision.id: decision.action for decision in read_decisions()}
+    found = {decision.id: decision.action for decision in read_decisions(HERE)}
     assert found == {"mine": "keep", "other": "drop"} | {f"-{number}": "drop" for number in range(30)}
-    before = paths.OVERRIDES.read_text()
+    before = HERE.overrides.read_text()
     with pytest.raises(UserError, match="move needs where it goes"):
         add_decisions([Decision("a", "drop"), Decision("b", "move")])
-    assert paths.OVERRIDES.read_text() == before and "Zoë" in before
+    assert HERE.overrides.read_text() == before and "Zoë" in before

@@ -5,10 +5,9 @@ import shutil
 import pytest
 
 from curation.decisions.overrides import Decision, add_decisions
-from menuset import paths
 from menuset.errors import UserError
 from tests.curation.decisions.tables import built, dish_id, imported, menu, photo, published
-from tests.helpers import rejects, run, set_params, write
+from tests.helpers import HERE, rejects, run, set_params, write
 
 pytestmark = pytest.mark.usefixtures("workspace")
 VARIANTS = {"cafe/fusilli/1": "a b c", "cafe/fusilli gluten free": "b c d", "cafe/pie": "e"}
@@ -65,7 +64,7 @@ def test_copies_are_known_after_the_originals_crawl_is_deleted():
     dishes = {f"cafe/dish {file}": file for file in "abcdefgh"}
     before = splits(built(dishes, ("h", "takedown")))
     published()
-    shutil.rmtree(paths.CRAWLS)
+    shutil.rmtree(HERE.crawls)
     set_params(split={"seed": 3})
     after = built({f"bar/plate {file}": f"{file}.copy" for file in "abcdefgh"})
     assert splits(after) == {f"{file}.copy": split for file, split in before.items()}
@@ -82,7 +81,7 @@ def test_a_dish_that_grows_into_data_takes_its_split_along():
 
 
 def test_where_published_splits_join_nothing_is_trained_on(capsys):
-    write(paths.PINNED_SPLITS, "id,split\n1,train\n2,test\n")
+    write(HERE.pinned_splits, "id,split\n1,train\n2,test\n")
     built({"cafe/soup/1": "a b", "cafe/broth/2": "c"})
     published()
     assert splits(built(None, ("2", "merge", "1"))) == {"c": "test"}
@@ -95,7 +94,7 @@ def test_a_pin_on_a_dish_alone_follows_its_pictures():
     release = built({f"cafe/dish {file}": file for file in "abcdef"})
     before = splits(release)
     pins = "".join(f"{dish_id(release, f'dish {file}')},{split}\n" for file, split in before.items())
-    write(paths.PINNED_SPLITS, f"id,split\n{pins}")
+    write(HERE.pinned_splits, f"id,split\n{pins}")
     for seed in (1, 2):
         set_params(split={"seed": seed})
         assert splits(built({f"bar{seed}/plate{seed} {file}": file for file in "abcdef"})) == before
@@ -108,7 +107,7 @@ def test_a_pin_on_a_dish_alone_follows_its_pictures():
         (lambda: set_params(release={"version": "2.0.0"}), "release.version"),
         (lambda: set_params(sources=["table menu.csv"]), "sources"),
         (lambda: add_decisions([Decision("a", "drop")]), "the decisions"),
-        (lambda: write(paths.PINNED_SPLITS, f"id,split\n{photo('a')},validation\n"), "the pins"),
+        (lambda: write(HERE.pinned_splits, f"id,split\n{photo('a')},validation\n"), "the pins"),
         (lambda: imported({"cafe/soup": "a b"}), "the crawls"),
         (lambda: (imported({"cafe/soup": "a b"}), run("crawl", "collect")), "the snapshot"),
     ],

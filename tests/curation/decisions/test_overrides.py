@@ -5,9 +5,8 @@ from crawler.demo.drawing import resized_copy
 from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import read_decisions
 from curation.release.build import build_release
-from menuset import paths
 from menuset.errors import UserError
-from tests.helpers import curate, picture, rejects, run, write, write_photos
+from tests.helpers import HERE, curate, picture, rejects, run, write, write_photos
 
 
 @pytest.fixture
@@ -46,12 +45,12 @@ def test_a_takedown_takes_the_copies_too(photos):
 def test_a_bad_row_is_named(workspace, rows, message):
     write("overrides.csv", f"id,action\n{rows}\n")
     with pytest.raises(UserError, match=message):
-        read_decisions()
+        read_decisions(HERE)
 
 
 def test_release_fails_on_a_leak(photos):
     curate()
-    path = paths.STAGES / "split" / "photos.parquet"
+    path = HERE.stages / "split" / "photos.parquet"
     pd.read_parquet(path).assign(picture_group="one").to_parquet(path)
     with pytest.raises(UserError, match="the splits leak"):
-        build_release()
+        build_release(HERE)

@@ -12,7 +12,7 @@ from crawler.store.crawl import all_crawls, open_crawl
 from curation.stages import text
 from menuset.tables import to_arrow
 from tests.curation.batches import through
-from tests.helpers import curate, picture, rejects, write
+from tests.helpers import HERE, curate, picture, rejects, write
 
 pytestmark = pytest.mark.usefixtures("workspace")
 HEADER = "restaurant,menu,section,dish,price,photo,dish_id"
@@ -28,7 +28,7 @@ def imported(*rows):
 
 def after_text(*rows):
     imported(*rows)
-    merged = merge(all_crawls())
+    merged = merge(all_crawls(HERE))
     tables = {name: to_arrow(merged[name], schema).to_pandas() for name, schema in SNAPSHOT_SCHEMAS.items()}
     return through(tables, text.run)[0]
 

@@ -10,7 +10,7 @@ from crawler.extract import read_page
 from curation.dishes.prices import settle_prices
 from curation.stages.batch import Batch
 from tests.curation.batches import stored
-from tests.helpers import curate, picture, run, write
+from tests.helpers import HERE, curate, picture, run, write
 
 FILLERS = [("Menu", "Mains", f"dish {price}", price, "$") for price in (11, 13, 14, 15, 17)]
 
@@ -22,7 +22,7 @@ def settled(entries, **place):
     dishes = menus.groupby("dish_id", as_index=False).first()
     restaurants = pd.DataFrame([{"restaurant_id": "r", **place}])
     tables = {"restaurants": restaurants, "menus": menus, "dishes": dishes, "photos": pd.DataFrame()}
-    settle_prices(batch := Batch("text", stored(tables)))
+    settle_prices(batch := Batch(HERE, "text", stored(tables)))
     dishes = stored(batch.tables)["dishes"].set_index("dish_id").astype(object)
     return dishes.where(dishes.notna(), None), batch.menus
 

@@ -13,15 +13,14 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from crawler.demo.drawing import resized_copy
 from crawler.store import locator
 from crawler.store.packs import photo_id_of
-from curation import photo_work
 from curation.duplicates import hamming_search as meetings
 from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
 from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.quality import quality
 from curation.duplicates.verified_pairs import Photo, match
 from curation.stages.runner import run_stage, stage_tables
-from menuset import paths
-from tests.helpers import picture, run, write
+from menuset.compute import cached_map
+from tests.helpers import HERE, picture, run, write
 
 
 def jpeg(image, quality=85):
@@ -154,13 +153,13 @@ def deduped():
     run("crawl", "folder", "photos")
     run("crawl", "collect")
     for stage in ("text", "images", "dedupe"):
-        run_stage(stage)
-    return stage_tables("dedupe")["photos"]
+        run_stage(HERE, stage)
+    return stage_tables(HERE, "dedupe")["photos"]
 
 
 def test_many_encodings_leave_one_and_a_warm_run_equals_a_cold_one(workspace, monkeypatch):
     # The warm run is done in the pool, and the cold one without it.
-    monkeypatch.setattr(photo_work, "SMALL_JOB_BYTES", 0)
+    monkeypatch.setattr(cached_map, "SMALL_JOB_BYTES", 0)
     monkeypatch.setattr(locator, "SHARD_PHOTOS", 50)
     best = jpeg(drawn(0), 90)
     for level in range(20, 60):
@@ -174,19 +173,19 @@ def test_many_encodings_leave_one_and_a_warm_run_equals_a_cold_one(workspace, mo
     write("photos/cafe/soup/misfiled.jpg", jpeg(drawn(3)))
     warm = deduped()
     assert set(warm["photo_id"]) == {photo_id_of(best), photo_id_of(jpeg(drawn(2)))}
-    reasons = pd.read_parquet(paths.STAGES / "dedupe" / "rejects.parquet")["reason"]
+    reasons = pd.read_parquet(HERE.stages / "dedupe" / "rejects.parquet")["reason"]
     assert reasons.value_counts().to_dict() == {"placeholder": 40, "duplicate": 40, "ambiguous": 2}
 
-    shutil.rmtree(paths.CACHE)
+    shutil.rmtree(HERE.own_cache)
     monkeypatch.setenv("MENUSET_WORKERS", "1")
-    run_stage("dedupe")
-    assert stage_tables("dedupe")["photos"].equals(warm)
+    run_stage(HERE, "dedupe")
+    assert stage_tables(HERE, "dedupe")["photos"].equals(warm)
 
 
 def test_only_a_name_whose_photos_changed_is_searched_again(workspace):
     def searches():
         deduped()
-        return len(pd.read_parquet(next(paths.CACHE.glob("candidates-*"))))
+        return len(pd.read_parquet(next(HERE.own_cache.glob("candidates-*"))))
 
     for number in range(6):
         write(f"photos/cafe/{['soup', 'pie', 'stew'][number % 3]}/{number}.jpg", jpeg(drawn(number)))
@@ -203,7 +202,7 @@ def test_a_jpeg_with_an_empty_colour_profile_may_have_a_copy(workspace):
 
 
 def test_photos_are_opened_in_one_place():
-    root = Path(photo_work.__file__).parent.parent
+    root = Path(cached_map.__file__).parents[2]
     files = (file for package in ("curation", "recognition") for file in (root / package).rglob("*.py"))
     assert [file.name for file in files if re.search(r"Image\.open|cv2\.imdecode", file.read_text())] == [
         "decoding.py"

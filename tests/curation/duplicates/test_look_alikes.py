@@ -8,9 +8,8 @@ from PIL import Image, ImageDraw, ImageOps
 from crawler.store.packs import photo_id_of
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.verified_pairs import match
-from menuset import paths
 from tests.curation.duplicates.test_duplicates import EDITS, deduped, described, drawn, jpeg, with_disc
-from tests.helpers import write
+from tests.helpers import HERE, write
 
 WHOLE = ["half size", "enlarged", "border", "mirror", "turn", "stretch"]
 
@@ -77,4 +76,4 @@ def test_a_takedown_takes_edited_copies_and_spares_another_dish_s_look_alike(wor
         write(f"photos/{name}.jpg", jpeg(image))
     write("overrides.csv", f"id,action\n{photo_id_of(jpeg(drawn(0)))},takedown\n")
     assert list(deduped()["source"]) == ["cafe/berry soup/own.jpg"]
-    assert set(pd.read_parquet(paths.STAGES / "dedupe" / "rejects.parquet")["reason"]) == {"takedown"}
+    assert set(pd.read_parquet(HERE.stages / "dedupe" / "rejects.parquet")["reason"]) == {"takedown"}

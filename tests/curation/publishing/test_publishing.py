@@ -21,9 +21,8 @@ from curation.publishing.rebuild import rebuild
 from curation.publishing.rights import is_open
 from curation.release.reader import Release
 from curation.release.verification import find_faults
-from menuset import paths
 from menuset.errors import UserError
-from tests.helpers import curate, files_of, picture, refusal, run, write, write_photos
+from tests.helpers import HERE, curate, files_of, picture, refusal, run, write, write_photos
 from tests.servers import Reply
 from tests.stand_ins.hub import hub_for
 
@@ -31,7 +30,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 
 def published(folder="out", holds_rights=False, dry_run=False):
-    publish(folder, holds_rights, public=False, dry_run=dry_run)
+    publish(HERE, folder, holds_rights, public=False, dry_run=dry_run)
     return None if dry_run else Release(Path(folder))
 
 
@@ -99,7 +98,7 @@ def test_only_open_photos_go_as_bytes_unless_the_user_holds_the_rights():
     add_crawl("table", Restaurant.named("cafe"), *photos)
     curate()
     published(dry_run=True)
-    assert not Path("out").exists() and not read_pins()
+    assert not Path("out").exists() and not read_pins(HERE)
     links = published().photos.set_index("source")["is_link"]
     assert dict(links) == {"https://a.example/1": False, "https://a.example/2": True}
     assert "hush" not in everything_in("out") and find_faults(Path("out")) == []
@@ -114,7 +113,7 @@ def test_local_photos_need_the_flag_and_publishing_pins_the_splits(workspace):
     assert "--i-hold-the-rights" in refusal("curate", "publish", "out") and not Path("out").exists()
     write("splits.csv", "id;split;why\nother;test;mine\n")
     run("curate", "publish", "out", "--i-hold-the-rights")
-    assert read_pins() == {
+    assert read_pins(HERE) == {
         "other": "test",
         **release.dishes.set_index("dish_id")["split"],
         **release.photos.set_index("photo_id")["split"],
@@ -150,22 +149,22 @@ def test_links_are_rebuilt_from_the_demo_site(serve):
     links = published()
     assert set(images(links).values()) == {None}
     run("curate", "rebuild", "out")
-    assert images(Release(paths.REBUILT)) == original and find_faults(paths.REBUILT) == []
+    assert images(Release(HERE.rebuilt)) == original and find_faults(HERE.rebuilt) == []
 
-    shutil.rmtree(paths.REBUILDS)
+    shutil.rmtree(HERE.rebuilds)
     catalog = drawn_catalog()
     gone, changed = links.photos["source"][:2]
     site = serve({"/robots.txt": b"", "*": lambda request: catalog.photo(request.path.split("/")[2])})
     site.routes |= {urlsplit(gone).path: Reply(status=404), urlsplit(changed).path: picture("other")}
-    rebuild(links.folder, paths.REBUILT, FetchOptions(delay=0), site.url)
-    missing = pd.read_csv(paths.REBUILT / "missing.csv")
+    rebuild(HERE, links.folder, HERE.rebuilt, FetchOptions(delay=0), site.url)
+    missing = pd.read_csv(HERE.rebuilt / "missing.csv")
     assert dict(zip(missing["source"], missing["status"], strict=True)) == {gone: "gone", changed: "changed"}
-    assert images(Release(paths.REBUILT)) == original | dict.fromkeys(missing["photo_id"])
+    assert images(Release(HERE.rebuilt)) == original | dict.fromkeys(missing["photo_id"])
 
     del site.routes[urlsplit(changed).path]
     site.requests.clear()
-    rebuild(links.folder, paths.REBUILT, FetchOptions(delay=0), site.url)
-    assert len(site.paths) == 3 and list(pd.read_csv(paths.REBUILT / "missing.csv")["source"]) == [gone]
+    rebuild(HERE, links.folder, HERE.rebuilt, FetchOptions(delay=0), site.url)
+    assert len(site.paths) == 3 and list(pd.read_csv(HERE.rebuilt / "missing.csv")["source"]) == [gone]
 
 
 def test_a_release_cannot_send_the_crawler_to_a_private_host_or_replace_a_folder(serve):
@@ -174,10 +173,10 @@ def test_a_release_cannot_send_the_crawler_to_a_private_host_or_replace_a_folder
     curate()
     folder = published().folder
     with pytest.raises(UserError, match="no linked photo"):
-        rebuild(folder, paths.REBUILT, FetchOptions(), None)
+        rebuild(HERE, folder, HERE.rebuilt, FetchOptions(), None)
     assert site.requests == []
     with pytest.raises(UserError, match="holds other files"):
-        rebuild(folder, write("mine/notes.txt", "mine").parent, FetchOptions(), None)
+        rebuild(HERE, folder, write("mine/notes.txt", "mine").parent, FetchOptions(), None)
 
 
 def test_no_location_or_device_of_real_photos_is_in_a_release(shared):

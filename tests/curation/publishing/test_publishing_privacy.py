@@ -27,11 +27,10 @@ from curation.release.reader import Release
 from curation.release.verification import find_faults
 from curation.stages import STAGES
 from curation.stages.runner import run_stage
-from menuset import paths
 from menuset.errors import UserError
 from tests.curation.publishing.test_public_links import SECRET, SECRET_SHAPES
 from tests.curation.publishing.test_publishing import add_crawl, everything_in, published
-from tests.helpers import curate, files_of, picture, run, set_params, write, write_photos
+from tests.helpers import HERE, curate, files_of, picture, run, set_params, write, write_photos
 from tests.servers import Reply
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -64,7 +63,7 @@ def test_no_secret_is_published_and_every_link_can_be_fetched(serve, capsys):
     texts = dict.fromkeys(("attribution", "description", "order_id"), f"See https://a.example/?k={SECRET}")
     run("crawl", "table", write_table("t.csv", [{"photo": u} | extras | texts for u in urls]), "--delay", 0)
     set_params(publish={"columns": ["spicy", "order_id"]})
-    assert len(curate().photos) == len(urls) and SECRET in everything_in(paths.RELEASE)
+    assert len(curate().photos) == len(urls) and SECRET in everything_in(HERE.release)
 
     links = published().photos
     said = capsys.readouterr().err
@@ -73,7 +72,7 @@ def test_no_secret_is_published_and_every_link_can_be_fetched(serve, capsys):
     assert len(links) == 3 and find_faults(Path("out")) == []
     assert datasets.load_dataset("out", cache_dir="cache")["train"]["spicy"] == ["very"] * 3
     run("curate", "rebuild", "out", "--allow-host", "127.0.0.1", "--delay", 0)
-    assert not Release(paths.REBUILT).photos["is_link"].any()
+    assert not Release(HERE.rebuilt).photos["is_link"].any()
 
     assert len(published("all", holds_rights=True).photos) == len(urls)
     for folder in ("out", "all"):
@@ -168,26 +167,26 @@ def test_a_table_cannot_name_a_link_local_address(monkeypatch):
 
 def test_restricted_fields_stay_in_their_crawl():
     def holders():
-        tables = paths.DATASETS.rglob("*.parquet")
+        tables = HERE.datasets.rglob("*.parquet")
         return {path.parent for path in tables if "Listed" in pd.read_parquet(path).to_csv()}
 
     listed = Restaurant("yelp:a", "Listed", 12.345, 6.5, "Listed Street", yelp_id="Y1", restricted=True)
     add_crawl("yelp-api", listed, ("https://a.example/1", None, None))
     assert curate().restaurants["latitude"].isna().all() and not holders()
 
-    stored = paths.SNAPSHOT / "restaurants.parquet"
+    stored = HERE.snapshot / "restaurants.parquet"
     pd.read_parquet(stored).assign(name="Listed", latitude=12.345).to_parquet(stored)  # As in format 1.
     for stage in STAGES:
-        run_stage(stage)
-    build_release()
-    assert Release(paths.RELEASE).restaurants["latitude"].isna().all() and holders() == {paths.SNAPSHOT}
+        run_stage(HERE, stage)
+    build_release(HERE)
+    assert Release(HERE.release).restaurants["latitude"].isna().all() and holders() == {HERE.snapshot}
 
 
 def test_clutter_is_no_damage_and_croissant_has_its_required_fields():
     add_crawl("site", Restaurant.named("cafe"), ("https://a.example/1", None, None))
     curate()
     for name in (".DS_Store", "reference/._reference-0.parquet", "reference/Thumbs.db", "Desktop.ini"):
-        write(paths.RELEASE / name, "clutter")
+        write(HERE.release / name, "clutter")
     write("out/.DS_Store", "clutter")
     set_params(publish={"creator": "Ann", "url": "https://a.example/data"})
     published()
@@ -198,11 +197,11 @@ def test_clutter_is_no_damage_and_croissant_has_its_required_fields():
 
 
 def test_a_killed_copy_is_removed_and_a_running_one_is_not():
-    paths.DATASETS.mkdir()
-    killed = "import os, curation.publishing.scratch as s\nwith s.scratch_folder(): os._exit(0)"
+    HERE.datasets.mkdir()
+    killed = "import os, curation.publishing.scratch as s\nwith s.scratch_folder(s.Workspace()): os._exit(0)"
     subprocess.run([sys.executable, "-c", killed], check=True)
-    with scratch_folder() as running:
-        assert len(list(paths.DATASETS.glob("*/"))) == 2
-        remove_abandoned_copies()
-        assert list(paths.DATASETS.glob("*/")) == [running]
-    assert not list(paths.DATASETS.iterdir())
+    with scratch_folder(HERE) as running:
+        assert len(list(HERE.datasets.glob("*/"))) == 2
+        remove_abandoned_copies(HERE)
+        assert list(HERE.datasets.glob("*/")) == [running]
+    assert not list(HERE.datasets.iterdir())

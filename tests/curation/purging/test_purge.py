@@ -21,16 +21,17 @@ from curation.decisions.overrides import Decision, add_decisions
 from curation.decisions.takedowns import taken_down_pictures
 from curation.publishing.freshness import require_current
 from curation.purging import crawls
-from curation.purging.purge import REPORT, purge
+from curation.purging.purge import purge
 from curation.release.reader import Release
-from menuset import paths
 from menuset.errors import UserError
 from recognition.data.embeddings import embed_release
 from recognition.encoder.base import DIMENSIONS
-from tests.helpers import crawled, curate, files_of, picture, run, set_params, write, write_photos
+from tests.helpers import HERE, crawled, curate, files_of, picture, run, set_params, write, write_photos
 from tests.stand_ins.restaurant import menu_page, restaurant_site
 
 TAKEN = picture("cafe/soup", 0)
+
+REPORT = HERE.reports / "index.html"
 
 
 def crawl(*arguments):
@@ -55,47 +56,47 @@ def imported(workspace):
 def test_a_photo_goes_and_neither_it_nor_a_smaller_copy_returns(imported):
     encoder = SimpleNamespace(precision="made-up")
     encoder.embed_photos = encoder.embed_names = lambda items: np.ones((len(items), DIMENSIONS))
-    embed_release(imported, encoder, paths.EMBEDDINGS)
-    with open_crawl("links", "rebuild", paths.REBUILDS) as rebuild:
+    embed_release(HERE, imported, encoder)
+    with open_crawl("links", "rebuild", HERE.rebuilds) as rebuild:
         rebuild.finish_photo(Task("photo", "http://cafe.example/soup.jpg"), TAKEN)
     take_down("cafe/soup/0.jpg")
     with pytest.raises(UserError, match="older than the decisions"):
-        purge(yes=True)
+        purge(HERE, yes=True)
     kept = set(curate().photos["photo_id"])
-    assert len(kept) == 4 and holding(TAKEN[-300:], paths.CRAWLS)
-    purge(yes=True)
-    assert not holding(TAKEN[-300:], paths.DATASETS) and not holding(b"soup/0.jpg", paths.CRAWLS)
+    assert len(kept) == 4 and holding(TAKEN[-300:], HERE.crawls)
+    purge(HERE, yes=True)
+    assert not holding(TAKEN[-300:], HERE.datasets) and not holding(b"soup/0.jpg", HERE.crawls)
     assert not any(
         pd.read_parquet(path)["photo_id"].str.contains(photo_id_of(TAKEN)).any()
-        for path in paths.CACHE.glob("*/*.parquet")
+        for path in HERE.own_cache.glob("*/*.parquet")
     )
-    assert not (paths.EMBEDDINGS / "photos.parquet").exists()
-    require_current(Release(paths.RELEASE))
+    assert not (HERE.embeddings / "photos.parquet").exists()
+    require_current(HERE, Release(HERE.release))
 
     write("more/bar/broth/same.jpg", TAKEN)
     image = Image.open(io.BytesIO(TAKEN))
     image.resize((image.width * 2 // 3, image.height * 2 // 3)).save("more/bar/broth/small.jpg")
     crawl("folder", "photos")
     crawl("folder", "more")
-    assert not holding(TAKEN[-300:], paths.CRAWLS) and not holding(b"same.jpg", paths.CRAWLS)
+    assert not holding(TAKEN[-300:], HERE.crawls) and not holding(b"same.jpg", HERE.crawls)
     assert set(curate().photos["photo_id"]) == kept
-    require_current(Release(paths.RELEASE))
+    require_current(HERE, Release(HERE.release))
 
 
 def test_nothing_goes_without_a_yes(imported, monkeypatch, capsys):
     take_down("cafe/soup/0.jpg")
     curate()
     for is_terminal, answer in ((False, "y\n"), (True, "\n"), (True, "y\n")):
-        assert holding(TAKEN, paths.CRAWLS) and not paths.PURGED.exists()
+        assert holding(TAKEN, HERE.crawls) and not HERE.purged.exists()
         monkeypatch.setattr(sys, "stdin", io.StringIO(answer))
         monkeypatch.setattr(sys.stdin, "isatty", lambda is_terminal=is_terminal: is_terminal)
         if is_terminal and answer == "y\n":
-            purge(yes=False)
+            purge(HERE, yes=False)
         else:
             with pytest.raises(UserError, match="nothing was removed"):
-                purge(yes=False)
+                purge(HERE, yes=False)
         assert photo_id_of(TAKEN) in capsys.readouterr().out
-    assert not holding(TAKEN, paths.CRAWLS)
+    assert not holding(TAKEN, HERE.crawls)
 
 
 def test_a_purge_that_stops_after_the_rows_is_finished_by_the_next(imported, monkeypatch):
@@ -104,17 +105,17 @@ def test_a_purge_that_stops_after_the_rows_is_finished_by_the_next(imported, mon
     curate()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(crawls, "zero_unused_bytes", lambda *_: 1 / 0)
-        purge(yes=True)
+        purge(HERE, yes=True)
     curate()
-    purge(yes=True)
+    purge(HERE, yes=True)
     new = write("photos/diner/tart/new.jpg", picture("tart")).read_bytes()
     crawl("folder", "photos")
     for needle in (TAKEN[-300:], new[-300:]):
-        assert not holding(needle, paths.CRAWLS)
+        assert not holding(needle, HERE.crawls)
     release = curate()
     assert list(crawled()["dishes"]["raw_name"]) == list(release.photos["dish_name"]) == ["stew"]
-    purge(yes=True)
-    assert not holding(b"diner", paths.CRAWLS) and not holding(b"soup", paths.CRAWLS)
+    purge(HERE, yes=True)
+    assert not holding(b"diner", HERE.crawls) and not holding(b"soup", HERE.crawls)
 
 
 def test_an_excluded_crawl_and_an_emptied_one_are_purged_too(imported):
@@ -123,9 +124,9 @@ def test_an_excluded_crawl_and_an_emptied_one_are_purged_too(imported):
     curate()
     set_params(collect={"exclude": ["more"]})
     curate()
-    purge(yes=True)
+    purge(HERE, yes=True)
     for needle in (b"nuts", b"soup", picture("bar/nuts")[-300:], TAKEN[-300:]):
-        assert not holding(needle, paths.CRAWLS)
+        assert not holding(needle, HERE.crawls)
     assert curate().restaurants.empty
 
 
@@ -133,10 +134,10 @@ def test_a_workspace_of_format_1_loses_only_its_takedown(workspace):
     with tarfile.open(Path(__file__).parents[2] / "stored" / "format-1.tar.xz") as archive:
         archive.extractall(workspace.parent, filter="data")
     before = curate().photos
-    [taken] = taken_down_pictures()
-    [[content]] = (shard.read() for shard in crawl_shards([taken]))
-    purge(yes=True)
-    assert not holding(content[-300:], paths.DATASETS)
+    [taken] = taken_down_pictures(HERE)
+    [[content]] = (shard.read() for shard in crawl_shards(HERE, [taken]))
+    purge(HERE, yes=True)
+    assert not holding(content[-300:], HERE.datasets)
     columns = ["photo_id", "dish_id", "split"]
     assert curate().photos[columns].equals(before[columns])
 
@@ -150,7 +151,7 @@ def test_no_crawl_asks_for_it_again(workspace, serve):
         f"{olive.url}/Soup-0.jpg", curate().restaurants.set_index("name").at["Figtree", "restaurant_id"]
     )
     curate()
-    purge(yes=True)
+    purge(HERE, yes=True)
     taken = olive.routes["/Soup-0.jpg"]
     olive.routes |= {
         "/menu": menu_page({"Soup": ["/Soup-0.jpg", "/Soup-1.jpg", "/moved.jpg"]}),
@@ -162,7 +163,7 @@ def test_no_crawl_asks_for_it_again(workspace, serve):
         run("crawl", "site", olive.url, fig.url, "--delay", 0, "--refresh", "--name", name)
     assert "/menu" in olive.paths and "/Soup-0.jpg" not in olive.paths and not fig.paths
     for needle in (taken[-300:], b"Soup-0", b"Figtree", fig.url.encode()):
-        assert not holding(needle, paths.CRAWLS)
+        assert not holding(needle, HERE.crawls)
     assert list(curate().photos["source"]) == [f"{olive.url}/Soup-1.jpg"]
 
 
@@ -174,8 +175,8 @@ def test_dvc_keeps_no_old_release_and_mends_one_edited_in_place(workspace):
     run("dvc", "add", "mine.bin")
     run("dvc", "repro", "report")
     cache = Path(".dvc/cache/files")
-    old = [REPORT.read_bytes(), *(path.read_bytes() for _, path in Release(paths.RELEASE).photo_files())]
-    old.append((paths.SNAPSHOT / "photos.parquet").read_bytes())
+    old = [REPORT.read_bytes(), *(path.read_bytes() for _, path in Release(HERE.release).photo_files())]
+    old.append((HERE.snapshot / "photos.parquet").read_bytes())
     take_down("cafe/soup/0.jpg")
     run("dvc", "repro", "report")
     assert all(holding(content, cache) for content in old)
@@ -183,16 +184,16 @@ def test_dvc_keeps_no_old_release_and_mends_one_edited_in_place(workspace):
     assert not any(holding(content, cache) for content in (TAKEN[-300:], *old[:1], old[-1]))
     assert photo_id_of(TAKEN).encode() in files_of(cache).values()
 
-    built = files_of(paths.RELEASE)
-    shutil.rmtree(paths.RELEASE)
+    built = files_of(HERE.release)
+    shutil.rmtree(HERE.release)
     run("dvc", "checkout", "release")
-    assert files_of(paths.RELEASE) == built
-    for path in (paths.RELEASE / "dishes.parquet", paths.SNAPSHOT / "snapshot.json"):
+    assert files_of(HERE.release) == built
+    for path in (HERE.release / "dishes.parquet", HERE.snapshot / "snapshot.json"):
         path.chmod(0o644)
         path.write_bytes(path.read_bytes()[:40])
         path.chmod(0o444)
     assert "`curate repair`, then `dvc repro`" in run("curate", "report", check=False).output
     run("curate", "repair")
     run("dvc", "repro", "release")
-    assert files_of(paths.RELEASE) == built
+    assert files_of(HERE.release) == built
     run("curate", "publish", "../copy", "--i-hold-the-rights")

@@ -3,8 +3,7 @@ from pathlib import Path
 
 from curation.release.difference import describe_difference
 from curation.release.reader import Release
-from menuset import paths
-from tests.helpers import curate, run, set_params, write, write_photos
+from tests.helpers import HERE, curate, run, set_params, write, write_photos
 
 
 def test_what_was_added_removed_and_moved_is_counted_and_named(workspace):
@@ -12,7 +11,7 @@ def test_what_was_added_removed_and_moved_is_counted_and_named(workspace):
     old = Release(Path(shutil.copytree(curate().folder, "old")))
     assert describe_difference(old, old).count("none added, removed or moved") == 3
 
-    shutil.rmtree(paths.DATASETS)
+    shutil.rmtree(HERE.datasets)
     shutil.rmtree("photos/bar")
     Path("photos/cafe/soup/5.jpg").rename("photos/cafe/pie/5.jpg")
     set_params(release={"version": "1.1.0"})
@@ -41,7 +40,7 @@ def test_prices_are_compared_through_a_merge(workspace):
     old = built(*same, "Cafe,Pie,Lunch,5,", "Cafe,Pie,Dinner,7,", "Cafe,Tea,Bar,2,")
     old = Release(Path(shutil.copytree(old.folder, "old")))
     ids = old.dishes.set_index("name")["dish_id"]
-    write(paths.OVERRIDES, f"id,action,to\n{ids['Broth']},merge,{ids['Soup']}\n")
+    write(HERE.overrides, f"id,action,to\n{ids['Broth']},merge,{ids['Soup']}\n")
     text = describe_difference(
         old, built(*same, "Cafe,Pie,Lunch,5,", "Cafe,Pie,Dinner,7.5,", "Cafe,Tea,Drinks,2,")
     )

@@ -6,8 +6,7 @@ import datasets
 import pandas as pd
 
 from crawler.demo.drawing import resized_copy
-from menuset import paths
-from tests.helpers import curate, files_of, picture, rejects, run, set_params, write, write_photos
+from tests.helpers import HERE, curate, files_of, picture, rejects, run, set_params, write, write_photos
 
 
 def test_five_photos_drop_six_stay_and_six_with_a_copy_drop(workspace):
@@ -47,9 +46,9 @@ def test_each_stage_catches_the_demos_faults_and_datasets_opens_the_rest(workspa
         ("filter", "too_few_photos"),
     }
     assert "Crème Brûlée" in set(release.dishes["name"]) and release.restaurants["latitude"].notna().all()
-    snapshot = pd.read_parquet(paths.SNAPSHOT / "photos.parquet")
+    snapshot = pd.read_parquet(HERE.snapshot / "photos.parquet")
     assert len(snapshot) == len(release.photos) + len(rejects("photo"))
-    loaded = datasets.load_dataset(str(paths.RELEASE), cache_dir="hub")
+    loaded = datasets.load_dataset(str(HERE.release), cache_dir="hub")
     assert set(loaded) == {"train", "validation", "test"}
     assert loaded["test"][0]["image"].size == (320, 240)
 
@@ -57,7 +56,7 @@ def test_each_stage_catches_the_demos_faults_and_datasets_opens_the_rest(workspa
 def test_the_release_does_not_depend_on_fetch_order_or_workers(workspace, monkeypatch):
     releases = []
     for workers in ("1", "3"):
-        shutil.rmtree(paths.DATASETS, ignore_errors=True)
+        shutil.rmtree(HERE.datasets, ignore_errors=True)
         monkeypatch.setenv("MENUSET_WORKERS", workers)
         run("crawl", "demo", "--concurrency", workers)
         releases.append(files_of(curate().folder))

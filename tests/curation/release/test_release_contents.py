@@ -19,8 +19,7 @@ from curation.release.reader import Release
 from curation.release.verification import find_faults
 from curation.schemas import IMAGE
 from menuset.errors import UserError
-from menuset.params import load_params
-from tests.helpers import curate, files_of, run, set_params, write, write_photos
+from tests.helpers import HERE, curate, files_of, run, set_params, write, write_photos
 
 ROWS = {"train": 6, "validation": 6, "test": 6, "reference": 2, "restaurants": 2, "menus": 4, "dishes": 4}
 ROWS["few_photos_train"] = 2
@@ -153,4 +152,4 @@ def test_row_groups_are_capped_by_the_bytes_written(workspace, monkeypatch):
 def test_a_version_must_be_semantic(workspace, version):
     set_params(release={"version": version})
     with pytest.raises(UserError, match=r"release\.version.*such as 1\.1\.0"):
-        load_params("release", ReleaseParams)
+        HERE.params("release", ReleaseParams)

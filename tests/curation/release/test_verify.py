@@ -9,8 +9,7 @@ import pytest
 from curation.release.checksums import seal, summed_files
 from curation.release.reader import Release
 from curation.release.verification import find_faults
-from menuset import paths
-from tests.helpers import curate, run, write, write_photos
+from tests.helpers import HERE, curate, run, write, write_photos
 
 TRAIN, TEST = "data/train-00000-of-00001.parquet", "data/test-00000-of-00001.parquet"
 
@@ -110,6 +109,6 @@ def test_shares_that_are_far_off_are_reported(folder):
 
 def test_a_dish_that_the_user_keeps_may_be_below_the_minimum(workspace):
     run("crawl", "folder", write_photos("photos", {"cafe/soup": 2}))
-    write(paths.OVERRIDES, f"id,action\n{curate().dishes['dish_id'][0]},keep\n")
+    write(HERE.overrides, f"id,action\n{curate().dishes['dish_id'][0]},keep\n")
     release = curate()
     assert list(release.photos["split"]) == ["train"] * 2 and find_faults(release.folder) == []

@@ -13,20 +13,21 @@ from PIL import Image
 
 from crawler.demo.drawing import resized_copy
 from crawler.store.packs import photo_id_of
-from curation.report.build import REPORT, build_report
+from curation.report.build import build_report
 from curation.report.charts import histogram, place_plot
 from curation.report.figures import census
 from curation.report.thumbnails import thumbnail
 from curation.schemas import REJECTS
-from menuset import paths
 from menuset.tables import write_table
 from tests.browser import PHONE
 from tests.curation.batches import tables_of
-from tests.helpers import curate, picture, rejects, run, write
+from tests.helpers import HERE, curate, picture, rejects, run, write
 
 SCRIPT = "<script>"
 MARKUP = '"><img src=x onerror=alert(1)></title>soup'
 COPY = resized_copy(picture("soup"))
+
+REPORT = HERE.reports / "index.html"
 
 
 def import_dishes(dishes):
@@ -43,7 +44,7 @@ def import_dishes(dishes):
 
 def report():
     curate()
-    build_report()
+    build_report(HERE)
     return REPORT.read_text("utf-8")
 
 
@@ -115,16 +116,16 @@ def test_same_bytes_every_time(curated):
 
 
 def test_a_pasted_line_keeps_the_photo(curated, open_page):
-    write(paths.OVERRIDES, "id,action,note\n" + open_page(REPORT).inner_text("#duplicate .id"))
+    write(HERE.overrides, "id,action,note\n" + open_page(REPORT).inner_text("#duplicate .id"))
     assert photo_id_of(COPY) in set(curate().photos["photo_id"])
 
 
 @pytest.mark.parametrize("kind", ["photo", "dish", "restaurant"])
 def test_what_was_taken_down_is_not_shown(curated, kind):
-    row = pd.read_parquet(paths.STAGES / "text/photos.parquet").set_index("photo_id", drop=False)
+    row = pd.read_parquet(HERE.stages / "text/photos.parquet").set_index("photo_id", drop=False)
     row = row.loc[photo_id_of(picture("stew"))]
     assert thumbnail(picture("stew")).uri in REPORT.read_text("utf-8")
-    write(paths.OVERRIDES, f"id,action,note\n{row[f'{kind}_id']},takedown,")
+    write(HERE.overrides, f"id,action,note\n{row[f'{kind}_id']},takedown,")
     html = report()
     assert row[f"{kind}_id"] in html
     assert thumbnail(picture("stew")).uri not in html and row["source"] not in html
@@ -150,8 +151,8 @@ def test_many_rejects_make_a_small_page(curated):
     many = pd.DataFrame({"id": [f"x{n:015x}" for n in range(50_000)], "source": "long " * 200})
     many = many.assign(kind="dish", stage="text", reason="broken_name", detail="")
     before = REPORT.stat().st_size
-    write_table(many, REJECTS, paths.STAGES / "text/rejects.parquet")
-    build_report()
+    write_table(many, REJECTS, HERE.stages / "text/rejects.parquet")
+    build_report(HERE)
     assert "50,000 dishes" in REPORT.read_text("utf-8") and REPORT.stat().st_size < before + 10_000
 
 

@@ -4,11 +4,12 @@ import pytest
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import AccountingError, Batch
 from tests.curation.batches import tables_of
+from tests.helpers import HERE
 
 
 @pytest.fixture
 def batch():
-    return Batch("test", tables_of({"a/soup": ["1", "2"], "a/pie": ["3"]}))
+    return Batch(HERE, "test", tables_of({"a/soup": ["1", "2"], "a/pie": ["3"]}))
 
 
 def test_a_rejected_dish_takes_its_photos_and_menu_entries_with_it(batch):

@@ -7,11 +7,11 @@ import pytest
 
 from curation.decisions.overrides import Decision, read_decisions
 from curation.release.reader import Release
-from menuset import paths
 from recognition import food
 from recognition.audit import finding as audit
 from recognition.audit.sparse_menu import SparseMenu
 from recognition.data.dataset import Dataset
+from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
 
 AXES = np.eye(768)
@@ -34,8 +34,8 @@ def run(photos, menus=None, chain=()):
         subject = 0.15 * AXES[shows] + 0.45 * AXES[100 + shows] + 0.05 * AXES[20]
         rows.append((*label, subject + 0.8 * AXES[30] + noise))
     dataset = write_dataset(menus or {"Cafe": NAMES}, dict(zip(NAMES, AXES, strict=False)), rows, chain=chain)
-    audit.audit_dataset(dataset, paths.REPORTS)
-    finds = pd.read_parquet(paths.REPORTS / "audit.parquet")
+    audit.audit_dataset(dataset, HERE.reports)
+    finds = pd.read_parquet(HERE.reports / "audit.parquet")
     numbers = {hashlib.sha256(str(number).encode()).hexdigest(): number for number in range(len(photos))}
     return finds.set_index(finds["photo_id"].map(numbers).to_numpy()).sort_index()
 
@@ -124,15 +124,15 @@ def test_no_photos():
 
 def test_the_csv_is_inert_and_pastes_into_overrides():
     finds = run([("train", "Cafe", "=pie", SOUP), *clean()])
-    header, line = (paths.REPORTS / "audit.csv").read_text("utf-8-sig").splitlines()
+    header, line = (HERE.reports / "audit.csv").read_text("utf-8-sig").splitlines()
     assert header == "id,action,to,note"
     assert next(csv.reader([line]))[3].startswith("'=pie")
-    paths.OVERRIDES.write_text(f"{header}\n{line}\n")
-    assert read_decisions() == [Decision(finds["photo_id"][0], "move", "Cafe/soup")]
+    HERE.overrides.write_text(f"{header}\n{line}\n")
+    assert read_decisions(HERE) == [Decision(finds["photo_id"][0], "move", "Cafe/soup")]
 
 
 def test_keep_clears_a_find():
     photo_id = run([("train", "Cafe", "=pie", SOUP), *clean()])["photo_id"][0]
-    paths.OVERRIDES.write_text(f"id,action\n{photo_id},keep\n")
-    audit.audit_dataset(Dataset(Release(paths.RELEASE), paths.EMBEDDINGS), paths.REPORTS)
-    assert pd.read_parquet(paths.REPORTS / "audit.parquet").empty
+    HERE.overrides.write_text(f"id,action\n{photo_id},keep\n")
+    audit.audit_dataset(Dataset(HERE, Release(HERE.release)), HERE.reports)
+    assert pd.read_parquet(HERE.reports / "audit.parquet").empty

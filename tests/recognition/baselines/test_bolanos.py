@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from menuset.errors import UserError
 from recognition.baselines.bolanos import Bolanos, grid, inception, inputs, words
 from recognition.data.dataset import Items, Photos
@@ -16,13 +15,14 @@ from recognition.encoder.base import unit_rows
 from recognition.evaluation.scoring import rank_photos
 from recognition.models.storage import load_model, save_model
 from recognition.prediction.candidates import HeldShard
+from tests.helpers import HERE
 from tests.recognition.releases import circle, write_dataset
 
 FOODS = ["pizza", "sushi", "ramen", "tacos"]
 SPLITS = {"hot": "train", "big": "train", "small": "validation", "fresh": "test"}
 
 
-def embed(texts):
+def embed(texts, cache=None):
     def vector(word):
         return np.random.default_rng(zlib.crc32(word.encode())).normal(size=768)
 
@@ -35,7 +35,7 @@ def made_up_text_encoder(workspace, monkeypatch):
 
 
 def make_dataset(splits=SPLITS, foods=FOODS, photos=4, **params):
-    paths.PARAMS.write_text(json.dumps({"bolanos": {"features": "semantic", "epochs": 1} | params}))
+    HERE.params_file.write_text(json.dumps({"bolanos": {"features": "semantic", "epochs": 1} | params}))
     names = {f"{kind} {food}": splits[kind] for kind, food in itertools.product(splits, foods)}
     vectors = dict(zip(names, embed(names), strict=True))
     shown = [(split, "cafe", name, vectors[name]) for name, split in names.items()] * photos
@@ -50,8 +50,8 @@ def typed(names):
 def test_a_saved_model_ranks_unseen_names(similarity, loss):
     dataset = make_dataset(similarity=similarity, loss=loss, epochs=6, photos=16)
     trained = Bolanos.train(dataset, 0)
-    save_model("bolanos", trained, dataset.release_id, paths.MODEL)
-    model, rows = load_model(paths.MODEL), dataset.scored_rows("test")
+    save_model("bolanos", trained, dataset.release_id, HERE.model)
+    model, rows = load_model(HERE.model), dataset.scored_rows("test")
     assert "SigLIP 2" in model.details["summary"]
     assert model.details["inception"] is None
     assert rank_photos(model, dataset, rows, 0)["random_menu"].metrics()["ranking_loss"] < 0.25
@@ -99,7 +99,7 @@ def test_unsuitable_datasets_are_refused():
     with pytest.raises(UserError, match="two dish names"):
         Bolanos.train(dataset, 0)
     with pytest.raises(UserError, match="validation has none"):
-        grid.run_grid(dataset, paths.REPORTS)
+        grid.run_grid(dataset, HERE.reports)
 
 
 def test_the_grid_carries_forward_what_validation_chooses(monkeypatch, capsys):
@@ -114,8 +114,8 @@ def test_the_grid_carries_forward_what_validation_chooses(monkeypatch, capsys):
         return run
 
     monkeypatch.setattr(grid, "fit", recorded)
-    grid.run_grid(make_dataset(photos=2), paths.REPORTS)
-    table = pd.read_csv(paths.REPORTS / grid.TABLE)
+    grid.run_grid(make_dataset(photos=2), HERE.reports)
+    table = pd.read_csv(HERE.reports / grid.TABLE)
     medians = np.median(np.reshape(losses, (6, 5)), axis=1)
     assert table[:-1].drop_duplicates(list(grid.CHOICES))["val_loss"].tolist() == pytest.approx(medians)
     for step, rows in table[:-1].groupby("step"):

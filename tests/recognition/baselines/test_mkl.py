@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image, ImageDraw
 
-from menuset import paths
 from menuset.errors import UserError
 from recognition.baselines.mkl import Mkl, model
 from recognition.data import embeddings
@@ -17,6 +16,7 @@ from recognition.evaluation.scoring import EvaluateParams, evaluate_model
 from recognition.models.storage import load_model
 from recognition.models.training import TrainParams, train_model
 from recognition.prediction.candidates import Candidates, HeldShard
+from tests.helpers import HERE
 from tests.recognition.releases import write_release
 
 MENUS = {"north": ["Peas", "Chips", "Soup"], "south": ["Beans", "Cake"], "cart": ["Peas"]}
@@ -42,17 +42,17 @@ def picture(name, seed, pieces=6):
 def dataset_of(photos, split_by="photo"):
     """Real pictures, under embeddings that say nothing."""
     release = write_release(MENUS, photos, split_by=split_by)
-    paths.EMBEDDINGS.mkdir()
+    HERE.embeddings.mkdir()
     for filename, column, rows in (
         (embeddings.PHOTOS, "photo_id", release.photos),
         (embeddings.NAMES, "name_key", release.dishes),
     ):
         keys = sorted(set(rows[column]))
         table = pa.table({"embedding": [EMBEDDING] * len(keys)}, embeddings.SCHEMA)
-        pq.write_table(table.add_column(0, column, pa.array(keys)), paths.EMBEDDINGS / filename)
+        pq.write_table(table.add_column(0, column, pa.array(keys)), HERE.embeddings / filename)
     manifest = {"release": embeddings.release_id(release)}
-    (paths.EMBEDDINGS / embeddings.MANIFEST).write_text(json.dumps(manifest))
-    return Dataset(release, paths.EMBEDDINGS)
+    (HERE.embeddings / embeddings.MANIFEST).write_text(json.dumps(manifest))
+    return Dataset(HERE, release)
 
 
 def served(splits, web=False):
@@ -75,8 +75,8 @@ def one_process(workspace, monkeypatch):
 
 
 def trained(dataset):
-    train_model(dataset, TrainParams(model="mkl", seed=0), paths.MODEL)
-    return load_model(paths.MODEL)
+    train_model(dataset, TrainParams(model="mkl", seed=0), HERE.model)
+    return load_model(HERE.model)
 
 
 @pytest.mark.parametrize("split_by", ["photo", "origin"])
@@ -84,8 +84,8 @@ def test_location_tells_apart_dishes_that_look_alike(split_by):
     dataset = dataset_of(
         served(["train"] * 3 + ["validation"] + ["test"] * 3, split_by == "origin"), split_by
     )
-    evaluate_model(trained(dataset), dataset, EvaluateParams(seed=0), paths.REPORTS)
-    metrics = json.loads((paths.REPORTS / "metrics.json").read_text())
+    evaluate_model(trained(dataset), dataset, EvaluateParams(seed=0), HERE.reports)
+    metrics = json.loads((HERE.reports / "metrics.json").read_text())
     assert metrics["own_menu"]["top1"] == 1
     assert 0.4 <= metrics["all_dishes"]["top1"] < 1
 
@@ -97,8 +97,8 @@ def test_few_photos_alone_are_learned_and_their_unseen_test_dishes_rank_last():
     dataset = dataset_of(photos, "dish")
     mkl = trained(dataset)
     assert mkl.classifiers[0].names == ["chips", "peas"]
-    evaluate_model(mkl, dataset, EvaluateParams(seed=0), paths.REPORTS)
-    assert json.loads((paths.REPORTS / "metrics.json").read_text())["few_photos"]["ranking_loss"] == 1
+    evaluate_model(mkl, dataset, EvaluateParams(seed=0), HERE.reports)
+    assert json.loads((HERE.reports / "metrics.json").read_text())["few_photos"]["ranking_loss"] == 1
 
 
 def test_a_menu_is_scored_by_its_own_classifier_and_unknown_names_rank_last():
@@ -120,7 +120,7 @@ def test_a_menu_is_scored_by_its_own_classifier_and_unknown_names_rank_last():
 def test_one_photo_is_ranked_across_restaurants_and_leaves_no_file():
     dataset = dataset_of(served(["train"] * 2))
     mkl, dishes = trained(dataset), dataset.release.dishes
-    items, files = mkl.encode_items(dataset.items(dishes)), set(paths.DATASETS.rglob("*"))
+    items, files = mkl.encode_items(dataset.items(dishes)), set(HERE.datasets.rglob("*"))
 
     def logits(*contents):
         shards = [HeldShard(["new"], [content]) for content in contents]
@@ -130,7 +130,7 @@ def test_one_photo_is_ranked_across_restaurants_and_leaves_no_file():
     # The cart's only dish is certain at the cart, and must not win for that.
     assert dishes["name"][logits(picture("Cake", 99)).argmax()] == "Cake"
     assert np.isfinite(logits(picture("Cake", 99, pieces=0))).all()
-    assert set(paths.DATASETS.rglob("*")) == files
+    assert set(HERE.datasets.rglob("*")) == files
     with pytest.raises(UserError, match="needs the photo itself"):
         logits()
 
@@ -146,7 +146,7 @@ def test_training_survives_photos_with_no_points():
 def test_a_seed_gives_the_same_model_with_or_without_the_cache(monkeypatch, tmp_path):
     dataset = dataset_of(served(["train"]))
     first = Mkl.train(dataset, 0)
-    [codebooks] = paths.CACHE.glob("mkl-codebooks-*/*")
+    [codebooks] = HERE.own_cache.glob("mkl-codebooks-*/*")
     codebooks.write_bytes(codebooks.read_bytes()[:-100])  # A cut file is computed again.
     cached = Mkl.train(dataset, 0)
     monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "empty"))
@@ -165,4 +165,4 @@ def test_too_large_a_release_is_refused_before_any_work(monkeypatch, limit, valu
     monkeypatch.setattr(model, limit, value)
     with pytest.raises(UserError, match=f"at most {value}"):
         Mkl.train(dataset_of(served(["train"])), 0)
-    assert not paths.CACHE.exists()
+    assert not HERE.own_cache.exists()

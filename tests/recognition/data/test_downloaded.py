@@ -5,8 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from menuset import paths
-from tests.helpers import files_of, refusal, run, write
+from tests.helpers import HERE, files_of, refusal, run, write
 from tests.recognition.releases import circle, write_dataset, write_release
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -18,9 +17,9 @@ MENUS = {"dots": [f"A {colour} circle" for colour in SPLITS]}
 def download(folder, links, splits=SPLITS):
     photos = [(split, "dots", f"A {colour} circle", circle(colour)) for colour, split in splits.items()]
     write_release(MENUS, photos, [circle(colour) for colour in links])
-    restaurants = paths.RELEASE / "restaurants.parquet"
+    restaurants = HERE.release / "restaurants.parquet"
     pd.read_parquet(restaurants).assign(name=None).to_parquet(restaurants)
-    return ["--release", paths.RELEASE.rename(folder)]
+    return ["--release", HERE.release.rename(folder)]
 
 
 def test_links_are_left_out_and_results_stay_with_their_release(tmp_path):

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from menuset import paths
 from recognition.data import embeddings
-from recognition.data.dataset import AUDIT, is_train
+from recognition.data.dataset import is_train
 from recognition.evaluation.comparison import compare_models
 from recognition.evaluation.ranking import own_menus, rank_on_menus
 from recognition.evaluation.scoring import SCORES
@@ -15,6 +14,7 @@ from recognition.models import calibration as mixing
 from recognition.models.default import HANDICAPS, Default
 from recognition.models.storage import load_model
 from recognition.models.training import TrainParams, train_model
+from tests.helpers import HERE
 from tests.recognition.evaluation.test_evaluation import MENUS, NAMES, PIE, SOUP, STEW, TACO, evaluate
 from tests.recognition.releases import write_dataset
 
@@ -33,16 +33,16 @@ def test_few_photos_is_scored_beside_data():
     assert (metrics["own_menu"]["top1"], metrics["few_photos"]["top1"]) == (1, 0.5)
     assert (metrics["few_photos"]["ranking_loss"], metrics["few_photos"]["top1_distance"]) == (0.25, 0.75)
     assert "note" not in metrics
-    compare_models(["zero-shot"], dataset, 0, 0, paths.REPORTS)
-    results = json.loads((paths.REPORTS / "compare.json").read_text())
+    compare_models(["zero-shot"], dataset, 0, 0, HERE.reports)
+    results = json.loads((HERE.reports / "compare.json").read_text())
     assert [results[name]["few_photos"]["top1"] for name in ("chance", "zero-shot")] == [0.333333, 0.5]
 
 
 def test_few_photos_stands_in_for_empty_data_and_says_so(capsys):
     dataset = write_dataset(MENUS, NAMES, FEW, empty_splits="No dish has six photos.")
-    train_model(dataset, TrainParams(model="default", seed=0), paths.MODEL)
+    train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
     assert "trained on few_photos" in capsys.readouterr().err
-    metrics = evaluate(dataset, load_model(paths.MODEL))
+    metrics = evaluate(dataset, load_model(HERE.model))
     assert {metrics[kind]["top1"] for kind in SCORES} == {0.5}
     assert "few_photos" in metrics["note"]
 
@@ -57,8 +57,8 @@ def test_only_the_two_train_splits_give_examples():
 
 def test_another_division_is_another_release_and_voids_the_audits_finds():
     dataset = write_dataset(MENUS, NAMES, FEW)
-    AUDIT.parent.mkdir()
-    dataset.rows("train").assign(few_photos_split="test").to_parquet(AUDIT)
+    dataset.audit.parent.mkdir()
+    dataset.rows("train").assign(few_photos_split="test").to_parquet(dataset.audit)
     assert len(dataset.example_rows()) == 1
     before = embeddings.release_id(dataset.release)
     dataset.release.photos["few_photos_split"] = "train"
@@ -77,7 +77,7 @@ def test_few_photos_train_teaches_that_descriptions_mislead():
     dataset.release.dishes["description"] = [*"abcdefgh", None, None]
     texts = pa.table({"embedding": list(axes[100:108].astype(np.float16))}, embeddings.SCHEMA)
     pq.write_table(
-        texts.add_column(0, "text", pa.array(list("abcdefgh"))), paths.EMBEDDINGS / embeddings.TEXTS
+        texts.add_column(0, "text", pa.array(list("abcdefgh"))), HERE.embeddings / embeddings.TEXTS
     )
     assert Default.train(dataset, seed=0).weights["text_use"] == 0
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from recognition.data.embeddings import embed_release
 from recognition.encoder.cpu import CpuEncoder
 from recognition.encoder.pytorch import TorchEncoder
+from tests.helpers import HERE
 from tests.recognition.releases import circle, write_release
 
 COLOURS = ("red", "green", "blue")
@@ -74,13 +74,13 @@ def test_an_embedding_does_not_depend_on_its_batch(encoder):
 def test_a_new_split_embeds_nothing_again_and_predict_ranks_the_release(workspace, encoder, capsys):
     menus = {"Dots": [f"A {colour} circle" for colour in COLOURS]}
     for splits, expected in ((("train", "test"), "2 embedded, 0"), (("reference", "train"), "0 embedded, 2")):
-        shutil.rmtree(paths.RELEASE, ignore_errors=True)
+        shutil.rmtree(HERE.release, ignore_errors=True)
         photos = [(s, "Dots", f"A {c} circle", circle(c)) for s, c in zip(splits, COLOURS, strict=False)]
         release = write_release(menus, photos)
-        embed_release(release, encoder, paths.EMBEDDINGS)
+        embed_release(HERE, release, encoder)
         assert f"Photos: {expected} from the cache" in (messages := capsys.readouterr().err)
     assert "Dish names: 0 embedded, 3 from the cache" in messages
-    assert sorted(pd.read_parquet(paths.EMBEDDINGS)["photo_id"]) == sorted(release.photos["photo_id"])
+    assert sorted(pd.read_parquet(HERE.embeddings)["photo_id"]) == sorted(release.photos["photo_id"])
 
     Path("blue.png").write_bytes(circle("blue"))
     [best] = json.loads(recognize("predict", "blue.png", "--json", "--top", "1").stdout)["ranking"]
@@ -100,7 +100,7 @@ def test_predict_needs_only_a_menu_and_outlives_bad_photos(workspace, encoder):
     assert sum(scores) == pytest.approx(1, abs=1e-4)
     assert re.findall(r"error: (\S+):", result.stderr) == ["cut.png", "gone.png"]
     assert result.returncode == 1
-    assert not paths.DATASETS.exists()
+    assert not HERE.datasets.exists()
 
 
 def test_a_missing_extra_is_one_line():

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from menuset.errors import UserError
 from recognition.evaluation.comparison import compare_models, with_intervals
+from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
 
 
@@ -23,10 +23,10 @@ def test_chance_a_perfect_model_and_one_that_cannot_run(workspace):
     splits = ("train", "validation", "test", "test")
     photos = [(split, "Cafe", name, axes[name]) for split, name in zip(splits, axes, strict=True)]
     dataset = write_dataset({"Cafe": list(axes)}, axes, photos)
-    compare_models(["zero-shot", "mkl"], dataset, 0, 0, paths.REPORTS)
-    results = json.loads((paths.REPORTS / "compare.json").read_text())
+    compare_models(["zero-shot", "mkl"], dataset, 0, 0, HERE.reports)
+    results = json.loads((HERE.reports / "compare.json").read_text())
     assert [results[name]["own_menu"]["top1"] for name in ("chance", "zero-shot")] == [0.25, 1]
     assert results["chance"]["random_menu"]["ranking_loss"] == 0.5
     assert "split.by" in results["mkl"]["skipped"] and results["zero-shot"]["seconds"]["train"] >= 0
     with pytest.raises(UserError, match="neither a saved model"):
-        compare_models(["zero_shot"], dataset, 0, 0, paths.REPORTS)
+        compare_models(["zero_shot"], dataset, 0, 0, HERE.reports)

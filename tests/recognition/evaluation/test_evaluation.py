@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from menuset.errors import UserError
 from recognition.evaluation.scoring import MENU_KINDS, EvaluateParams, evaluate_model
 from recognition.models.storage import load_model
 from recognition.models.training import TrainParams, train_model
 from recognition.models.zero_shot import ZeroShot
+from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -20,8 +20,8 @@ NAMES = {"soup": SOUP, "pie": PIE, "stew": STEW, "taco": TACO}
 
 
 def evaluate(dataset, model=None):
-    evaluate_model(model or ZeroShot(), dataset, EvaluateParams(seed=0), paths.REPORTS)
-    return json.loads((paths.REPORTS / "metrics.json").read_text())
+    evaluate_model(model or ZeroShot(), dataset, EvaluateParams(seed=0), HERE.reports)
+    return json.loads((HERE.reports / "metrics.json").read_text())
 
 
 def test_own_menu_is_the_whole_menu_and_a_shared_name_counts_once():
@@ -38,7 +38,7 @@ def test_own_menu_is_the_whole_menu_and_a_shared_name_counts_once():
         "all_dishes": everywhere,
         "few_photos": dict.fromkeys(everywhere),
     }
-    top_k = pd.read_csv(paths.REPORTS / "plots" / "top_k.csv", index_col="k")
+    top_k = pd.read_csv(HERE.reports / "plots" / "top_k.csv", index_col="k")
     assert top_k.loc[2].to_dict() == {"random_menu": 0.5, "own_menu": 1, "all_dishes": 0.5}
 
 
@@ -56,8 +56,8 @@ def test_demo_scores_are_marked(capsys):
 
 def test_empty_splits_give_an_untrained_model_and_null_scores(capsys):
     dataset = write_dataset(MENUS, NAMES, [("reference", "a", "Pie", PIE)], empty_splits="Too few photos.")
-    train_model(dataset, TrainParams(model="default", seed=0), paths.MODEL)
-    metrics = evaluate(dataset, load_model(paths.MODEL))
+    train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
+    metrics = evaluate(dataset, load_model(HERE.model))
     assert {value for kind in MENU_KINDS for value in metrics[kind].values()} == {None}
     assert "Too few photos." in metrics["note"]
     assert capsys.readouterr().err.count("Too few photos.") == 2

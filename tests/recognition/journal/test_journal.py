@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from menuset import paths
 from recognition.journal import camera_roll as roll
 from recognition.journal.build import write_journal
 from recognition.journal.meals import group_meals, name_meal
-from tests.helpers import curate, picture, run, write
+from tests.helpers import HERE, curate, picture, run, write
 
 NOON = datetime(2024, 5, 4, 12)
 
@@ -34,7 +33,7 @@ def stamped(content, time, metres=None):
 
 
 def diary():
-    with (paths.JOURNAL / "journal.csv").open(encoding="utf-8-sig") as file:
+    with (HERE.journal / "journal.csv").open(encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 
@@ -77,16 +76,16 @@ def test_bad_files_are_skipped_names_stay_text_and_a_second_run_sees_only_new_fi
     for name, content in {"cut.jpg": picture("b")[:900], "empty.heic": b"", "clip.mov": b"\0"}.items():
         write(f"roll/{name}", content)
     menu = write("menu.txt", "<img src=x onerror=alert(1)> pie\n")
-    write_journal(Path("roll"), paths.JOURNAL, menu, None)
+    write_journal(HERE, Path("roll"), HERE.journal, menu, None)
     assert "Unreadable: 2. New files looked at: 4." in capsys.readouterr().err
     write("roll/later/IMG_20240504_123000.jpg", picture("c"))
-    write_journal(Path("roll"), paths.JOURNAL, menu, None)
+    write_journal(HERE, Path("roll"), HERE.journal, menu, None)
     assert "New files looked at: 1." in capsys.readouterr().err
     assert [(row["meal"], row["time"], row["photo"]) for row in diary()] == [
         ("1", "2024-05-04 12:00:00", "'=sum.jpg"),
         ("1", "2024-05-04 12:30:00", "later/IMG_20240504_123000.jpg"),
     ]
-    page = open_page(paths.JOURNAL / "journal.html")
+    page = open_page(HERE.journal / "journal.html")
     assert page.locator("img").count() == 2 and "Saturday 4 May 2024" in page.inner_text("main")
 
 

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from recognition.data.dataset import Dataset, Items, Photos
 from recognition.data.embeddings import embed_release
 from recognition.encoder.base import unit_rows
@@ -15,6 +14,7 @@ from recognition.models import default
 from recognition.models.default import Default
 from recognition.models.prototypes import softmax
 from recognition.models.zero_shot import ZeroShot
+from tests.helpers import HERE
 from tests.recognition.releases import circle, write_dataset, write_release
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -107,8 +107,8 @@ def test_a_description_explains_an_opaque_name_to_the_real_encoder():
     photos = [("test", "a", name, circle(colour)) for name, colour in meanings.items()]
     release = write_release({"a": list(meanings)}, photos)
     release.dishes["description"] = "a " + release.dishes["name"].map(meanings) + " circle"
-    embed_release(release, CpuEncoder(), paths.EMBEDDINGS)
-    dataset = Dataset(release, paths.EMBEDDINGS)
+    embed_release(HERE, release, CpuEncoder())
+    dataset = Dataset(HERE, release)
 
     def right_shares(model):
         [(shown, dishes, logits)] = own_menu_scores(model, dataset, dataset.rows("test"))

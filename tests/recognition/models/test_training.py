@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from menuset.errors import UserError
-from recognition.data.dataset import AUDIT
 from recognition.evaluation.scoring import rank_photos
 from recognition.models.default import Default
 from recognition.models.storage import load_model, save_model
 from recognition.models.training import TrainParams, train_model
 from recognition.models.zero_shot import ZeroShot
+from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -37,9 +36,9 @@ def top1(model, dataset):
 
 def test_training_learns_and_survives_saving():
     dataset = dataset_of()
-    train_model(dataset, TrainParams(model="default", seed=0), paths.MODEL)
+    train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
     assert top1(ZeroShot(), dataset) < 0.6
-    assert top1(load_model(paths.MODEL), dataset) > 0.95
+    assert top1(load_model(HERE.model), dataset) > 0.95
 
 
 def test_examples_that_hurt_validation_are_dropped():
@@ -52,8 +51,8 @@ def test_examples_that_hurt_validation_are_dropped():
 def test_what_the_audit_flagged_in_this_split_is_no_example():
     dataset = dataset_of()
     flagged = dataset.rows("train").head(3).assign(split=["train", "train", "test"])
-    AUDIT.parent.mkdir()
-    flagged[["photo_id", "dish_id", "split"]].to_parquet(AUDIT)
+    dataset.audit.parent.mkdir()
+    flagged[["photo_id", "dish_id", "split"]].to_parquet(dataset.audit)
     examples = dataset.items(dataset.release.dishes).examples.rows
     assert flagged["photo_id"].isin(examples["photo_id"]).tolist() == [False, False, True]
     assert pd.unique(examples["split"]).tolist() == ["train"]
@@ -68,15 +67,15 @@ def test_the_same_seed_gives_the_same_weights_with_or_without_the_test_split():
 
 def test_an_unknown_model_lists_the_known_ones():
     with pytest.raises(UserError, match="zero-shot, default"):
-        train_model(dataset_of(), TrainParams(model="best", seed=0), paths.MODEL)
+        train_model(dataset_of(), TrainParams(model="best", seed=0), HERE.model)
 
 
 @pytest.mark.parametrize(
     ("change", "message"), [({"format_version": 2}, "newer menuset"), ({"encoder": {}}, "another encoder")]
 )
 def test_a_model_that_does_not_fit_is_refused(change, message):
-    save_model("zero-shot", ZeroShot(), "", paths.MODEL)
-    manifest = paths.MODEL / "model.json"
+    save_model("zero-shot", ZeroShot(), "", HERE.model)
+    manifest = HERE.model / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(UserError, match=message):
-        load_model(paths.MODEL)
+        load_model(HERE.model)

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.decoding import UnreadablePhotoError
-from menuset import paths
 from menuset.errors import UserError
 from recognition import Recognizer
 from recognition.food import FOOD, prompt_vectors
 from recognition.prediction.places import dish_log_weights
+from tests.helpers import HERE
 from tests.recognition.geotags import geotag, tagged
 from tests.recognition.releases import write_dataset
 
@@ -38,7 +38,7 @@ def recognizer(workspace, monkeypatch):
     write_dataset(menus, {name: vector(name) for name in ("soup", "pizza", "sushi", "tacos")}, [])
     rows = [(key, name, *((None, None) if m is None else north(m)), None) for key, name, m, _ in RESTAURANTS]
     columns = ["restaurant_id", "name", "latitude", "longitude", "address"]
-    pd.DataFrame(rows, columns=columns).to_parquet(paths.RELEASE / "restaurants.parquet")
+    pd.DataFrame(rows, columns=columns).to_parquet(HERE.release / "restaurants.parquet")
     monkeypatch.chdir("..")
     return Recognizer(workspace)
 
@@ -118,6 +118,6 @@ def test_a_missing_file_is_unreadable(recognizer):
 
 def test_the_version_follows_the_release(recognizer, workspace):
     assert (before := recognizer.version) == Recognizer(workspace).version
-    path = workspace / paths.RELEASE / "restaurants.parquet"
+    path = workspace / HERE.release / "restaurants.parquet"
     pd.read_parquet(path).assign(latitude=1.0).to_parquet(path)
     assert Recognizer(workspace).version != before

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from menuset import paths
 from recognition.audit import finding as audit
 from recognition.evaluation.scoring import EvaluateParams, evaluate_model
 from recognition.models.zero_shot import ZeroShot
 from recognition.report import cases
 from recognition.report.build import write_model_report
 from tests.browser import PHONE
+from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
 
 AXES = np.eye(768)
@@ -24,12 +24,12 @@ def report(tmp_path, monkeypatch, open_page):
         rows = [("test", place, names[filed], AXES[shows]) for place, filed, shows in photos]
         vectors = dict(zip(names, AXES, strict=False))
         dataset = write_dataset(dict.fromkeys(places, names), vectors, rows, **manifest)
-        evaluate_model(ZeroShot(), dataset, EvaluateParams(seed=0), paths.REPORTS)
+        evaluate_model(ZeroShot(), dataset, EvaluateParams(seed=0), HERE.reports)
         if finds:
             flagged = dataset.rows("test").head(1).assign(**finds)
-            pd.DataFrame(flagged[audit.SCHEMA.names]).to_parquet(paths.REPORTS / "audit.parquet")
-        write_model_report(ZeroShot(), dataset, paths.REPORTS)
-        return open_page(paths.REPORTS / "model.html", PHONE)
+            pd.DataFrame(flagged[audit.SCHEMA.names]).to_parquet(HERE.reports / "audit.parquet")
+        write_model_report(ZeroShot(), dataset, HERE.reports)
+        return open_page(HERE.reports / "model.html", PHONE)
 
     return build
 

@@ -1,0 +1,106 @@
+"""A pure function, mapped over shards of items, with each item's result cached under its key."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from menuset.compute.cache_files import KEY, read_results, write_results
+from menuset.compute.code_hash import code_hash
+from menuset.console import progress
+from menuset.ids import make_id
+
+# Starting the pool takes longer than decoding this much.
+SMALL_JOB_BYTES = 16 << 20
+
+
+class Shard(Protocol):
+    """A picklable pointer to some items, such as photos, names or pairs. A key follows from the content."""
+
+    @property
+    def keys(self) -> list[str]: ...
+
+    def read(self) -> list[Any]: ...
+
+
+Shards = Callable[[list[str]], Iterable[Shard]]
+
+
+@dataclass(frozen=True)
+class Computation:
+    name: str
+    # What changes the results and is not in the code of `compute`: its arguments, or a model's revision.
+    version: str
+    schema: pa.Schema
+    # Picklable. Returns one row of `schema` for each item given.
+    compute: Callable[[list[Any]], list[dict[str, Any]]]
+    # Set for work that uses every core, or a GPU, by itself.
+    single_process: bool = False
+    # On a cluster, each task reserves a GPU.
+    gpu: bool = False
+    # For what takes hours, and is shared between this machine's code and a cluster's. A test pins its code.
+    by_version_only: bool = False
+    # The one whose results `compute` is given.
+    builds_on: "Computation | None" = None
+
+    @property
+    def folder_name(self) -> str:
+        """Changes with anything that would change the results."""
+        if self.by_version_only:
+            return f"{self.name}-{self.version}"
+        columns = [f"{column.name} {column.type}" for column in self.schema]
+        earlier = self.builds_on.folder_name if self.builds_on else ""
+        return f"{self.name}-{make_id(self.version, code_hash(self.compute), earlier, *columns)}"
+
+
+def worker_count() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return int(os.environ.get("MENUSET_WORKERS") or available)
+
+
+def compute_shard(work: Computation, shard: Shard) -> pa.Table:
+    table = pa.Table.from_pylist(work.compute(shard.read()), work.schema)
+    return table.add_column(0, KEY, pa.array(shard.keys, pa.string()))
+
+
+def run_here(work: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
+    compute = partial(compute_shard, work)
+    is_small = sum(getattr(shard, "size", SMALL_JOB_BYTES) for shard in shards) < SMALL_JOB_BYTES
+    workers = 1 if work.single_process or is_small else min(worker_count(), len(shards))
+    if workers <= 1:
+        yield from map(compute, shards)
+        return
+    # Forking would copy Arrow's and OpenCV's thread pools in a broken state.
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        yield from pool.map(compute, shards)
+
+
+def cached_map(
+    cache: Path,
+    work: Computation,
+    keys: Collection[str],
+    shards: Shards,
+    run: Callable[[Computation, list[Shard]], Iterable[pa.Table]] = run_here,
+) -> pa.Table:
+    """`KEY` and the work's columns, a row for each distinct key, sorted."""
+    folder = cache / work.folder_name
+    folder.mkdir(parents=True, exist_ok=True)
+    schema = work.schema.insert(0, pa.field(KEY, pa.string()))
+    wanted = pa.array(list(keys), pa.string()).unique().sort()
+    parts = [pa.concat_tables([schema.empty_table(), *read_results(folder, schema, set(keys))])]
+    if missing := wanted.filter(pc.invert(pc.is_in(wanted, parts[0][KEY]))).to_pylist():
+        with progress(work.name, len(missing)) as advance:
+            for result in run(work, list(shards(missing))):
+                write_results(result, folder / f"{make_id(*result[KEY].to_pylist())}.parquet")
+                parts.append(result)
+                advance(len(result))
+    table = pa.concat_tables(parts).combine_chunks()
+    parts.clear()
+    return table.take(pc.index_in(wanted, table[KEY]))
