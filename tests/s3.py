@@ -1,4 +1,4 @@
-"""A real S3-compatible server on loopback. A test module imports both fixtures, and asks for `s3`."""
+"""A real S3-compatible server on loopback. A test asks for the fixture `s3`."""
 
 import logging
 import os

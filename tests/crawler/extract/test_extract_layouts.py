@@ -109,9 +109,10 @@ def page_in(layout, price):
 
 @pytest.mark.parametrize("price", PRICES)
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_layout_gives_the_same_menu(layout, price):
+def test_every_layout_gives_the_same_menu(layout, price, request):
     if (layout, price) == ("priced headings", "{}"):
-        pytest.xfail('"Chicken 65 | 17" reads as two sizes of chicken')
+        reason = '"Chicken 65 | 17" reads as two sizes of chicken'
+        request.applymarker(pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
     items = read_page(page_in(LAYOUTS[layout], price), "https://a.example/").items
     assert [
         (item.section, item.name, item.description.rstrip("."), item.price)

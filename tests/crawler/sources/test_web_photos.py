@@ -147,3 +147,8 @@ def test_real_replies(shared):
     # This sample was trimmed of its licences' versions, without which a licence is unknown.
     reply = json.loads((shared / "pages/openverse/search_trimmed.json").read_bytes())
     assert openverse.read_reply(reply) == ([], {"page": 2})
+    results = [result | {"license_version": "2.0"} for result in reply["results"]]
+    hits, _ = openverse.read_reply(reply | {"results": results})
+    assert [hit.license for hit in hits] == ["CC-BY-2.0", "CC-BY-SA-2.0"]
+    for hit, result in zip(hits, results, strict=True):
+        assert hit.url == result["url"] and result["creator"] in hit.attribution

@@ -194,7 +194,10 @@ def test_without_head_only_a_photos_first_byte_is_asked_for(site):
     site.requests.clear()
     refresh(site)
     assert held() == EVERYTHING - {"pie.jpg"}
-    assert all(r.method == "HEAD" or r.headers["Range"] for r in site.requests if r.path.endswith(".jpg"))
+    gets = [r for r in site.requests if r.method == "GET" and r.path.endswith(".jpg")]
+    assert {(r.path, r.headers["Range"]) for r in gets} == {
+        (p, "bytes=0-0") for p in ("/soup.jpg", "/pie.jpg")
+    }
 
 
 def test_a_stopped_refresh_removes_nothing_and_any_run_resumes_it(site, monkeypatch):

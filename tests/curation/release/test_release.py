@@ -1,11 +1,14 @@
 """The rules of the data, from folders of photos to the release."""
 
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from unittest.mock import patch
 
 import datasets
 import pandas as pd
 
 from crawler.demo.drawing import resized_copy
+from menuset.compute import cached_map
 from tests.helpers import HERE, curate, files_of, picture, rejects, run, set_params, write, write_photos
 
 
@@ -54,12 +57,17 @@ def test_each_stage_catches_the_demos_faults_and_datasets_opens_the_rest(workspa
 
 
 def test_the_release_does_not_depend_on_fetch_order_or_workers(workspace, monkeypatch):
+    monkeypatch.setattr(cached_map, "SMALL_JOB_BYTES", 0)
     releases = []
     for workers in ("1", "3"):
         shutil.rmtree(HERE.datasets, ignore_errors=True)
         monkeypatch.setenv("MENUSET_WORKERS", workers)
         run("crawl", "demo", "--concurrency", workers)
-        releases.append(files_of(curate().folder))
+        with patch.object(
+            ProcessPoolExecutor, "submit", autospec=True, side_effect=ProcessPoolExecutor.submit
+        ) as submit:
+            releases.append(files_of(curate().folder))
+        assert submit.called == (workers == "3")
     assert releases[0] == releases[1]
 
 

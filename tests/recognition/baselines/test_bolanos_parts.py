@@ -125,10 +125,14 @@ def test_a_bad_numberbatch_file_is_named(tmp_path, name, content):
         words.numberbatch_vectors(["pan"], tmp_path / name)
 
 
-def test_both_published_formats_are_read(shared):
+def test_both_published_formats_are_read(shared, monkeypatch):
     folder = shared / "pages" / "numberbatch"
     assert words.numberbatch_vectors(["##"], folder / "sample_en.txt")[0, :2] == pytest.approx(
         [-0.0264, 0.0468]
     )
-    # The multilingual sample holds only Afrikaans, which is passed over.
-    assert words.numberbatch_vectors(["a.s"], folder / "sample.txt.gz")[0, 0] != pytest.approx(0.0321)
+    # The multilingual sample holds only Afrikaans, which is passed over unless it is asked for.
+    multilingual = folder / "sample.txt.gz"
+    unknown = words.numberbatch_vectors(["a.s"], folder / "sample_en.txt")
+    assert (words.numberbatch_vectors(["a.s"], multilingual) == unknown).all()
+    monkeypatch.setattr(words, "PREFIXES", ("/c/af/",))
+    assert words.numberbatch_vectors(["a.s"], multilingual)[0, :2] == pytest.approx([0.0321, 0.1202])

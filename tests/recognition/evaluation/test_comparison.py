@@ -27,6 +27,6 @@ def test_chance_a_perfect_model_and_one_that_cannot_run(workspace):
     results = json.loads((HERE.reports / "compare.json").read_text())
     assert [results[name]["own_menu"]["top1"] for name in ("chance", "zero-shot")] == [0.25, 1]
     assert results["chance"]["random_menu"]["ranking_loss"] == 0.5
-    assert "split.by" in results["mkl"]["skipped"] and results["zero-shot"]["seconds"]["train"] >= 0
+    assert "split.by" in results["mkl"]["skipped"] and "train" in results["zero-shot"]["seconds"]
     with pytest.raises(UserError, match="neither a saved model"):
         compare_models(["zero_shot"], dataset, 0, 0, HERE.reports)
