@@ -12,7 +12,7 @@ from crawler.snapshot.schemas import read_tables
 from crawler.store import migration
 from crawler.store.crawl import SCHEMA, all_crawls
 from menuset.errors import UserError
-from tests.crawler import test_yelp_site as yelp
+from tests.crawler.sources import test_yelp_site as yelp
 from tests.helpers import HERE, crawled, curate, files_of, picture, set_params, write
 from tests.servers import Reply
 from tests.stand_ins.overpass import Overpass, place
