@@ -9,7 +9,8 @@ import pytest
 from curation.project.init import PIPELINE
 from curation.release.reader import Release
 from menuset.params import read_yaml
-from tests.helpers import HERE, files_of, refusal, run, write, write_photos
+from tests.helpers import HERE, files_of, refusal, run, write
+from tests.recognition.releases import circle
 
 
 def repro(*options):
@@ -29,9 +30,11 @@ def commit():
 def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeypatch):
     run("git", "init")
     run("curate", "init", ".")
-    photos = write_photos(tmp_path / "photos", {f"cafe/dish {n}": 1 for n in range(8)})
+    photos = tmp_path / "photos"
+    for colour in ("red", "green", "blue", "yellow", "purple", "orange", "black", "pink"):
+        write(photos / f"cafe/{colour} circle/0.png", circle(colour))
     set_param("sources: []", f"sources: [folder {photos}]")
-    predict = ["recognize", "predict", photos / "cafe/dish 0/0.jpg", "--json"]
+    predict = ["recognize", "predict", photos / "cafe/red circle/0.png", "--json"]
 
     assert "few_photos is the default config" in repro()[1]
     assert all(path.stat().st_nlink > 1 for _, path in Release(HERE.release).photo_files())
@@ -43,7 +46,8 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     stages, output = repro()
     assert "train" in stages and not stages & {"text", "images", "dedupe"}
     assert "Photos: 0 embedded, 8 from the cache" in output
-    assert 0 <= json.loads((HERE.reports / "metrics.json").read_text())["random_menu"]["ranking_loss"] <= 1
+    scores = json.loads((HERE.reports / "metrics.json").read_text())["random_menu"]
+    assert (scores["ranking_loss"], scores["top1"]) == (0, 1)
     assert "top1" in run("dvc", "metrics", "show").stdout
     assert "index.html" in run("dvc", "plots", "show").stdout
 
@@ -68,7 +72,8 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     assert [files_of(folder) for folder in (HERE.snapshot, HERE.release, HERE.model)] == results
     assert not HERE.crawls.exists()
     prediction = run(*predict)
-    assert len(json.loads(prediction.stdout)["ranking"]) == 8 and not prediction.stderr
+    ranking = json.loads(prediction.stdout)["ranking"]
+    assert len(ranking) == 8 and ranking[0]["dish"] == "red circle" and not prediction.stderr
 
 
 def test_no_output_is_in_or_around_the_crawls():
