@@ -6,29 +6,8 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from price_parser import Price
 
-# `$`, `¥` and `kr` each stand for several currencies, so they stay as written.
-CURRENCY_CODES = {
-    "€": "EUR",
-    "£": "GBP",
-    "₹": "INR",
-    "₩": "KRW",
-    "₫": "VND",
-    "฿": "THB",
-    "₪": "ILS",
-    "₺": "TRY",
-    "₽": "RUB",
-    "₴": "UAH",
-    "zł": "PLN",
-    "Kč": "CZK",
-    "円": "JPY",
-    "US$": "USD",
-    "CA$": "CAD",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "NZ$": "NZD",
-    "HK$": "HKD",
-    "R$": "BRL",
-}
+from crawler.names.currencies import CURRENCY_CODES
+
 MAX_DEPTH = 512
 # After another non-ASCII character, U+0085 and U+00A0 may be a byte of mojibake that curation can mend.
 WHITE_SPACE = re.compile(r"(?:[^\S\x85\xa0]|(?<![^\x00-\x7f])\s)\s*")

@@ -7,8 +7,29 @@ from unicodedata import normalize
 
 from babel.numbers import get_territory_currencies, is_currency
 
-from crawler.extract.markup import CURRENCY_CODES
-
+# `$`, `¥` and `kr` each stand for several currencies, so they stay as written.
+CURRENCY_CODES = {
+    "€": "EUR",
+    "£": "GBP",
+    "₹": "INR",
+    "₩": "KRW",
+    "₫": "VND",
+    "฿": "THB",
+    "₪": "ILS",
+    "₺": "TRY",
+    "₽": "RUB",
+    "₴": "UAH",
+    "zł": "PLN",
+    "Kč": "CZK",
+    "円": "JPY",
+    "US$": "USD",
+    "CA$": "CAD",
+    "A$": "AUD",
+    "AU$": "AUD",
+    "NZ$": "NZD",
+    "HK$": "HKD",
+    "R$": "BRL",
+}
 # Fixed, so that one snapshot gives the same release on any day.
 CURRENCIES_AS_OF = date(2026, 1, 1)
 DOLLARS_AND_PESOS = (
