@@ -41,11 +41,13 @@ NEVER = re.compile(
     ),
     re.I,
 )
-NEVER_HOST = re.compile(
-    r"(^|\.)(facebook|instagram|twitter|tiktok|youtube|pinterest|linkedin|yelp"
-    r"|tripadvisor|foursquare|whatsapp"
-    r"|openstreetmap|waze|google|googletagmanager|apple|vimeo)(\.[a-z]{2,3}){1,2}$"
-    r"|^(x\.com|t\.me|wa\.me|youtu\.be|fb\.me)$"
+SOCIAL_HOST = re.compile(
+    r"(^|\.)((facebook|instagram|twitter|tiktok|youtube|pinterest|linkedin|yelp|tripadvisor"
+    r"|foursquare|whatsapp)(\.com?)?\.[a-z]+|(fb|vk|x)\.com|(fb|t|wa)\.me|youtu\.be|g\.page|threads\.net"
+    r"|goo\.gl)\.?$"
+)
+MAP_OR_WIDGET_HOST = re.compile(
+    r"(^|\.)(openstreetmap|waze|google|googletagmanager|apple|vimeo)(\.[a-z]{2,3}){1,2}$"
 )
 NOT_A_PAGE = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|zip|docx?|xlsx?|mp[34]|css|js|ics)$", re.I)
 DECLARED, NAMED, IN_PATH, CATEGORY, ORDERING = range(5)
@@ -115,4 +117,5 @@ def _is_pdf(url: str) -> bool:
 
 def _may_be_menu(url: str) -> bool:
     parts = urlsplit(url)
-    return not (NEVER_HOST.search(parts.hostname or "") or NOT_A_PAGE.search(parts.path))
+    host = parts.hostname or ""
+    return not (SOCIAL_HOST.search(host) or MAP_OR_WIDGET_HOST.search(host) or NOT_A_PAGE.search(parts.path))

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from scrapy.http import Response
 
 from crawler.errors import TaskError
+from crawler.extract.links import SOCIAL_HOST
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results
 from crawler.records import Restaurant
@@ -31,10 +32,6 @@ MAX_TIMEOUT_SPLITS = 3
 MIN_TILE_RADIUS_M = 300
 # A busy Overpass sends no Retry-After. It gets this many delays of rest.
 BUSY_DELAYS = 30
-NOT_OWN_SITE = re.compile(
-    r"(^|\.)((yelp|tripadvisor|pinterest)(\.com?)?\.[a-z]+|fb\.me|t\.me|wa\.me|youtu\.be|goo\.gl|g\.page"
-    r"|threads\.net|(facebook|fb|instagram|twitter|x|tiktok|youtube|linkedin|foursquare|vk|whatsapp)\.com)\.?$"
-)
 
 
 @dataclass(frozen=True)
@@ -137,4 +134,4 @@ def read_element(element: dict[str, Any]) -> tuple[Restaurant, list[str]] | None
 def own_url(tags: dict[str, str], *keys: str) -> str | None:
     """The first address in these tags that is not a page of a social network or a review site."""
     urls = (with_scheme(value) for key in keys for value in tags.get(key, "").split(";"))
-    return next((url for url in urls if host_of(url) and not NOT_OWN_SITE.search(host_of(url))), None)
+    return next((url for url in urls if host_of(url) and not SOCIAL_HOST.search(host_of(url))), None)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import pandas as pd
 
+from crawler.licenses import CC0, PUBLIC_DOMAIN, open_license
 from crawler.snapshot.access import Access
 from crawler.snapshot.manifest import read_manifest
 from crawler.snapshot.schemas import PHOTOS
@@ -18,15 +19,6 @@ from menuset.workspace import Workspace
 
 RIGHTS_FLAG = "--i-hold-the-rights"
 NO_REDISTRIBUTION = {"yelp-dataset": "the Yelp Open Dataset, whose terms forbid redistribution"}
-# Matched against a licence's letters and digits alone, so that "CC BY-SA 4.0" and its URL both count.
-CREATIVE_COMMONS = r"(?:cc|(?:https?)?(?:www)?creativecommons(?:org)?(?:licenses|publicdomain)?)"
-PUBLIC_DOMAIN = re.compile(
-    rf"(?:{CREATIVE_COMMONS}(?:0|zero|mark)|pdm?|publicdomain(?:mark)?)(?:10)?(?:universal)?"
-)
-NEEDS_CREDIT = re.compile(
-    rf"{CREATIVE_COMMONS}(?:by|attribution)(?:sa|sharealike)?(?:\d\d?(?:[a-z]{{2}}|igo|international|unported)?)?"
-)
-RESTRICTING = re.compile(r"\dn[cd]$")
 
 
 # True for every crawl, or the names of some.
@@ -49,10 +41,9 @@ UNTRUSTED = {
 
 def is_open(licence: object, attribution: object) -> bool:
     """Whether anyone may pass the photo on. A licence that asks for credit needs someone to credit."""
-    name = re.sub(r"[\W_]", "", licence.lower()) if isinstance(licence, str) else ""
+    name = open_license(licence) if isinstance(licence, str) else None
     has_credit = isinstance(attribution, str) and bool(attribution.strip())
-    needs_credit = NEEDS_CREDIT.fullmatch(name) and not RESTRICTING.search(name)
-    return bool(PUBLIC_DOMAIN.fullmatch(name) or (needs_credit and has_credit))
+    return name in (CC0, PUBLIC_DOMAIN) or (name is not None and has_credit)
 
 
 def open_rows(photos: pd.DataFrame) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from curation.release.reader import MANIFEST, Release
 from menuset.files.clutter import is_clutter
 
 CARD, CROISSANT, CHECKSUMS = "README.md", "croissant.json", "SHA256SUMS"
+SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 # What a download from the Hub adds beside a release.
 HUB_FILES = {".gitattributes", ".git", ".cache"}
 
@@ -32,6 +34,14 @@ def seal(folder: Path, manifest: dict[str, Any]) -> None:
     _write_json(folder / CROISSANT, croissant(manifest, configs, sums, content_id))
     sums[CROISSANT] = sha256_of(folder / CROISSANT)
     (folder / CHECKSUMS).write_bytes("".join(f"{sums[name]}  {name}\n" for name in sorted(sums)).encode())
+
+
+def read_checksums(content: bytes) -> tuple[dict[str, str], list[int]]:
+    """Each listed file's SHA-256, and the numbers of the lines that cannot be read."""
+    lines = enumerate(content.decode(errors="replace").splitlines(), 1)
+    matches = {number: SUM_LINE.fullmatch(line) for number, line in lines if line}
+    sums = {match[2].removeprefix("./"): match[1].lower() for match in matches.values() if match}
+    return sums, [number for number, match in matches.items() if not match]
 
 
 def summed_files(folder: Path) -> list[str]:

@@ -1,13 +1,12 @@
 """`curate verify`: whether a release is whole, and keeps the rules that it states."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from curation.release.checksums import CARD, CHECKSUMS, CROISSANT, sha256_of, summed_files
+from curation.release.checksums import CARD, CHECKSUMS, CROISSANT, read_checksums, sha256_of, summed_files
 from curation.release.leaks import find_leaks
 from curation.release.reader import HELD_BACK, MANIFEST, Release
 from curation.schemas import (
@@ -22,7 +21,6 @@ from curation.schemas import (
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 
-SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 REQUIRED = (MANIFEST, CARD, CROISSANT, *(f"{table}.parquet" for table in RELEASE_TABLES))
 KEYS = {"restaurants": "restaurant_id", "dishes": "dish_id"}
 # What reading a damaged Parquet file or manifest raises.
@@ -44,15 +42,11 @@ def find_faults(folder: Path) -> list[str]:
 
 
 def _file_faults(folder: Path) -> Iterator[str]:
-    sums = {}
     if not (folder / CHECKSUMS).is_file():
         yield f"{CHECKSUMS} is missing"
         return
-    for number, line in enumerate((folder / CHECKSUMS).read_text("utf-8", "replace").splitlines(), 1):
-        if match := SUM_LINE.fullmatch(line):
-            sums[match[2].removeprefix("./")] = match[1].lower()
-        elif line:
-            yield f"{CHECKSUMS}, line {number}, is not a checksum and a path"
+    sums, bad_lines = read_checksums((folder / CHECKSUMS).read_bytes())
+    yield from (f"{CHECKSUMS}, line {number}, is not a checksum and a path" for number in bad_lines)
     present = set(summed_files(folder))
     for name in sorted({*sums, *present, *REQUIRED}):
         if _leads_outside(folder, name):

@@ -1,21 +1,18 @@
 """Searching Wikimedia Commons."""
 
+import re
 from typing import Any
 
-from parsel import Selector
-
 from crawler.errors import TaskError
-from crawler.sources.web_photos.credit import Hit, credited, open_license
+from crawler.extract.markup import soup_of
+from crawler.licenses import open_license
+from crawler.sources.web_photos.credit import Hit, credited
 from crawler.tasks import TaskReason
 
 URL = "https://commons.wikimedia.org"
 PATH = "/w/api.php"
 THUMBNAIL_WIDTH = 960  # One of the few widths that Commons serves.
 PHOTO_TYPES = {"image/jpeg", "image/png", "image/webp", "image/tiff"}
-SHOWN_TEXT = (
-    "//text()[not(ancestor::style or ancestor::script"
-    " or ancestor::*[contains(translate(@style, ' ', ''), 'display:none')])]"
-)
 
 
 def query(words: str) -> dict[str, Any]:
@@ -65,4 +62,7 @@ def _author(facts: dict[str, str]) -> str:
 
 
 def _plain(html: str) -> str:
-    return " ".join("".join(Selector(f"<div>{html}</div>", type="html").xpath(SHOWN_TEXT).getall()).split())
+    soup = soup_of(f"<div>{html}</div>".encode(errors="replace"), "utf-8")
+    for hidden in soup.find_all(style=re.compile(r"display *: *none")):
+        hidden.extract()
+    return " ".join(soup.get_text().split())

@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-CREATIVE_COMMONS = re.compile(r"cc-(by(?:-sa)?)-(\d\.\d)(-(?:[a-z]{2}|igo)\b)?")
-PUBLIC_DOMAIN = {"CC0-1.0": r"(cc-)?(cc0|zero)\b", "PDM-1.0": r"(cc-)?(pdm?|public-domain)\b"}
 NO_AUTHOR = re.compile(r"(?i)(author )?(unknown|anonymous|not provided|n/a)( author| photographer)?\.?")
 MAX_TEXT = 300
 
@@ -15,14 +13,6 @@ class Hit:
     title: str
     license: str
     attribution: str
-
-
-def open_license(text: str) -> str | None:
-    """The SPDX-style id of a licence that allows any reuse. NonCommercial and NoDerivatives do not."""
-    text = "-".join(text.lower().split())
-    if match := CREATIVE_COMMONS.match(text):
-        return match[0].upper()
-    return next((name for name, pattern in PUBLIC_DOMAIN.items() if re.match(pattern, text)), None)
 
 
 def credited(

@@ -6,7 +6,8 @@ from scrapy.http import Response
 
 from crawler.fetching.fetcher import header
 from crawler.fetching.hosts import MAX_WAIT, retry_after
-from crawler.sources.web_photos.credit import Hit, credited, open_license
+from crawler.licenses import open_license
+from crawler.sources.web_photos.credit import Hit, credited
 
 URL = "https://api.openverse.org"
 PATH = "/v1/images/"

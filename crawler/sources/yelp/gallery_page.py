@@ -17,8 +17,8 @@ from crawler.sources.yelp.common import (
 GALLERY_MARKUP = (
     "[class*=photo-box], [class*=media-landing], [class*=menu-item], [data-photo-id], .more-photos-link"
 )
-# These pages have photo boxes too, of other dishes. A link that is out of date redirects to them.
-OTHER_PAGE_MARKUP = ".menu-sections, .search-results"
+# A menu has photo boxes too, of other dishes. A link that is out of date redirects to it.
+MENU_MARKUP = ".menu-sections"
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def parse_gallery(content: bytes) -> GalleryPage:
     if content.lstrip().startswith(b"{"):
         return _from_json(content)
     soup = yelp_soup(content)
-    if soup.select_one(OTHER_PAGE_MARKUP) or not soup.select_one(GALLERY_MARKUP):
+    if soup.select_one(MENU_MARKUP) or not soup.select_one(GALLERY_MARKUP):
         raise PageChangedError("the page is neither a dish's page nor a gallery")
     images = soup.select("li[data-photo-id] img")
     if not images and ApolloCache(soup).business_key():

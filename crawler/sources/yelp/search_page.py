@@ -1,11 +1,9 @@
-"""Search results, from the embedded JSON of 2022 and 2026 or the plain markup of 2017."""
+"""Search results, from the JSON that the page embeds."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
-
-from bs4 import BeautifulSoup
 
 from crawler.sources.yelp.common import PageChangedError, dig, embedded_json, trimmed, yelp_soup
 
@@ -21,12 +19,9 @@ class SearchPage:
 
 def parse_search(content: bytes) -> SearchPage:
     """The businesses found, without ads, and the `start` of the next page if there is one."""
-    soup = yelp_soup(content)
-    for script in soup.select("script[data-hypernova-key], script[data-id=react-root-props]"):
+    for script in yelp_soup(content).select("script[data-hypernova-key], script[data-id=react-root-props]"):
         if isinstance(entries := dig(embedded_json(script), *RESULTS_PATH), list):
             return _from_entries(entries)
-    if soup.select_one(".search-results, .search-results-content, .regular-search-result"):
-        return _from_markup(soup)
     raise PageChangedError("the search page has no list of results")
 
 
@@ -48,14 +43,6 @@ def _from_entries(entries: list[Any]) -> SearchPage:
     if total > 0 and not aliases and not has_ads:
         raise PageChangedError("the search page counts results but lists none")
     return SearchPage(list(dict.fromkeys(aliases)), next_start)
-
-
-def _from_markup(soup: BeautifulSoup) -> SearchPage:
-    urls = [str(link["href"]) for link in soup.select("a.biz-name[href]")]
-    aliases = [_alias_in(url) for url in urls if "/adredir" not in url]
-    next_link = soup.select_one("a.next[href]")
-    start = re.search(r"[?&]start=(\d{1,9})", str(next_link["href"])) if next_link else None
-    return SearchPage(list(dict.fromkeys(aliases)), int(start[1]) if start else None)
 
 
 def _count(paging: Any, key: str) -> int:

@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Protocol
 
+from curation.release.checksums import CHECKSUMS, read_checksums
 from curation.release.reader import MANIFEST
 from menuset.errors import UserError
 from menuset.files.clutter import is_clutter
-
-SUMS = "SHA256SUMS"
 
 
 class Target(Protocol):
@@ -22,8 +21,7 @@ class Target(Protocol):
 
 def files_in(sums: bytes) -> dict[str, str]:
     """The SHA-256 of each file of the release with this SHA256SUMS, that file included."""
-    listed = {line[66:]: line[:64] for line in sums.decode(errors="replace").splitlines() if line}
-    return listed | {SUMS: hashlib.sha256(sums).hexdigest()}
+    return read_checksums(sums)[0] | {CHECKSUMS: hashlib.sha256(sums).hexdigest()}
 
 
 def some_of(names: Collection[str]) -> str:
@@ -38,10 +36,10 @@ def holds_release(
     if not names:
         return False
     beside = f"{place.rstrip('/')}{'/menuset' if _is_bucket(place) else ''}-{version}"
-    if not {MANIFEST, SUMS} <= names:
+    if not {MANIFEST, CHECKSUMS} <= names:
         raise UserError(f"{place} holds other files ({some_of(names)}); choose a new place, such as {beside}")
-    sums = (folder / SUMS).read_bytes()
-    if read(SUMS) != sums:
+    sums = (folder / CHECKSUMS).read_bytes()
+    if read(CHECKSUMS) != sums:
         raise UserError(
             f"{place} holds a release with other content, which is never overwritten; choose another target, "
             f"such as {beside}, and raise release.version in params.yaml if {version} is already published"

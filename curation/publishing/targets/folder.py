@@ -7,7 +7,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from curation.publishing.targets.base import SUMS, files_in, holds_release
+from curation.publishing.targets.base import files_in, holds_release
+from curation.release.checksums import CHECKSUMS
 from menuset.console import progress
 from menuset.errors import UserError
 from menuset.files.clutter import is_clutter
@@ -58,7 +59,7 @@ def _remove_empty(folder: Path) -> None:
 
 def _mirror(folder: Path, staging: Path) -> None:
     """Make `staging` equal to the release, keeping what an earlier run copied whole."""
-    files = files_in((folder / SUMS).read_bytes())
+    files = files_in((folder / CHECKSUMS).read_bytes())
     for path in sorted(staging.rglob("*"), reverse=True):
         if path.is_dir():
             if not any(path.iterdir()):

@@ -11,7 +11,8 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HTTPError, RepositoryNotFoundError
 
-from curation.publishing.targets.base import SUMS, files_in, some_of
+from curation.publishing.targets.base import files_in, some_of
+from curation.release.checksums import CHECKSUMS
 from curation.release.reader import MANIFEST
 from menuset.errors import UserError
 
@@ -57,7 +58,7 @@ class HubTarget:
                 self._tag(main.version, main.commit)  # Its publisher was stopped between commit and tag.
             if version in tags or version == main.version:
                 return
-            names = files_in((folder / SUMS).read_bytes())
+            names = files_in((folder / CHECKSUMS).read_bytes())
             commit = self.api.create_commit(
                 self.repo,
                 [
@@ -80,7 +81,7 @@ class HubTarget:
         except RepositoryNotFoundError:
             return Revision(), set()
         tags = {tag.name for tag in self.api.list_repo_refs(self.repo, repo_type=DATASET).tags}
-        sums = (folder / SUMS).read_bytes()
+        sums = (folder / CHECKSUMS).read_bytes()
         if version in tags or version == main.version:
             if (self._revision(version) if version in tags else main).sums != sums:
                 raise UserError(
@@ -97,8 +98,8 @@ class HubTarget:
     def _revision(self, name: str) -> Revision:
         info = self.api.dataset_info(self.repo, revision=name)
         revision = Revision(info.sha, {file.rfilename for file in info.siblings or []})
-        if {MANIFEST, SUMS} <= revision.names:
-            revision.sums = self._read(SUMS, info.sha)
+        if {MANIFEST, CHECKSUMS} <= revision.names:
+            revision.sums = self._read(CHECKSUMS, info.sha)
             try:
                 revision.version = str(json.loads(self._read(MANIFEST, info.sha))["version"])
             except (json.JSONDecodeError, KeyError, TypeError) as error:

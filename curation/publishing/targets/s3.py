@@ -11,7 +11,8 @@ from time import sleep
 from typing import cast
 from uuid import uuid4
 
-from curation.publishing.targets.base import SUMS, files_in, holds_release
+from curation.publishing.targets.base import files_in, holds_release
+from curation.release.checksums import CHECKSUMS
 from curation.release.reader import MANIFEST
 from menuset.console import progress, say
 from menuset.errors import UserError
@@ -41,7 +42,7 @@ class S3Target:
             return holds_release(str(self), placed, self._read, folder, version)
 
     def upload(self, folder: Path, version: str) -> None:
-        sums = (folder / SUMS).read_bytes()
+        sums = (folder / CHECKSUMS).read_bytes()
         with explained(f"publish to {self}"):
             if not self.is_published(folder, version):
                 try:

@@ -96,8 +96,8 @@ def test_real_menu(real):
 
 
 def test_real_searches(real):
-    old = parse_search(real("search/2017_fried-chicken-atlanta.html"))
-    assert (len(old.aliases), old.next_start) == (10, 10)
+    with pytest.raises(PageChangedError):
+        parse_search(real("search/2017_fried-chicken-atlanta.html"))
     new = parse_search(real("search/2022_chinese-south-lyon.html"))
     assert (len(new.aliases), new.aliases[0], new.next_start) == (5, "fortuna-inn-south-lyon", None)
     only_ads = json.loads(real("search/2026_result_entries.json"))

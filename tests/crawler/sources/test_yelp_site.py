@@ -21,8 +21,9 @@ BLOCK = Reply('<script src="//ct.captcha-delivery.com/c.js"></script>', 503)
 
 
 def search(*aliases):
-    links = "".join(f'<a class="biz-name" href="/biz/{alias}">x</a>' for alias in aliases)
-    return f'<div class="search-results">{links}</div>'
+    entries = [{"searchResultBusiness": {"alias": str(alias)}} for alias in aliases]
+    props = {"searchAppProps": {"searchPageProps": {"mainContentComponentsListProps": entries}}}
+    return f'<script data-id="react-root-props">{json.dumps({"legacyProps": props})}</script>'
 
 
 def business(alias, **captions):
