@@ -1,16 +1,17 @@
 """The whole pipeline, through real DVC and the real encoder."""
 
+import io
 import json
 import re
 import socket
 
 import pytest
+from PIL import Image, ImageDraw
 
 from curation.project.init import PIPELINE
 from curation.release.reader import Release
 from menuset.params import read_yaml
-from tests.helpers import HERE, files_of, refusal, run, write
-from tests.recognition.releases import circle
+from tests.helpers import HERE, files_of, picture, refusal, run, write
 
 
 def repro(*options):
@@ -22,6 +23,16 @@ def set_param(old, new):
     HERE.params_file.write_text(HERE.params_file.read_text().replace(old, new, 1))
 
 
+def lettered(dish):
+    """A drawing with the dish's name across it. The encoder reads, so the right answer is known."""
+    drawing, file = Image.open(io.BytesIO(picture(dish))), io.BytesIO()
+    ImageDraw.Draw(drawing).text(
+        (160, 120), dish, "black", anchor="mm", font_size=80, stroke_width=6, stroke_fill="white"
+    )
+    drawing.save(file, "JPEG")
+    return file.getvalue()
+
+
 def commit():
     run("git", "add", ".")
     run("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-m", "Results")
@@ -31,10 +42,10 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     run("git", "init")
     run("curate", "init", ".")
     photos = tmp_path / "photos"
-    for colour in ("red", "green", "blue", "yellow", "purple", "orange", "black", "pink"):
-        write(photos / f"cafe/{colour} circle/0.png", circle(colour))
+    for dish in ("pizza", "sushi", "taco", "ramen", "salad", "curry", "donut", "steak"):
+        write(photos / f"cafe/{dish}/0.jpg", lettered(dish))
     set_param("sources: []", f"sources: [folder {photos}]")
-    predict = ["recognize", "predict", photos / "cafe/red circle/0.png", "--json"]
+    predict = ["recognize", "predict", photos / "cafe/pizza/0.jpg", "--json"]
 
     assert "few_photos is the default config" in repro()[1]
     assert all(path.stat().st_nlink > 1 for _, path in Release(HERE.release).photo_files())
@@ -73,7 +84,7 @@ def test_from_a_folder_to_answers_and_on_to_a_clone(workspace, tmp_path, monkeyp
     assert not HERE.crawls.exists()
     prediction = run(*predict)
     ranking = json.loads(prediction.stdout)["ranking"]
-    assert len(ranking) == 8 and ranking[0]["dish"] == "red circle" and not prediction.stderr
+    assert len(ranking) == 8 and ranking[0]["dish"] == "pizza" and not prediction.stderr
 
 
 def test_no_output_is_in_or_around_the_crawls():
