@@ -31,6 +31,8 @@ stages:
       - datasets/fingerprints/images
       - overrides.csv
       - datasets/stages/text
+    params:
+      - images
     outs:
       - datasets/stages/images
 

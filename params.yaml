@@ -8,6 +8,16 @@ collect:
   # Names of crawls to leave out, as `crawl status` lists them.
   exclude: []
 
+images:
+  # The fewest pixels on a photo's shorter side.
+  min_side: 64
+  # Limits on what the release's sharpness and brightness columns show. Brightness is from 0 to 1.
+  min_sharpness: 0
+  min_brightness: 0
+  max_brightness: 1
+  # Your own functions, as module:name. See docs/extending.md.
+  filters: []
+
 filter:
   # A dish needs this many photos, after bad and duplicate ones are gone, to be in a split.
   min_photos: 6
@@ -31,7 +41,7 @@ publish:
   url: null
 
 train:
-  # default, zero-shot, or the system of one of the papers: bolanos or mkl.
+  # default, zero-shot, the system of one of the papers (bolanos or mkl), or your own class as module:name.
   model: default
   seed: 0
 

@@ -44,7 +44,7 @@ def mean_interval(values: pd.Series, places: pd.Series) -> str:
 
 
 def main() -> None:
-    dataset, model = Dataset(HERE, Release(HERE.release)), load_model(HERE.model)
+    dataset, model = Dataset(HERE, Release(HERE.release)), load_model(HERE, HERE.model)
     if not isinstance(model, Mkl) or trained_on(HERE.model) != dataset.release_id:
         raise SystemExit("Run `recognize train` with `train.model: mkl` first.")
     rows, counts = dataset.scored_rows("test"), model.weights["counts"]

@@ -5,12 +5,34 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from menuset.params import Section
+from menuset.params import DEFAULT_PARAMS, Section, read_yaml
+from menuset.user_code import UserCode
 from menuset.workspace import Workspace
 
 _NUMBER = "(0|[1-9][0-9]*)"
 _LABEL = r"[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*"
 SEMANTIC_VERSION = re.compile(rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}(-{_LABEL})?(\+{_LABEL})?")
+
+
+FILTER_CODE = "the code of images.filters"
+
+
+class ImagesParams(Section):
+    min_side: int = Field(ge=1)
+    min_sharpness: float = Field(ge=0, allow_inf_nan=False)
+    min_brightness: float = Field(ge=0, le=1)
+    max_brightness: float = Field(ge=0, le=1)
+    filters: list[str]
+
+    def filter_code(self, workspace: Workspace) -> list[UserCode]:
+        return [UserCode(workspace.root, "images.filters", name) for name in self.filters]
+
+    def recorded(self, workspace: Workspace) -> dict[str, object]:
+        """What a release notes of these: only departures from the defaults, which older releases had."""
+        defaults = read_yaml(DEFAULT_PARAMS)["images"]
+        changed = {f"images.{key}": value for key, value in self if value != defaults[key]}
+        digests = [code.digest() for code in self.filter_code(workspace)]
+        return changed | ({FILTER_CODE: digests} if digests else {})
 
 
 class FilterParams(Section):
@@ -41,13 +63,18 @@ class PublishParams(Section):
     url: str | None = Field(pattern=r"^https?://[^\s@]+$")
 
 
-SECTIONS: dict[str, type[Section]] = {"filter": FilterParams, "split": SplitParams, "release": ReleaseParams}
+SECTIONS: dict[str, type[Section]] = {
+    "images": ImagesParams,
+    "filter": FilterParams,
+    "split": SplitParams,
+    "release": ReleaseParams,
+}
 
 
 def curation_params(workspace: Workspace) -> dict[str, object]:
     """Every parameter that a release is built with, by its dotted name."""
-    return {
+    return workspace.params("images", ImagesParams).recorded(workspace) | {
         f"{name}.{key}": value
-        for name, shape in SECTIONS.items()
-        for key, value in workspace.params(name, shape)
+        for name in ("filter", "split", "release")
+        for key, value in workspace.params(name, SECTIONS[name])
     }

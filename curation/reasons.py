@@ -21,6 +21,10 @@ class Reason(StrEnum):
     TOO_LARGE = "too_large", "The picture has more pixels than the limit.", False
     TOO_SMALL = "too_small", "The picture is too small to show a dish."
     BLANK = "blank", "The picture is one flat colour."
+    BLURRY = "blurry", "Its sharpness is under images.min_sharpness."
+    TOO_DARK = "too_dark", "Its brightness is under images.min_brightness."
+    TOO_BRIGHT = "too_bright", "Its brightness is over images.max_brightness."
+    FILTERED = "filtered", "One of images.filters rejected it."
     EXACT_DUPLICATE = "exact_duplicate", "The same file is under this dish already.", False
     DUPLICATE = "duplicate", "A copy of a better photo of this dish."
     VARIANT = "variant", "A variant of another dish's name that shares its pictures, and was merged into it."

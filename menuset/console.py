@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import typer
 
 from menuset.errors import UserError
+from menuset.user_code import explain_user_code
 
 
 def make_app(help_text: str) -> typer.Typer:
@@ -30,7 +31,7 @@ def run_app(app: typer.Typer, explain: Callable[[BaseException], str | None]) ->
         say(f"error: {error.format_message()} See --help.")
         sys.exit(2)
     except Exception as error:
-        line = explain(error)
+        line = explain_user_code(error) or explain(error)
         if not line and not isinstance(error, UserError | OSError):
             raise
         say(f"error: {' '.join((line or str(error)).splitlines())}")

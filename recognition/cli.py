@@ -73,7 +73,7 @@ def evaluate(release: ReleaseOption = HERE.release) -> None:
     from recognition.report.build import write_model_report
 
     dataset.require_photos()
-    model = load_model(HERE.model)
+    model = load_model(HERE, HERE.model)
     if trained_on(HERE.model) != dataset.release_id:
         raise UserError(
             f"{HERE.model} was trained on another release, and may have seen these test photos; "
@@ -90,7 +90,8 @@ def compare(
 ) -> None:
     """Train models and score them beside chance, into datasets/reports/compare.json.
 
-    A MODEL is bolanos, mkl, zero-shot, default, or a saved model's folder. With none, all four run.
+    A MODEL is bolanos, mkl, zero-shot, default, module:name, or a saved model's folder.
+    With none, the first four run.
 
     Example: recognize compare zero-shot default
     """

@@ -6,11 +6,14 @@ import numpy as np
 
 from crawler.store.crawl import all_crawls
 from curation.duplicates.hamming_search import close_meetings
+from curation.params import ImagesParams
 from curation.photos.inspection import inspections
 from menuset.workspace import Workspace
 
 # Of 64 bits. A resized or recompressed copy is this near, and a crop or a mirror image is not.
 SAME_HASH_DISTANCE = 4
+# Smaller pictures are compared only where images.min_side lets them in.
+SHORTEST_SIDE = 64
 # Up to this many comparisons, every pair of hashes is compared.
 MOST_COMPARISONS = 10**9
 
@@ -22,8 +25,13 @@ def still_held(workspace: Workspace, photo_ids: Collection[str]) -> set[str]:
         for crawl in (all_crawls(workspace) if photo_ids else ())
         for photo_id, _ in crawl.places_of(photo_ids)
     }
-    found = inspections(workspace, held).select(["photo_id", "reason"]).to_pylist() if held else []
-    return {photo["photo_id"] for photo in found if photo["reason"] is None}
+    found = (
+        inspections(workspace, held).select(["photo_id", "reason", "width", "height"]).to_pylist()
+        if held
+        else []
+    )
+    side = min(SHORTEST_SIDE, workspace.params("images", ImagesParams).min_side)
+    return {p["photo_id"] for p in found if p["reason"] is None and min(p["width"], p["height"]) >= side}
 
 
 def alike_by_hash(sought: Mapping[str, str], hashes: Mapping[str, str]) -> Iterator[tuple[str, str]]:

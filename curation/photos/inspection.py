@@ -14,7 +14,6 @@ from curation.reasons import Reason
 from menuset.compute.cached_map import Computation
 from menuset.workspace import Workspace
 
-SHORTEST_SIDE = 64
 # Every photo is measured at the area of a square this wide, so that sizes compare.
 MEASURED_SIDE = 192
 # Of 255 levels. Compression leaves this much ripple on a flat colour.
@@ -28,8 +27,6 @@ def inspect_photo(content: bytes) -> dict[str, Any]:
     except UnreadablePhotoError as error:
         return {"reason": error.reason.value, "detail": str(error), "file_size": len(content)}
     row: dict[str, Any] = {"width": width, "height": height, "file_size": len(content), **_measures(image)}
-    if min(width, height) < SHORTEST_SIDE:
-        return {**row, "reason": Reason.TOO_SMALL.value, "detail": f"{width} × {height} pixels"}
     # A flat picture has no edges, so most photos are spared the closer look.
     if row["sharpness"] < 100 and _is_blank(image):
         return {**row, "reason": Reason.BLANK.value, "detail": "one flat colour"}

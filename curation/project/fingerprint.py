@@ -1,14 +1,14 @@
-"""A hash of each stage's installed code. DVC cannot depend on code that lives outside the workspace."""
+"""A hash of each stage's code, ours and the user's. DVC cannot depend on code outside the workspace."""
 
-import ast
 import hashlib
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from curation.params import ImagesParams
 from curation.stages import STAGES
 from menuset.compute.code_hash import PACKAGES
 from menuset.files.atomic import atomic_file
+from menuset.user_code import NAME, UserCode, imported_names
 from menuset.workspace import Workspace
 
 INSTALLED = Path(__file__).parents[2]
@@ -35,12 +35,22 @@ ENTRY_POINTS = {
 
 
 def write_fingerprints(workspace: Workspace) -> None:
+    user_code = _user_code(workspace)
     for stage, patterns in ENTRY_POINTS.items():
         digest = hashlib.sha256()
         for file in sorted(code_files(patterns)):
             digest.update(file.read_bytes())
+        for code in user_code.get(stage, ()):
+            digest.update(code.digest().encode())
         with atomic_file(workspace.fingerprints / stage) as scratch:
             scratch.write_text(digest.hexdigest() + "\n")
+
+
+def _user_code(workspace: Workspace) -> dict[str, list[UserCode]]:
+    name = str(workspace.params("train", dict[str, object])["model"])
+    model = [UserCode(workspace.root, "train.model", name)] if NAME.fullmatch(name) else []
+    filters = workspace.params("images", ImagesParams).filter_code(workspace)
+    return {"images": filters, "train": model, "evaluate": model}
 
 
 def code_files(patterns: list[str]) -> set[Path]:
@@ -56,13 +66,8 @@ def code_files(patterns: list[str]) -> set[Path]:
 
 @cache
 def _imports(file: Path) -> list[Path]:
-    modules = [name.replace(".", "/") for name in _imported_names(file) if name.partition(".")[0] in PACKAGES]
+    modules = [
+        name.replace(".", "/") for name in imported_names(file, "") if name.partition(".")[0] in PACKAGES
+    ]
     candidates = (INSTALLED / f"{module}{ending}" for module in modules for ending in (".py", "/__init__.py"))
     return [candidate for candidate in candidates if candidate.is_file()]
-
-
-def _imported_names(file: Path) -> Iterator[str]:
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            yield node.module
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)

@@ -6,7 +6,7 @@ from curation.decisions.overrides import decisions_hash, read_decisions
 from curation.decisions.pins import pins_of, read_pins
 from curation.decisions.resolver import PHOTO_ID
 from curation.decisions.takedowns import taken_down_pictures
-from curation.params import curation_params
+from curation.params import FILTER_CODE, curation_params
 from curation.release.reader import BUILT_FROM, Release
 from menuset.errors import UserError
 from menuset.workspace import Workspace
@@ -30,9 +30,10 @@ def _change_since(workspace: Workspace, release: Release) -> str | None:
     if taken_down_pictures(workspace).intersection(release.photos["photo_id"].tolist()):
         return f"the takedowns in {workspace.decisions}"
     used = built_from["params"] | {"release.version": release.manifest["version"]}
-    for name, value in curation_params(workspace).items():
-        if used[name] != value:
-            return f"{name} in {workspace.params_file}"
+    current = curation_params(workspace)
+    for name in used | current:
+        if used.get(name) != current.get(name):
+            return name if name == FILTER_CODE else f"{name} in {workspace.params_file}"
     pins = read_pins(workspace)
     if any(
         PHOTO_ID.fullmatch(key) and pins.get(key, split) != split for key, split in pins_of(release).items()

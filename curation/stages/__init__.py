@@ -2,4 +2,4 @@
 
 STAGES = ("text", "images", "dedupe", "filter", "split")
 # The sections of params.yaml that each is given.
-STAGE_SECTIONS = {"filter": ("filter", "split"), "split": ("filter", "split")}
+STAGE_SECTIONS = {"images": ("images",), "filter": ("filter", "split"), "split": ("filter", "split")}

@@ -18,7 +18,7 @@ def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
         raise UserError(
             "filter.pool_by_name joins restaurants' dishes, so it cannot go with split.by: restaurant"
         )
-    batch.notes["params"] = {
+    batch.notes["params"] = batch.notes.get("params", {}) | {
         "filter.min_photos": params.min_photos,
         "filter.pool_by_name": params.pool_by_name,
         "split.by": split_by,

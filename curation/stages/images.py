@@ -1,23 +1,48 @@
 """Reject what is not a usable photo, and record the measures of the rest."""
 
+from functools import partial
 from typing import Any
 
 from crawler.extract.previews import is_preview
+from curation.params import ImagesParams
 from curation.photos.inspection import inspections
+from curation.photos.user_filters import filtered_photos
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
 
 
-def judge_photo(photo: Any) -> Rejection | None:
-    if isinstance(photo.reason, str) and not Reason(photo.reason).overridable:
-        return Rejection(Reason(photo.reason), photo.detail)
+def judge_photo(params: ImagesParams, photo: Any) -> Rejection | None:
+    found = Rejection(Reason(photo.reason), photo.detail) if isinstance(photo.reason, str) else None
+    if found and not found.reason.overridable:
+        return found
     if str(photo.source).startswith(("http://", "https://")) and is_preview(photo.source):
         return Rejection(Reason.PLACEHOLDER, "a blurred preview")
-    return Rejection(Reason(photo.reason), photo.detail) if isinstance(photo.reason, str) else None
+    if min(photo.width, photo.height) < params.min_side:
+        return Rejection(Reason.TOO_SMALL, f"{photo.width:.0f} × {photo.height:.0f} pixels")
+    return found or _judge_measures(params, photo)
 
 
-def run(batch: Batch) -> None:
+def _judge_measures(params: ImagesParams, photo: Any) -> Rejection | None:
+    # Brightness first, since a dark photo has faint edges too.
+    if photo.brightness < params.min_brightness:
+        return Rejection(Reason.TOO_DARK, f"brightness {photo.brightness:g}")
+    if photo.brightness > params.max_brightness:
+        return Rejection(Reason.TOO_BRIGHT, f"brightness {photo.brightness:g}")
+    if photo.sharpness < params.min_sharpness:
+        return Rejection(Reason.BLURRY, f"sharpness {photo.sharpness:g}")
+    return None
+
+
+def run(batch: Batch, params: ImagesParams) -> None:
+    if recorded := params.recorded(batch.workspace):
+        batch.notes["params"] = recorded
     columns = ["reason", "detail", "width", "height", "file_size", "sharpness", "brightness"]
     found = inspections(batch.workspace, batch.photos["photo_id"]).to_pandas().set_index("photo_id")
     batch.photos[columns] = found[columns].reindex(batch.photos["photo_id"]).set_axis(batch.photos.index)
-    batch.filter("photos", judge_photo)
+    batch.filter("photos", partial(judge_photo, params))
+    for code in params.filter_code(batch.workspace):
+        ids = batch.photos["photo_id"][batch.photos["decision"] != "keep"]
+        details = ids.map(filtered_photos(batch.workspace, code, ids)).dropna()
+        batch.reject(
+            "photos", {i: Rejection(Reason.FILTERED, f"{code.name}: {why}") for i, why in details.items()}
+        )

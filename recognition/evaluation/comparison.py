@@ -12,6 +12,7 @@ from curation.schemas import FEW_PHOTOS
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file
+from menuset.user_code import NAME
 from recognition.data.dataset import Dataset
 from recognition.evaluation.ranking import Ranks
 from recognition.evaluation.scoring import MENU_KINDS, SCORES, notes_on, rank_test_splits, tested_counts
@@ -68,8 +69,12 @@ def compare_models(
         raise UserError("none of these models can be run on this release")
 
 
+def _is_to_train(name: str) -> bool:
+    return name in MODELS or bool(NAME.fullmatch(name) and not Path(name).is_dir())
+
+
 def _check(name: str, dataset: Dataset) -> None:
-    if name in MODELS:
+    if _is_to_train(name):
         return
     if not (Path(name) / MANIFEST).is_file():
         raise UserError(f"{name!r} is neither a saved model's folder nor one of {', '.join(MODELS)}")
@@ -81,11 +86,15 @@ def _result(
     name: str, dataset: Dataset, tested: dict[str, pd.Series], train_seed: int, menu_seed: int
 ) -> dict[str, Any]:
     start = time.perf_counter()
-    model = model_class(name).train(dataset, train_seed) if name in MODELS else load_model(Path(name))
+    model = (
+        model_class(dataset.workspace, name).train(dataset, train_seed)
+        if _is_to_train(name)
+        else load_model(dataset.workspace, Path(name))
+    )
     trained = time.perf_counter()
     ranks = rank_test_splits(model, dataset, menu_seed)
     seconds = {
-        "train": round(trained - start, 1) if name in MODELS else None,
+        "train": round(trained - start, 1) if _is_to_train(name) else None,
         "evaluate": round(time.perf_counter() - trained, 1),
     }
     scores = {kind: with_intervals(_by_photo(ranks[kind]), tested[kind]) for kind in SCORES}

@@ -3,6 +3,8 @@
 from pkgutil import resolve_name
 
 from menuset.errors import UserError
+from menuset.user_code import UserCode
+from menuset.workspace import Workspace
 from recognition.models.base import Model
 
 MODELS = {
@@ -13,7 +15,16 @@ MODELS = {
 }
 
 
-def model_class(name: str) -> type[Model]:
-    if name not in MODELS:
-        raise UserError(f"there is no model named {name!r}; train.model is one of {', '.join(MODELS)}")
-    return resolve_name(MODELS[name])
+def model_class(workspace: Workspace, name: str) -> type[Model]:
+    if name in MODELS:
+        return resolve_name(MODELS[name])
+    if ":" not in name:
+        raise UserError(
+            f"there is no model named {name!r}; train.model is one of {', '.join(MODELS)}, or module:name"
+        )
+    found = (code := UserCode(workspace.root, "train.model", name)).load()
+    if not (isinstance(found, type) and issubclass(found, Model)):
+        raise UserError(f"{code} is not a subclass of recognition.models.base.Model")
+    if missing := sorted(found.__abstractmethods__):
+        raise UserError(f"{code} lacks {', '.join(missing)}")
+    return found

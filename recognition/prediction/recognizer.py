@@ -50,7 +50,9 @@ class Recognizer:
         if release is not None:
             self.dataset = Dataset(self.workspace, Release(Path(release)))
         self.model_folder = self.workspace.model
-        self.model = load_model(self.model_folder) if self.model_folder.exists() else Default()
+        self.model = (
+            load_model(self.workspace, self.model_folder) if self.model_folder.exists() else Default()
+        )
         # Even beside a GPU: loading PyTorch takes longer than a few photos do.
         self.encoder = CpuEncoder()
         self.texts = TextEmbedder(self.encoder)

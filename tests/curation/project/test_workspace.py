@@ -26,3 +26,10 @@ def test_another_projects_pipeline_is_left_alone(workspace):
 def test_a_fingerprint_covers_what_the_stage_imports_and_no_other_stage():
     names = {file.name for file in code_files(ENTRY_POINTS["text"])}
     assert {"text.py", "mojibake.py", "batch.py", "tables.py"} <= names and "split.py" not in names
+
+
+def test_editing_how_restaurants_merge_or_are_fetched_reruns_no_stage():
+    covered = set().union(*map(code_files, ENTRY_POINTS.values()))
+    crawling = {ROOT / "crawler/snapshot/restaurants.py", *ROOT.glob("crawler/fetching/*.py")}
+    assert all(map(Path.is_file, crawling)) and ROOT / "crawler/snapshot/schemas.py" in covered
+    assert not crawling & covered

@@ -51,7 +51,7 @@ def test_a_saved_model_ranks_unseen_names(similarity, loss):
     dataset = make_dataset(similarity=similarity, loss=loss, epochs=6, photos=16)
     trained = Bolanos.train(dataset, 0)
     save_model("bolanos", trained, dataset.release_id, HERE.model)
-    model, rows = load_model(HERE.model), dataset.scored_rows("test")
+    model, rows = load_model(HERE, HERE.model), dataset.scored_rows("test")
     assert "SigLIP 2" in model.details["summary"]
     assert model.details["inception"] is None
     assert rank_photos(model, dataset, rows, 0)["random_menu"].metrics()["ranking_loss"] < 0.25

@@ -76,7 +76,7 @@ def one_process(workspace, monkeypatch):
 
 def trained(dataset):
     train_model(dataset, TrainParams(model="mkl", seed=0), HERE.model)
-    return load_model(HERE.model)
+    return load_model(HERE, HERE.model)
 
 
 @pytest.mark.parametrize("split_by", ["photo", "origin"])

@@ -42,7 +42,7 @@ def test_few_photos_stands_in_for_empty_data_and_says_so(capsys):
     dataset = write_dataset(MENUS, NAMES, FEW, empty_splits="No dish has six photos.")
     train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
     assert "trained on few_photos" in capsys.readouterr().err
-    metrics = evaluate(dataset, load_model(HERE.model))
+    metrics = evaluate(dataset, load_model(HERE, HERE.model))
     assert {metrics[kind]["top1"] for kind in SCORES} == {0.5}
     assert "few_photos" in metrics["note"]
 

@@ -57,7 +57,7 @@ def test_demo_scores_are_marked(capsys):
 def test_empty_splits_give_an_untrained_model_and_null_scores(capsys):
     dataset = write_dataset(MENUS, NAMES, [("reference", "a", "Pie", PIE)], empty_splits="Too few photos.")
     train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
-    metrics = evaluate(dataset, load_model(HERE.model))
+    metrics = evaluate(dataset, load_model(HERE, HERE.model))
     assert {value for kind in MENU_KINDS for value in metrics[kind].values()} == {None}
     assert "Too few photos." in metrics["note"]
     assert capsys.readouterr().err.count("Too few photos.") == 2

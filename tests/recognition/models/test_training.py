@@ -38,7 +38,7 @@ def test_training_learns_and_survives_saving():
     dataset = dataset_of()
     train_model(dataset, TrainParams(model="default", seed=0), HERE.model)
     assert top1(ZeroShot(), dataset) < 0.6
-    assert top1(load_model(HERE.model), dataset) > 0.95
+    assert top1(load_model(HERE, HERE.model), dataset) > 0.95
 
 
 def test_examples_that_hurt_validation_are_dropped():
@@ -78,4 +78,4 @@ def test_a_model_that_does_not_fit_is_refused(change, message):
     manifest = HERE.model / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(UserError, match=message):
-        load_model(HERE.model)
+        load_model(HERE, HERE.model)
