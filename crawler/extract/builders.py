@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from bs4 import BeautifulSoup, Tag
 
-from crawler.extract.markup import parse_price, text_of
+from crawler.extract.markup import text_of
 from crawler.extract.urls import photo_urls, picture_of
+from crawler.names.prices import parse_price
 from crawler.records import MenuItem
 
 

@@ -4,9 +4,6 @@ import re
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from price_parser import Price
-
-from crawler.names.currencies import CURRENCY_CODES
 
 MAX_DEPTH = 512
 # After another non-ASCII character, U+0085 and U+00A0 may be a byte of mojibake that curation can mend.
@@ -44,11 +41,3 @@ def text_of(tag: Tag | None) -> str | None:
         if id(node) in strings or (isinstance(node, Tag) and node.name in ("br", "p", "div", "li", "td"))
     )
     return collapse_spaces("".join(parts))
-
-
-def parse_price(text: str | None) -> tuple[float | None, str | None]:
-    """The amount, and the currency: its ISO code where the symbol is unambiguous, else the symbol."""
-    price = Price.fromstring(text)
-    if price.amount_float is None:
-        return None, None
-    return price.amount_float, CURRENCY_CODES.get(price.currency or "", price.currency)

@@ -8,8 +8,9 @@ from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 
-from crawler.extract.markup import collapse_spaces, parse_price, text_of
+from crawler.extract.markup import collapse_spaces, text_of
 from crawler.extract.urls import photo_urls, picture_of
+from crawler.names.prices import parse_price
 from crawler.records import MenuItem
 
 Thing = dict[str, Any]

@@ -4,24 +4,9 @@ import re
 from dataclasses import dataclass
 
 from crawler.extract.layout import SEAM
-from crawler.extract.markup import parse_price
+from crawler.names.cleaning import ITEM_NUMBER
+from crawler.names.prices import DECIMAL, MEASURE, SIGNED, parse_price
 
-SIGN = (
-    r"(?:(?:US|CA|AU|NZ|HK|[AR]|\b(?:NT|MX|RD|[CS]))?\$|[€£¥￥₹₩₫฿₪₺₽₴₱円元원]|(?<![^\W\d])"
-    r"(?:EUR|[Ee]uros?|USD|GBP|CHF|AED|PLN|CZK|SEK|DKK|NOK|RM|Rs\.?|Rp\.?|[Kk]r\.?|Fr\."
-    r"|zł|Kč|Ft|lei|TL|руб\.?)(?![^\W\d]))"
-)
-AMOUNT = r"\d{1,6}(?:[.,]\d{3}){0,2}(?:[.,]\d{1,2}|[.,][-–]{1,2})?"
-MEASURE = r"(?:oz|lbs?|[cdm]?l|ltr|liter|k?g|gr|cm|inch|pcs?|pieces?|stk|k?cals?|[ap]\.?m|uhr|h)\b"
-# In "Chicken 65 £ 9" the sign belongs to the 9, but not in "6 € 9 €".
-NO_AMOUNT_AFTER = rf"(?!\s?\d[\d.,]*+(?!\s?(?:{SIGN}|{MEASURE})))"
-SIGNED = re.compile(
-    rf"{SIGN}\s{{0,4}}{AMOUNT}(?!\d)|(?<![\d.,]\d)(?<!\d){AMOUNT}\s{{0,4}}{SIGN}{NO_AMOUNT_AFTER}"
-)
-DECIMAL = re.compile(
-    rf"(?<![\d:])(?<!\d[.,])(?!0[.,]\d\d\s+\d)\d{{1,3}}[.,](?:\d\d(?![.,]?\d)|[-–])(?!\s?(?:%|{MEASURE}))",
-    re.I,
-)
 BARE = re.compile(
     r"(?:^|(?<=[\s.…|–—-]))(?<!\d[.,\s–-])(?<!\d\s[–-]\s)(?<!\d,\s)(?!\d\d?/\d\d?/\d\d)"  # No range or date.
     r"[1-9]\d{0,2}(?:[.,]\d)?(?:\s{0,2}[/|]\s{0,2}\d{1,3}(?:\.\d)?){0,3}\s*$"
@@ -112,7 +97,7 @@ def read_line(text: str, allow_bare: bool = True) -> Wording:
         f" {SEAM}•·|"
     )
     text = re.sub(rf"(?<=\d){SEAM}(?=[.,]\d\d)", "", text)
-    text = re.sub(rf"^\d{{1,3}}[a-z]?[.)] ?{SEAM}", "", text)  # The dish's number, set apart.
+    text = re.sub(rf"^{ITEM_NUMBER}[.)] ?{SEAM}", "", text)  # The dish's number, set apart.
     unsigned = None if TIME_SPAN.search(text) else DECIMAL.search(text)
     found = SIGNED.search(text) or unsigned or MARKET_PRICE.search(text)
     bare = (BARE.search(text) or LEADING_BARE.search(text)) if allow_bare and not found else None

@@ -4,68 +4,32 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from crawler.extract.markup import parse_price
+from crawler.names.prices import amounts_by_mark, parse_price
 from crawler.regions.geo import Point
 from menuset.errors import UserError
 from menuset.files.sheet_formats import Number
 
-DIGITS = r"(\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
-SYMBOL = "[$€£¥₹₩]"
-# The likeliest first.
-AMOUNTS = [
-    re.compile(pattern)
-    for pattern in (SYMBOL + DIGITS, rf"{DIGITS}\s?{SYMBOL}", rf"{SYMBOL}\s{DIGITS}", DIGITS)
-]
-AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 EXPONENT = re.compile(r"\d([.,]\d+)?[Ee][+-]?\d\d?")
-NOTATIONS = {
-    ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?"),
-    ",": re.compile(r"(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?"),
-}
 DEGREES = re.compile(r"([NSEW]?)([+-]?\d*\.?\d+(?:E-\d+)?)°?([NSEW]?)")
 
 
 def decimal_mark(prices: Iterable[str]) -> str | None:
     """The mark that a column uses, where its prices show one and only one."""
-    readings = (_readings(_amount(price)) for price in prices if not isinstance(price, Number))
+    readings = (amounts_by_mark(price) for price in prices if not isinstance(price, Number))
     marks = {next(iter(reading)) for reading in readings if len(reading) == 1}
     return marks.pop() if len(marks) == 1 else None
 
 
 def read_price(text: str, mark: str | None) -> tuple[float | None, str | None]:
-    """The amount and currency. Of several prices the first counts, and words alone are no price."""
+    """A cell's amount and currency. One that the column's mark does not settle is a mistake."""
     if isinstance(text, Number) or EXPONENT.fullmatch(text):
         return (float(text.replace(",", ".")) if text[-1].isdigit() else None), None
-    amount = _amount(text)
-    if not (readings := _readings(amount)):
-        return None, None
-    if AMBIGUOUS.fullmatch(amount) and mark is None:
+    if mark is None and len(set((readings := amounts_by_mark(text)).values())) > 1:
         raise UserError(
             f"the price {text!r} may mean {readings['.']:g} or {readings[',']:g}; "
             "write it with two decimals, or without a thousands separator"
         )
-    value = readings.get(mark or "", next(iter(readings.values())))
-    if f"{amount}¢" in text and amount.isdigit():
-        return value / 100, None
-    return value, parse_price(text)[1]
-
-
-def _amount(text: str) -> str:
-    """In "12oz $5", the number beside the currency's symbol."""
-    if text == "#DIV/0!":  # The one spreadsheet error with a digit.
-        return ""
-    text = re.sub(r"(?<=[^\W\d])\.", " ", normalize("NFKC", text[:200]))  # "Rs.50" is fifty.
-    match = next(filter(None, (pattern.search(text) for pattern in AMOUNTS)), None)
-    return re.sub(r"[^\d.,]", "", match[1]) if match else ""
-
-
-def _readings(amount: str) -> dict[str, float]:
-    """The amount's value under each decimal mark that fits it."""
-    return {
-        mark: float(amount.replace("," if mark == "." else ".", "").replace(",", "."))
-        for mark, notation in NOTATIONS.items()
-        if amount and notation.fullmatch(amount)
-    }
+    return parse_price(text, mark)
 
 
 def read_point(latitude: str, longitude: str) -> Point | None:

@@ -14,14 +14,14 @@ from crawler.imports.photo_cells import PhotoCell, read_photo_cell
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.regions.geo import Point
 from crawler.snapshot.branches import branches_by_point
-from crawler.snapshot.filing.imports import address_in, plain_title
+from crawler.snapshot.filing.imports import address_in
 from crawler.store.crawl import CrawlWriter
 from crawler.tasks import Task
 from menuset.console import progress, say
 from menuset.errors import UserError
 from menuset.files.s3 import Location, read_start
 from menuset.files.sheet_formats import MAX_BYTES
-from menuset.files.sheets import MissingColumnError, Row, parse_sheet
+from menuset.files.sheets import MissingColumnError, Row, parse_sheet, plain_title
 
 COLUMNS = {
     "restaurant": ["restaurant_name"],

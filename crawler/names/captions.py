@@ -1,23 +1,20 @@
 """What a photo's caption says about the dish in it."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
-from crawler.names import caption_words, mend
+from crawler.names import caption_words, mend, name_words
+from crawler.names.cleaning import without_number
 
 MAX_NAME_WORDS = 8
-MENU_NUMBER = re.compile(r"^\s*(#\s*[a-z]?\d+[a-z]?[.):]?|[a-z]?\d+[a-z]?[.):]|[a-z]\d+)\s+", re.I)
-ASIDE = re.compile(r"\([^()]*\)|\$\s?\d[\d.,]*")
+ASIDE = re.compile(r"\([^()]*\)|\+?\$\s?\d[\d.,]*")
 REMARK_START = re.compile(r"\s[-\u2013\u2014]+\s|!|\.{2,}|(?<=\w{3})\.\s")
 ENDS = re.compile(r"^[\W_]+|[\W_]+$")
 
 
 def words_of(text: str) -> tuple[str, ...]:
     """Words without case, accents or plural endings."""
-    text = unicodedata.normalize("NFKD", text.casefold().replace("&", " and ").replace("w/", "with "))
-    text = re.sub(r"['\u2019\u0300-\u036f]", "", text)
-    return tuple(map(_stem, re.findall(r"[^\W_]+", text)))
+    return tuple(map(_stem, name_words(text)))
 
 
 def _stem(word: str) -> str:
@@ -40,7 +37,7 @@ class MenuNames:
         short_forms: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
         for name in sorted(set(names)):
             self.names.setdefault(words := words_of(name), name)
-            short_forms.setdefault(words_of(ASIDE.sub(" ", MENU_NUMBER.sub("", name))), set()).add(words)
+            short_forms.setdefault(words_of(_without_asides(name)), set()).add(words)
         for short, (first, *others) in short_forms.items():
             if not others:
                 self.names.setdefault(short, self.names[first])
@@ -71,7 +68,7 @@ class MenuNames:
 
 def dish_name_in(caption: str) -> str | None:
     """The caption as a dish's name, without praise and asides. None for a remark or a list of dishes."""
-    text = REMARK_START.split(MENU_NUMBER.sub("", ASIDE.sub(" ", mend(caption))).strip())[0]
+    text = REMARK_START.split(_without_asides(mend(caption)))[0]
     tokens = text.split()
     for end in (0, -1):
         while tokens and _is_praise(tokens, end):
@@ -84,6 +81,11 @@ def dish_name_in(caption: str) -> str | None:
     if said & REMARKS or _lists_dishes(name):
         return None
     return name
+
+
+def _without_asides(text: str) -> str:
+    """A bare "A1" goes too, which cleaning must leave in "A1 Steak"."""
+    return re.sub(r"^[A-Za-z]\d+[.):]? ", "", without_number(ASIDE.sub(" ", text).strip()))
 
 
 def _is_praise(tokens: list[str], end: int) -> bool:

@@ -5,12 +5,14 @@ import re
 from crawler.names.lost_letters import has_lost_letter, is_snake_case
 from crawler.names.mending import plain_text
 from crawler.names.mojibake import is_garbled
+from crawler.names.prices import PRICE_IN_NAME
 
 MAX_LENGTH = 1000
 
 PLAIN = re.compile(r"[A-Za-z]+(?:(?: & |, |[ '-])[A-Za-z]+)*")
 LETTER = re.compile(r"[^\W\d_]")
-CODE = r"(?:[A-Z]{1,2}-?)?\d{1,3}[A-Za-z]?"
+ITEM_NUMBER = r"\d{1,3}[A-Za-z]?"
+CODE = rf"(?:[A-Z]{{1,2}}-?)?{ITEM_NUMBER}"
 MENU_NUMBER = re.compile(
     rf"(?:(?:#|№|(?i:no|nr)\.|(?i:no) |[Nn][°º]) ?({CODE})(?:[.:)](?!\d)| [-–—:](?= )|(?= ))"
     rf"|({CODE})(?:\.\)|\.-|[.):](?!\d)|[、．）](?!\d)| [-–—~](?= ))"
@@ -19,21 +21,6 @@ MENU_NUMBER = re.compile(
     r"(?![&+/]|(?i:oz|lbs?|pcs?|pieces?|inch|ct|and|or|with|w)\b)"
 )
 NUMBER_RANGE = re.compile(r"\d+ [-–—] \d+ ")
-AMOUNT = r"\d{1,5}(?:[.,]\d{2,3}){0,2}"
-MONEY = (
-    rf"(?:(?:US|[ACR])?[$€£¥₹₩฿] ?(?:{AMOUNT}|\d+\.\d|\.\d\d)|\bRs\.? ?{AMOUNT}"
-    rf"|(?<![\d.,]){AMOUNT} ?(?:[$€£¢円元원₫]|USD|EUR|CHF|kr\b))"
-)
-PRICE = re.compile(
-    rf"[(\[] ?(?:\+ ?|(?i:add) )?{MONEY}(?: (?i:extra|each|upcharge|supplement|per \w+))* ?[)\]]"
-    rf"|(?<= )\+{MONEY}(?![\d.,]\d|\d| ?/| (?i:each|per)\b)"
-    rf"|(?<!(?i:for) )(?<!(?i:under) ){MONEY}"
-    rf"(?: ?[/|–-] ?(?:{MONEY}|{AMOUNT}))*(?:\+| ?/? ?(?i:each|ea\.?))?(?=$| \()"
-    r"|(?<![\d.,/:#])(?<!\d[-–])(?<!(?i:no\.) )[1-9]\d{0,2}[.,]\d\d(?: ?/ ?\d{1,3}[.,]\d\d)*$"
-    rf"|(?<=\.\.){AMOUNT}$|(?<=\.\. ){AMOUNT}$|(?<=…){AMOUNT}$|(?<=[A-Za-z]\.)\d{{1,2}}\.\d\d$"
-    r"|(?<=[^\W\d] )[1-9]\d?,\d$"  # A spreadsheet drops the last zero of 6,60.
-    r"|^[$€£]\d+[.,]\d\d(?= )|\((?i:market price|mp)\)$|(?<=[-–—] )(?i:market price|mp)$"
-)
 FOOTNOTE = re.compile(
     r"\([*†‡]+\)|(?<![\w*])[*†‡]++(?=\w)|(?<!^)(?<![*†‡])[*†‡]++(?!\w)|(?<=[a-zß-ÿ)])[¹²³⁰⁴-⁹][¹²³⁰⁴-⁹,⁾]*(?!\S)"
 )
@@ -48,7 +35,7 @@ def clean_name(raw_name: str) -> str:
     while name != previous and len(name) <= MAX_LENGTH and not PLAIN.fullmatch(name):
         previous, name = name, plain_text(name)
         if not is_garbled(name):
-            name = _without_price(_without_number(_without_marks(name)))
+            name = _without_price(without_number(_without_marks(name)))
     return name
 
 
@@ -59,9 +46,9 @@ def is_broken(name: str) -> bool:
 def label_of(raw_name: str) -> str:
     """The menu number ("#32") or else the price that cleaning takes off, if any."""
     name = _without_marks(plain_text(raw_name[:MAX_LENGTH]))
-    if (number := MENU_NUMBER.match(name)) and _without_number(name) != name:
+    if (number := MENU_NUMBER.match(name)) and without_number(name) != name:
         return "#" + number[number.lastindex or 0].lstrip("#0").upper()
-    price = PRICE.search(name)
+    price = PRICE_IN_NAME.search(name)
     return price[0].strip("()[] ") if price and _without_price(name) != name else ""
 
 
@@ -70,7 +57,7 @@ def _without_marks(name: str) -> str:
     return name.replace("_", " ") if is_snake_case(name) else name
 
 
-def _without_number(name: str) -> str:
+def without_number(name: str) -> str:
     number = MENU_NUMBER.match(name)
     if not number or NUMBER_RANGE.match(name):
         return name
@@ -79,7 +66,7 @@ def _without_number(name: str) -> str:
 
 
 def _without_price(name: str) -> str:
-    rest, prices = PRICE.subn("", name)
+    rest, prices = PRICE_IN_NAME.subn("", name)
     if not prices or not any(map(str.isalnum, rest)):
         return name
     return re.sub(r"(?:\.|\. ){2,}+\.?$", "", rest.strip(SEPARATORS)).strip(SEPARATORS)

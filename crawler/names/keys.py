@@ -19,13 +19,17 @@ UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3
 VIETNAMESE = re.compile("[ơưđẠ-ỹ]", re.IGNORECASE)
 
 
+def spaced_words(text: str, keep: str = "") -> str:
+    """A space for all but letters and digits. A regex would cut Hindi and Thai words at each vowel mark."""
+    return "".join(c if c in keep or unicodedata.category(c)[0] in "LMN" else " " for c in text)
+
+
 def name_words(name: str) -> list[str]:
     """The name's words, without case, Latin accents or punctuation."""
     text = SILENT.sub("", name)
     if not text.isascii():
         text = unicodedata.normalize("NFKD", FRACTION.sub(" ", text)).casefold().translate(PLAIN_LETTERS)
-        text = unicodedata.normalize("NFC", ACCENTS.sub("", text))
-        text = "".join(c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in text)
+        text = spaced_words(unicodedata.normalize("NFC", ACCENTS.sub("", text)), keep="&+./,-")
     words = WORD.findall(text.lower())
     # A last "N" or "W" is a label, as in "Combo N".
     return [SYNONYMS.get(word, word) for word in words[:-1]] + words[-1:]

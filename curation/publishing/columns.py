@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import pyarrow.parquet as pq
 
-from crawler.snapshot.filing.imports import ADDRESS_TITLES, plain_title
+from crawler.snapshot.filing.imports import ADDRESS_TITLES
 from curation.release.reader import Release
 from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
 from menuset.errors import UserError
+from menuset.files.sheets import plain_title
 from menuset.workspace import Workspace
 
 PHOTOS = "photos"

@@ -1,11 +1,11 @@
 """What the dataset holds, counted as in section 4 of the menu-recognition paper."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
 
+from crawler.names.keys import spaced_words
 from curation.release.reader import split_rows
 from menuset.tables import Tables
 
@@ -44,9 +44,7 @@ def census(photos: pd.DataFrame) -> Census:
 
 
 def _words(name: str) -> set[str]:
-    # Not `\w`, which cuts Hindi and Thai words at each vowel mark.
-    letters = (c if unicodedata.category(c)[0] in "LMN" or c == "'" else " " for c in name.lower())
-    return {word.strip("'") for word in "".join(letters).split()} - {""}
+    return {word.strip("'") for word in spaced_words(name.lower(), keep="'").split()} - {""}
 
 
 def split_sizes(photos: pd.DataFrame) -> dict[str, list[int]]:

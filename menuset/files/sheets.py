@@ -53,11 +53,11 @@ def parse_sheet(
 ) -> list[Row]:
     """The rows under the header. `chosen` gives the one title that a column must have."""
     chosen = chosen or {}
-    taken = {_plain(title) for title in chosen.values()}
+    taken = {plain_title(title) for title in chosen.values()}
     titles = {
-        column: [_plain(chosen[column])]
+        column: [plain_title(chosen[column])]
         if column in chosen
-        else [title for title in map(_plain, (column, *others)) if title not in taken]
+        else [title for title in map(plain_title, (column, *others)) if title not in taken]
         for column, others in columns.items()
     }
     needed = list(dict.fromkeys([*required, *chosen]))
@@ -125,7 +125,7 @@ def _best_header(rows: Iterable[tuple[int, list[str]]], titles: Columns, needed:
     """The first row with the most wanted titles."""
     headers = []
     for line, cells in rows:
-        at = {_plain(cell): index for index, cell in enumerate(cells) if cell}
+        at = {plain_title(cell): index for index, cell in enumerate(cells) if cell}
         found = {
             column: [at[title] for title in accepted if title in at] for column, accepted in titles.items()
         }
@@ -134,14 +134,14 @@ def _best_header(rows: Iterable[tuple[int, list[str]]], titles: Columns, needed:
     return max(headers, key=lambda header: header.fit, default=None)
 
 
-def _plain(title: str) -> str:
+def plain_title(title: str) -> str:
     return re.sub(r"[\W_]+", "", normalize("NFKC", title).casefold())
 
 
 def _rows(grid: Grid, header: Header, columns: Columns, name: str) -> Iterator[Row]:
-    counts = Counter(map(_plain, header.titles))
+    counts = Counter(map(plain_title, header.titles))
     for index in header.indexes.values():
-        if counts[_plain(header.titles[index])] > 1:
+        if counts[plain_title(header.titles[index])] > 1:
             raise UserError(f"{name} has two columns called {header.titles[index]!r}; rename one")
     others: dict[str, int] = {}
     for index, title in enumerate(header.titles):

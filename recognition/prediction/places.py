@@ -1,11 +1,11 @@
 """Which restaurants a photo may come from, and how likely each is before the picture is seen."""
 
 from difflib import get_close_matches
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
+from crawler.names import name_key
 from crawler.regions.geo import distance_m
 from menuset.errors import UserError
 from recognition.prediction.metadata import Point
@@ -18,8 +18,6 @@ REACH = 16
 MAX_REACH_M = 2_000
 MAX_NEARBY = 50
 MAX_CHOICES = 8
-# Letters that Unicode does not split into a base and an accent.
-STROKED = str.maketrans("đøłı", "doli")
 
 
 def error_scale(accuracy_m: float | None) -> float:
@@ -70,7 +68,7 @@ class Places:
         """The one that an id, a name or part of a name means. Where the photo was taken picks a branch."""
         if text in self.table.index:
             return pd.Series(1.0, [text])
-        wanted, keys = _plain(text), self.table["name"].map(_plain)
+        wanted, keys = name_key(text), self.table["name"].map(name_key)
         found = keys[keys == wanted]
         if found.empty and wanted:
             found = keys[keys.str.contains(wanted, regex=False)]
@@ -107,8 +105,3 @@ def dish_log_weights(weights: pd.Series, restaurant_ids: pd.Series) -> np.ndarra
     shares = (restaurant_ids.map(weights) / restaurant_ids.map(restaurant_ids.value_counts())).to_numpy(float)
     shares = shares / shares.sum()
     return np.log(shares) - shares @ np.log(shares)
-
-
-def _plain(name: str) -> str:
-    letters = normalize("NFKD", name.casefold().replace("&", "and").translate(STROKED))
-    return "".join(letter for letter in letters if letter.isalnum())

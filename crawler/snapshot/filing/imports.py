@@ -1,6 +1,5 @@
 """Restaurants that tables and folders know by one name, at different places."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,13 +9,10 @@ from crawler.snapshot.branches import Point, Spot, address_words, branches_by_ad
 from crawler.snapshot.filing.stored import Refiled, Stored, spot_of
 from crawler.store.crawl import Crawl
 from crawler.tasks import IMPORT
+from menuset.files.sheets import plain_title
 
 ADDRESS_TITLES = ("address", "restaurantaddress", "streetaddress", "fulladdress")
 MENTIONS_ADDRESS = "SELECT 1 FROM records WHERE kind != 'Restaurant' AND data LIKE '%address%'"
-
-
-def plain_title(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title.casefold())
 
 
 def address_in(extra: Mapping[str, str]) -> str | None:

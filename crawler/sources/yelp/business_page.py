@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
-from crawler.extract.markup import parse_price
+from crawler.names.prices import parse_price
 from crawler.records import MenuItem
 from crawler.sources.yelp.common import (
     GalleryPhoto,

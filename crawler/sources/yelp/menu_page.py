@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from bs4 import Tag
 
-from crawler.extract.markup import parse_price, text_of
+from crawler.extract.markup import text_of
+from crawler.names.prices import parse_price
 from crawler.records import MenuItem
 from crawler.sources.yelp.common import PageChangedError, original_photo_url, yelp_soup
 

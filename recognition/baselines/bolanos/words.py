@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from crawler.names.keys import spaced_words
 from menuset.console import progress
 from menuset.errors import UserError
 from recognition.encoder import load_encoder
@@ -23,8 +24,7 @@ PREFIXES = ("", "/c/en/", "/c/es/")
 
 def words_of(name: str) -> list[str]:
     text = unicodedata.normalize("NFKC", name).lower()
-    spaced = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
-    return spaced.split()[:MAX_WORDS] or [text]
+    return spaced_words(text).split()[:MAX_WORDS] or [text]
 
 
 def vocabulary_of(names: Iterable[str]) -> list[str]:

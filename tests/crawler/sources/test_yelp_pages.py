@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from crawler.extract.markup import parse_price, soup_of, text_of
+from crawler.extract.markup import soup_of, text_of
+from crawler.names.prices import parse_price
 from crawler.sources.yelp.business_page import is_business_page, parse_business
 from crawler.sources.yelp.common import PageChangedError, is_block_page, yelp_photo_id
 from crawler.sources.yelp.gallery_page import parse_gallery
@@ -143,7 +144,16 @@ def test_text_is_collapsed_but_stays_mendable(markup, text):
 
 @pytest.mark.parametrize(
     ("text", "price"),
-    [("$8.50", (8.5, "$")), ("12,50 €", (12.5, "EUR")), ("9", (9, None)), ("Ask us", (None, None))],
+    [
+        ("$8.50", (8.5, "$")),
+        ("12,50 €", (12.5, "EUR")),
+        ("9", (9, None)),
+        ("Ask us", (None, None)),
+        ("12€50", (12.5, "EUR")),
+        ("Rp 25.000", (25000, "Rp")),
+        ("2 for $5", (5, "$")),
+        ("10% off", (None, None)),
+    ],
 )
 def test_prices(text, price):
     assert parse_price(text) == price
