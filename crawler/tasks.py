@@ -9,6 +9,7 @@ from typing import Any
 
 PHOTO = "photo"
 IMPORT = "import"
+ROBOTS = "robots"
 LISTINGS = ("tile", "search")  # The kinds of task that find restaurants.
 
 
@@ -24,6 +25,7 @@ class Task:
     url: str
     context: dict[str, Any] = field(default_factory=dict)
     key: str = ""
+    sent: dict[str, Any] = field(default_factory=dict)  # The rest of its request, such as a Referer.
 
     def __post_init__(self) -> None:
         if not self.key:
@@ -32,6 +34,11 @@ class Task:
 
 def task_key(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def photo_task(url: str, identity: str | None = None) -> Task:
+    """`identity` is for a service that shows one photo at several URLs."""
+    return Task(PHOTO, url, key=task_key(PHOTO, identity or url))
 
 
 def today() -> str:
@@ -81,6 +88,7 @@ class TaskReason(StrEnum):
     NOT_AN_IMAGE = "not_an_image"
 
     PLACEHOLDER = "placeholder", Status.SKIPPED
+    IGNORED = "ignored", Status.SKIPPED  # By a spider's `allowed_domains`, or a middleware of its own.
     NO_MENU = "no_menu", Status.SKIPPED
     PDF_ONLY = "pdf_only", Status.SKIPPED
     NEEDS_JAVASCRIPT = "needs_javascript", Status.SKIPPED

@@ -1,6 +1,7 @@
 """Reading URLs."""
 
 import re
+from urllib.parse import quote, urljoin, urlsplit
 
 from yarl import URL
 
@@ -20,6 +21,19 @@ def web_url(text: str, base: URL | None = None) -> URL:
     except ValueError:
         pass
     raise TaskError(TaskReason.BAD_URL, "not an http or https URL")
+
+
+def url_as_written(text: str, base: URL | None = None) -> str:
+    """The URL to send. Its escapes stay as they are, since a signature can cover them."""
+    url = web_url(text, base)
+    if "%" not in text:
+        return str(url)
+    parts = urlsplit(urljoin(str(base or ""), text.strip()))
+    path = url.raw_path if re.search(r"/(\.|%2e){1,2}(/|$)", parts.path, re.I) else parts.path or "/"
+    target = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", f"{path}?{parts.query}" if parts.query else path)
+    return f"{url.scheme}://{urlsplit(str(url)).netloc}" + quote(
+        target, "%!$&'()*+,/:;=?@[]", errors="replace"
+    )
 
 
 def host_of(text: str, base: URL | None = None) -> str:

@@ -3,17 +3,22 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable, Callable
+from importlib.metadata import version
 
 from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from yarl import URL
 
 from crawler.errors import TaskError
 from crawler.fetching.hosts import MAX_WAIT
-from crawler.tasks import TaskReason
+from crawler.fetching.outcomes import USABLE, download
+from crawler.fetching.source import Component, task_in
+from crawler.tasks import ROBOTS, Task, TaskReason
 
 AGENT = "menuset"
+USER_AGENT = f"{AGENT}/{version('menuset')} (restaurant-food dataset crawler)"
 ROBOTS_BYTES = 512 << 10
 ROBOTS_LIFETIME = 24 * 3600
 UNREACHABLE_LIFETIME = 300
@@ -28,13 +33,31 @@ ROBOTS_MISSING = {
 }
 
 
-class Robots:
-    def __init__(self, download: Callable[[URL], Awaitable[Response]]) -> None:
-        self._download = download
+class ConsentMiddleware(Component):
+    """Names the crawler, and asks for nothing that a site refuses. Scrapy's own ignores Crawl-delay."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._known: dict[URL, tuple[Protego | TaskError, float]] = {}
         self._locks: dict[URL, asyncio.Lock] = {}
 
-    async def crawl_delay(self, url: URL) -> float:
+    async def process_request(self, request: Request) -> None:
+        task, url = task_in(request), URL(request.url, encoded=True)
+        request.headers["User-Agent"] = USER_AGENT
+        # A source's headers can hold its key. Scrapy takes `Authorization` from a redirect that leaves.
+        earlier = request.meta.get("redirect_urls")
+        if not earlier or URL(earlier[0]).origin() == url.origin():
+            request.headers.update(self.source.headers(task))
+        if task.kind != ROBOTS and self.source.obeys_robots(task):
+            host, delay = self.source.host(url.raw_host or ""), await self._crawl_delay(url)
+            host.delay = max(host.delay, delay)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.status in USABLE and task_in(request).kind != ROBOTS:
+            check_opt_out(response)
+        return response
+
+    async def _crawl_delay(self, url: URL) -> float:
         """The delay that the site asks for. Raises if it does not allow this URL."""
         origin = url.origin()
         async with self._locks.setdefault(origin, asyncio.Lock()):
@@ -52,7 +75,9 @@ class Robots:
 
     async def _read(self, origin: URL) -> tuple[Protego | TaskError, float]:
         try:
-            content = (await self._download(origin / "robots.txt")).body[:ROBOTS_BYTES]
+            request = self.source.request(Task(ROBOTS, str(origin / "robots.txt")))
+            request.meta["allow_offsite"] = True
+            content = (await download(self.crawler, request)).body[:ROBOTS_BYTES]
         except TaskError as error:
             if error.reason in (TaskReason.SERVER_ERROR, TaskReason.TOO_LARGE):
                 error = TaskError(TaskReason.ROBOTS_UNREACHABLE, error.detail)

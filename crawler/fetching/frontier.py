@@ -23,6 +23,9 @@ class Frontier:
         self.size += 1
         self._staff(host)
 
+    def is_empty(self) -> bool:
+        return not any(self._queues.values())
+
     async def run(self) -> None:
         async with asyncio.TaskGroup() as self._group:
             for host in list(self._queues):

@@ -2,8 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from email.utils import parsedate_to_datetime
 
 from crawler.errors import TaskError
@@ -23,13 +21,21 @@ class Host:
         self._last_start = -float("inf")
         self._slots = asyncio.Semaphore(concurrency)
 
-    @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
-        async with self._slots:
+    async def begin_turn(self) -> None:
+        await self._slots.acquire()
+        try:
             while (wait := self._wait()) > 0:
                 await asyncio.sleep(wait)
-            self._last_start = time.monotonic()
-            yield
+        except BaseException:
+            self.end_turn()
+            raise
+        self.note_start()
+
+    def note_start(self) -> None:
+        self._last_start = time.monotonic()
+
+    def end_turn(self) -> None:
+        self._slots.release()
 
     def _wait(self) -> float:
         if self.silent_requests >= MAX_SILENT_REQUESTS:

@@ -1,24 +1,19 @@
 """Downloads on a Ray cluster. Only the download moves, so limits hold and a crawl has one writer."""
 
 import asyncio
-import logging
 import socket
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
-from scrapy import Request, Spider
-from scrapy.core.engine import ExecutionEngine
-from scrapy.crawler import AsyncCrawlerRunner
-from scrapy.http import Response
 
 from crawler.errors import TaskError
 from crawler.fetching.addresses import PublicResolver
-from crawler.fetching.fetcher import SCRAPY_SETTINGS, download, failure_of
+from crawler.fetching.handler import Connections
 from menuset.errors import UserError
 
 ACTOR_OPTIONS: dict[str, Any] = {
@@ -31,38 +26,20 @@ ACTOR_OPTIONS: dict[str, Any] = {
 }
 
 
-class IdleSpider(Spider):
-    """Holds Scrapy's engine open for a `Downloader`."""
-
-    name = "idle"
-    opened: asyncio.Future[ExecutionEngine | None]
-
-    async def start(self) -> AsyncIterator[Any]:
-        self.opened.set_result(self.crawler.engine)
-        yield await asyncio.Future()
-
-
 class Downloader:
     """The actor on one node."""
 
     def __init__(self, driver_address: str) -> None:
-        logging.getLogger("scrapy").setLevel(logging.CRITICAL)
         self._is_beside_driver = ray.util.get_node_ip_address() == driver_address
         self._named_hosts: set[str] = set()
         self._born = time.monotonic()
         self._last_starts: dict[str, float] = {}
 
     @cached_property
-    def _engine(self) -> asyncio.Future[ExecutionEngine]:
-        opened = asyncio.get_running_loop().create_future()
-        self._runner = AsyncCrawlerRunner(SCRAPY_SETTINGS)
-        self._runner.crawl(IdleSpider, named_hosts=self._named_hosts, opened=opened)
-        return opened
+    def _connections(self) -> Connections:
+        return Connections(self._named_hosts)
 
-    async def download(
-        self, request: dict[str, Any], host: str, delay: float, is_named: bool
-    ) -> tuple[type[Response], dict[str, Any]] | TaskError:
-        engine = await self._engine
+    async def download(self, parts: dict[str, Any], host: str, delay: float, is_named: bool) -> Any:
         # On another machine, a private address is not the one that the user meant.
         if is_named and self._is_beside_driver:
             self._named_hosts.add(host)
@@ -71,11 +48,9 @@ class Downloader:
             await asyncio.sleep(wait)
         self._last_starts[host] = time.monotonic()
         try:
-            response = await download(engine, Request(**request))
-        except Exception as error:
-            return failure_of(error)
-        headers = dict(response.headers.items())
-        return type(response), {"status": response.status, "headers": headers, "body": response.body}
+            return await self._connections.download(**parts)
+        except TaskError as error:
+            return error
 
 
 class Downloaders:
@@ -102,8 +77,7 @@ class Downloaders:
             self._actor_of.setdefault(host, None if stays else actor)
         return self._actor_of[host] is not None
 
-    async def download(self, request: Request, host: str, delay: float, is_named: bool) -> Response:
-        parts = {"url": request.url, "headers": dict(request.headers.items()), "meta": request.meta}
+    async def download(self, parts: dict[str, Any], host: str, delay: float, is_named: bool) -> Any:
         try:
             result = await self._actor_of[host].download.remote(parts, host, delay, is_named)
         except RayError as error:
@@ -113,8 +87,7 @@ class Downloaders:
             ) from error
         if isinstance(result, TaskError):
             raise result
-        response_class, fields = result
-        return response_class(request.url, request=request, **fields)
+        return result
 
     def close(self) -> None:
         for actor in self._actors:

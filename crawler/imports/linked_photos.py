@@ -12,15 +12,8 @@ from crawler.store.crawl import CrawlWriter
 from crawler.urls import host_of
 
 
-class LinkedPhotoSpider(SourceSpider):
-    """Fetches the photo tasks that an import left in the crawl."""
-
-    name = "linked-photos"
-    table_hosts: frozenset[str] = frozenset()
-
-
 def fetch_linked(crawl: CrawlWriter, options: FetchOptions, named_urls: Iterable[str] = ()) -> None:
-    spider = LinkedPhotoSpider(crawl, options)
+    spider = SourceSpider(crawl, options)
     private = private_hosts({*map(host_of, named_urls), *spider.named_hosts} - {""})
     crawl.set_info(PRIVATE_HOSTS, sorted({*private, *crawl.info(PRIVATE_HOSTS, [])}))
     spider.table_hosts = frozenset(host for host, may_ask in private.items() if may_ask) - spider.named_hosts

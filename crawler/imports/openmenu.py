@@ -9,13 +9,12 @@ from defusedxml.ElementTree import fromstring
 
 from crawler.extract.markup import collapse_spaces
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import photo_task
 from crawler.imports.importer import supersede
 from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import decimal_mark, read_point, read_price
 from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Task
+from crawler.tasks import Task, photo_task
 from crawler.urls import without_credentials
 from menuset.errors import UserError
 from menuset.files.s3 import read_start

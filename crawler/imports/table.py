@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import photo_task
 from crawler.imports.importer import import_photo, supersede
 from crawler.imports.linked_photos import fetch_linked
 from crawler.imports.numbers import decimal_mark, read_point, read_price
@@ -16,7 +15,7 @@ from crawler.regions.geo import Point
 from crawler.snapshot.branches import branches_by_point
 from crawler.snapshot.filing.imports import address_in
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Task
+from crawler.tasks import Task, photo_task
 from menuset.console import progress, say
 from menuset.errors import UserError
 from menuset.files.s3 import Location, read_start

@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncIterator
 from dataclasses import astuple, dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from scrapy import Request
 from scrapy.http import Response
 
 from crawler.errors import TaskError
@@ -46,7 +47,7 @@ class Circle:
 
 class OsmSpider(SiteSpider):
     name = "osm"
-    listing_kinds = (TILE,)
+    listing_kinds = api_kinds = (TILE,)
     max_page_bytes = 40 << 20
 
     def __init__(
@@ -56,13 +57,12 @@ class OsmSpider(SiteSpider):
         self.area = area
         self.api_host = host_of(API_PATH, self.base_url)
 
-    def seeds(self) -> Iterable[Task]:
+    async def start(self) -> AsyncIterator[Request]:
         if isinstance(self.area, Circle):
-            return [tile_task(BoundingBox.around(*astuple(self.area)), None, astuple(self.area))]
-        return [tile_task(box, self.area.state, None) for box in self.area.boxes]
-
-    def obeys_robots(self, task: Task) -> bool:
-        return task.kind != TILE
+            yield self.request(tile_task(BoundingBox.around(*astuple(self.area)), None, astuple(self.area)))
+        else:
+            for box in self.area.boxes:
+                yield self.request(tile_task(box, self.area.state, None))
 
     def timeout(self, task: Task) -> float:
         return self.options.timeout + (QUERY_SECONDS if task.kind == TILE else 0)
@@ -72,7 +72,7 @@ class OsmSpider(SiteSpider):
 
     def inspect(self, response: Response, task: Task) -> None:
         if task.kind == TILE and response.status in (429, 504):
-            self.fetcher.hosts[self.api_host].pause(min(BUSY_DELAYS * self.options.delay, 60))
+            self.host(self.api_host).pause(min(BUSY_DELAYS * self.options.delay, 60))
 
     def parse_tile(
         self, response: Response, edges: list[float], state: str | None, circle: Any, timeouts: int
@@ -88,7 +88,8 @@ class OsmSpider(SiteSpider):
         if gave_up or len(reply["elements"]) >= MAX_ELEMENTS:
             if (gave_up and timeouts >= MAX_TIMEOUT_SPLITS) or box.radius_m < MIN_TILE_RADIUS_M:
                 raise TaskError(TaskReason.TIMEOUT, remark[:200])
-            yield from (tile_task(part, state, circle, timeouts + gave_up) for part in box.quarters())
+            for part in box.quarters():
+                yield self.request(tile_task(part, state, circle, timeouts + gave_up))
             return
 
         found = [place for element in reply["elements"] if (place := read_element(element))]

@@ -15,8 +15,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from crawler.errors import TaskError
-from crawler.fetching.dead_links import dead_link_cards
 from crawler.records import Dish, Record
+from crawler.store.dead_links import dead_link_cards
 from crawler.store.migration import migrate, read_as_format_2
 from crawler.store.pack_repair import forget_damaged_photos, note_checked
 from crawler.store.packs import PackRange, PackWriter, photo_id_of, read_packed_photo
@@ -41,6 +41,7 @@ CREATE TABLE tasks (
 CREATE TABLE records (task TEXT, position INTEGER, kind TEXT, data TEXT, PRIMARY KEY (task, position));
 CREATE TABLE photos (photo_id TEXT PRIMARY KEY, pack INTEGER, offset INTEGER, size INTEGER) WITHOUT ROWID;
 """
+SENT = "@sent"  # Where a stored context holds `Task.sent`. No argument of a callback has such a name.
 NOT_WITHDRAWN = "task NOT IN (SELECT key FROM tasks WHERE is_withdrawn)"
 
 
@@ -160,17 +161,22 @@ class CrawlWriter(Crawl):
         with self.db:
             self.db.execute("REPLACE INTO info VALUES (?, ?)", (key, json.dumps(value)))
 
-    def add(self, tasks: Iterable[Task]) -> None:
+    def add(self, tasks: Iterable[Task]) -> list[tuple[int, Task]]:
+        """Add tasks that no page led to. Returns the new ones."""
+        new_tasks = []
         with self.db:
             for task in tasks:
-                self._add(task)
+                if (task_id := self._add(task)) is not None:
+                    new_tasks.append((task_id, task))
                 self.db.execute("UPDATE tasks SET is_seed = 1 WHERE key = ?", (task.key,))
+        return new_tasks
 
     def _add(self, task: Task) -> int | None:
         """The new task's id. A known task takes the latest URL and context, and keeps its status."""
         if self.purge_filter.stops(task):
             return None
-        row = (encodable(task.url), json.dumps(task.context), task.key)
+        context = task.context | ({SENT: task.sent} if task.sent else {})
+        row = (encodable(task.url), json.dumps(context), task.key)
         if self.db.execute("UPDATE tasks SET url = ?, context = ? WHERE key = ?", row).rowcount:
             return None
         query = "INSERT INTO tasks (url, context, key, kind, is_seed) VALUES (?, ?, ?, ?, 0)"
@@ -179,7 +185,25 @@ class CrawlWriter(Crawl):
     def task(self, task_id: int) -> Task:
         query = "SELECT kind, url, context, key FROM tasks WHERE id = ?"
         kind, url, context, key = self.db.execute(query, (task_id,)).fetchone()
-        return Task(kind, url, json.loads(context), key)
+        sent = (context := json.loads(context)).pop(SENT, {})
+        return Task(kind, url, context, key, sent)
+
+    def pages(self) -> list[Task]:
+        rows = self.db.execute("SELECT id FROM tasks WHERE kind != ?", (PHOTO,)).fetchall()
+        return [self.task(task_id) for (task_id,) in rows]
+
+    def photo_sources(self, task_key: str) -> list[str]:
+        """Of the photos that one task found."""
+        query = "SELECT json_extract(data, '$.source') FROM records WHERE task = ?"
+        return [source for (source,) in self.db.execute(query, (task_key,))]
+
+    def has_pending(self, kind: str) -> bool:
+        return bool(self.value("SELECT 1 FROM tasks WHERE kind = ? AND status = 'pending'", kind))
+
+    def may_withdraw(self, is_refresh: bool) -> bool:
+        """Whether a refusal would be of something that the crawl holds."""
+        query = "SELECT 1 FROM tasks WHERE has_answered AND (? OR is_stale OR refusal NOT NULL)"
+        return bool(self.value(query, is_refresh))
 
     def unfinished(self) -> Iterator[tuple[int, str, str, int]]:
         """Id, kind, URL and earlier attempts of each task that is left."""

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+from yarl import URL
 
 from crawler.demo.catalog import drawn_catalog
 from crawler.demo.site import serve
 from crawler.demo.source import PUBLIC_URL
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import SourceSpider, photo_task
+from crawler.fetching.spider import SourceSpider
 from crawler.records import Photo
 from crawler.store.crawl import CrawlWriter, open_crawl
 from crawler.store.packs import read_packed_photo
-from crawler.tasks import IMPORT, Task, TaskReason
-from crawler.urls import host_of, web_url
+from crawler.tasks import IMPORT, Task, TaskReason, photo_task
+from crawler.urls import host_of, url_as_written
 from curation.publishing.copies import copy_photos
 from curation.publishing.privacy import with_column
 from curation.publishing.publish import checked_release
@@ -63,11 +64,15 @@ def _fetch(crawl: CrawlWriter, links: pd.DataFrame, options: FetchOptions, base_
     held = set(crawl.fetched_photos().values())
     urls = links["source"][~links["photo_id"].isin(held)].unique()
     # A relative URL is taken from the base URL.
-    tasks = [photo_task(web_url(url).raw_path_qs if base_url and host_of(url) else url, url) for url in urls]
+    tasks = [photo_task(_path_of(url) if base_url and host_of(url) else url, url) for url in urls]
     records = [Photo(None, "", task.key, task.url) for task in tasks]
     crawl.finish(Task(IMPORT, "links"), [*tasks, *records])
     crawl.reopen_tasks(tasks)  # What was gone or changed last time may be back.
     SourceSpider(crawl, options, base_url).run()
+
+
+def _path_of(url: str) -> str:
+    return URL(url_as_written(url), encoded=True).raw_path_qs
 
 
 def _missing(crawl: CrawlWriter, links: pd.DataFrame) -> pd.DataFrame:

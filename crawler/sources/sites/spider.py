@@ -1,23 +1,26 @@
 """From a restaurant's home page to its menus. Sources that find restaurants elsewhere build on this."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator
 from dataclasses import astuple, replace
 from typing import Any
 
-from scrapy.http import Response, TextResponse
+from scrapy import Request
+from scrapy.http import Response
+from w3lib.encoding import http_content_type_encoding
 from yarl import URL
 
 from crawler.errors import TaskError
 from crawler.extract import Page, read_page
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import Results, SourceSpider, photo_task
+from crawler.fetching.outcomes import header
+from crawler.fetching.spider import Results, SourceSpider
 from crawler.records import Dish, Photo, Restaurant
 from crawler.sources.sites.block_pages import is_block_page
 from crawler.sources.sites.keys import is_another_site, site_key
 from crawler.sources.sites.owner import Owner, owner_of
 from crawler.sources.sites.tenants import is_named_after, tenant_of
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Task, TaskReason, task_key
+from crawler.tasks import Task, TaskReason, photo_task, task_key
 from crawler.urls import host_of, with_scheme, without_tracking
 
 MAX_MENU_LINKS = 25  # From one page.
@@ -39,7 +42,7 @@ class SiteSpider(SourceSpider):
         if is_named_after(tenant, restaurant.name):
             usable = [url for url in usable if site_key(url) != site or tenant_of(url, site)]
         for url in usable:
-            yield site_task(url, site, restaurant.name)
+            yield self.request(site_task(url, site, restaurant.name))
 
     def parse_site(
         self, response: Response, site: str, start: str = "", listed: str | None = None
@@ -77,14 +80,14 @@ class SiteSpider(SourceSpider):
         for item in page.items:
             yield (dish := Dish.from_item(site, item))
             for url in item.photo_urls:
-                yield (task := photo_task(url))
+                yield self.request(task := photo_task(url))
                 yield Photo(site, item.name, task.key, url, listing=dish.listing)
         links = [link for link in page.menu_links if follow_as and not is_another_site(link, site)]
         links = [link for link in links if not (owner and owner.excludes_link(link, site))]
         context = {"site": site, "start": start, "owner": owner and astuple(owner)}
         for link in links[:MAX_MENU_LINKS]:
             # One key for both kinds, so that a page is read once, at the depth where it is first found.
-            yield Task(str(follow_as), link, context, key=task_key("menu", link, site))
+            yield self.request(Task(str(follow_as), link, context, key=task_key("menu", link, site)))
         if not page.items and not links:
             raise TaskError(why_no_dishes(page))
 
@@ -97,8 +100,9 @@ class NamedSitesSpider(SiteSpider):
         self.named_hosts |= {*map(host_of, urls), *crawl.info("named_hosts", [])}
         crawl.set_info("named_hosts", sorted({*map(host_of, urls), *crawl.info("named_hosts", [])}))
 
-    def seeds(self) -> Iterable[Task]:
-        return [site_task(url, site_key(url)) for url in self.urls]
+    async def start(self) -> AsyncIterator[Request]:
+        for url in self.urls:
+            yield self.request(site_task(url, site_key(url)))
 
 
 def site_task(url: str, site: str, listed: str | None = None) -> Task:
@@ -116,7 +120,7 @@ def _is_a_neighbours(response: Response, page: Page, site: str, owner: Owner | N
 
 
 def page_of(response: Response) -> Page:
-    encoding = response._headers_encoding() if isinstance(response, TextResponse) else None
+    encoding = http_content_type_encoding(header(response, "Content-Type"))
     page = read_page(response.body, response.url, encoding)
     if not (page.items or page.menu_links or page.pdf_menus) and is_block_page(response.body):
         raise TaskError(TaskReason.BLOCKED)

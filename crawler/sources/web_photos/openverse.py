@@ -4,8 +4,8 @@ from typing import Any
 
 from scrapy.http import Response
 
-from crawler.fetching.fetcher import header
 from crawler.fetching.hosts import MAX_WAIT, retry_after
+from crawler.fetching.outcomes import header
 from crawler.licenses import open_license
 from crawler.sources.web_photos.credit import Hit, credited
 

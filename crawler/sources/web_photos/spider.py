@@ -2,22 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from scrapy import Request
 from scrapy.http import Response
 
 from crawler.errors import TaskError
-from crawler.fetching.fetcher import USER_AGENT
+from crawler.fetching.consent import USER_AGENT
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import Results, SourceSpider, photo_task
+from crawler.fetching.spider import Results, SourceSpider
 from crawler.names import name_key
 from crawler.records import Photo
 from crawler.sources.web_photos import commons, openverse
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import PHOTO, Task, TaskReason, task_key
+from crawler.tasks import PHOTO, Task, TaskReason, photo_task, task_key
 from crawler.urls import host_of
 from menuset.console import say
 from menuset.errors import UserError
@@ -55,6 +56,7 @@ class Services:
 
 class WebPhotoSpider(SourceSpider):
     name = "web-photos"
+    api_kinds = (COMMONS, OPENVERSE)
 
     def __init__(
         self, crawl: CrawlWriter, options: FetchOptions, names: list[str], services: Services, per_name: int
@@ -71,25 +73,22 @@ class WebPhotoSpider(SourceSpider):
             crawl.reopen_pages()
         crawl.set_info("per_name", max(per_name, crawl.info("per_name", 0)))
 
-    def seeds(self) -> Iterable[Task]:
+    async def start(self) -> AsyncIterator[Request]:
         # Searches from earlier runs move to the addresses that the services have in this one.
-        query = "SELECT kind, context FROM tasks WHERE kind != ?"
-        earlier = self.crawl.db.execute(query, (PHOTO,)).fetchall()
-        yield from (self._search(kind, **json.loads(context)) for kind, context in earlier)
-        yield from (self._search(COMMONS, name) for name in self.names.values())
+        for task in self.crawl.pages():
+            yield self._search(task.kind, **task.context)
+        for name in self.names.values():
+            yield self._search(COMMONS, name)
 
-    def _search(self, kind: str, name: str, page: int = 1, paging: dict[str, Any] | None = None) -> Task:
+    def _search(self, kind: str, name: str, page: int = 1, paging: dict[str, Any] | None = None) -> Request:
         parameters = APIS[kind].query(search_words(name)) | (paging or {})
         url = f"{self.services.endpoint(kind)}?{urlencode(parameters)}"
-        return Task(kind, url, {"name": name, "page": page, "paging": paging}, search_key(kind, name, page))
+        context = {"name": name, "page": page, "paging": paging}
+        return self.request(Task(kind, url, context, search_key(kind, name, page)))
 
-    def queue(self, task_id: int, kind: str, url: str, attempts: int = 0) -> None:
+    def rank(self, task_id: int, kind: str, attempts: int) -> int:
         # The quota goes to the commonest names, whichever run or page a search comes from.
-        rank = -1 if kind == PHOTO else self.ranks.get(name_key(self.crawl.task(task_id).context["name"]), 0)
-        self.frontier.put(host_of(url), task_id, rank)
-
-    def obeys_robots(self, task: Task) -> bool:
-        return task.kind == PHOTO
+        return -1 if kind == PHOTO else self.ranks.get(name_key(self.crawl.task(task_id).context["name"]), 0)
 
     def headers(self, task: Task) -> dict[str, str]:
         if self.services.contact and (task.kind == COMMONS or is_wikimedia(host_of(task.url))):
@@ -126,7 +125,7 @@ class WebPhotoSpider(SourceSpider):
         for hit in hits:
             if len(held) < self.per_name and hit.url not in held:
                 held.add(hit.url)
-                yield (task := photo_task(hit.url))
+                yield self.request(task := photo_task(hit.url))
                 yield Photo(
                     None, name, task.key, hit.url, "web", hit.license, hit.attribution, hit.title or None
                 )
@@ -142,8 +141,7 @@ class WebPhotoSpider(SourceSpider):
         keys = {search_key(kind, name, page + 1) for kind in APIS for page in range(MAX_PAGES)} - {
             this_search
         }
-        query = "SELECT json_extract(data, '$.source') FROM records WHERE task = ?"
-        return {url for key in keys for (url,) in self.crawl.db.execute(query, (key,))}
+        return {url for key in keys for url in self.crawl.photo_sources(key)}
 
 
 def search_key(kind: str, name: str, page: int) -> str:

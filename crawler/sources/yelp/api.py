@@ -2,17 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import AsyncIterator
 from typing import Any
 from urllib.parse import urlencode
 
+from scrapy import Request
 from scrapy.http import Response
 
 from crawler.errors import TaskError
-from crawler.fetching.fetcher import header
 from crawler.fetching.options import FetchOptions
+from crawler.fetching.outcomes import header
 from crawler.fetching.spider import Results
-from crawler.records import Record, Restaurant
+from crawler.records import Restaurant
 from crawler.regions.geo import BoundingBox, distance_m
 from crawler.regions.typed import Region
 from crawler.sources.sites.spider import SiteSpider
@@ -37,6 +38,7 @@ BAD_KEY = "Yelp does not accept the key in YELP_API_KEY; check that it is whole 
 
 class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
     name = "yelp-api"
+    api_kinds = ("search",)
 
     def __init__(
         self, crawl: CrawlWriter, options: FetchOptions, base_url: str, region: Region, key: str
@@ -52,15 +54,12 @@ class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
         super().run()
         if self.crowded_spots:
             say(f"More than {MAX_RESULTS} restaurants share one spot, and Yelp lists no more of them.")
-        left = self.crawl.value("SELECT count(*) FROM tasks WHERE kind = 'search' AND status = 'pending'")
-        if self.quota_returns and left:
+        if self.quota_returns and self.crawl.has_pending("search"):
             say(f"Today's API quota is used up. The same command resumes after {self.quota_returns}.")
 
-    def seeds(self) -> Iterable[Task]:
-        return [search_task(tile, 0) for tile in first_tiles(self.region)]
-
-    def obeys_robots(self, task: Task) -> bool:
-        return task.kind != "search"
+    async def start(self) -> AsyncIterator[Request]:
+        for tile in first_tiles(self.region):
+            yield self.request(search_task(tile, 0))
 
     def headers(self, task: Task) -> dict[str, str]:
         return {"Authorization": f"Bearer {self._key}"} if task.kind == "search" else {}
@@ -73,9 +72,9 @@ class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
     def postpones(self, task: Task) -> bool:
         return (task.kind == "search" and self.quota_returns is not None) or super().postpones(task)
 
-    def inspect(self, response: Response, task: Task) -> None:
+    def inspect(self, response: Response, task: Task) -> Response | None:
         if task.kind != "search":
-            return
+            return None
         status, body = response.status, response.body
         if status in (401, 403) or (status == 400 and re.search(rb"Authorization|TOKEN_", body)):
             raise UserError(BAD_KEY)
@@ -87,12 +86,8 @@ class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
             self.quota_returns = f"{reset[1]} {reset[2]} UTC" if reset else "midnight UTC"
             if status == 429:
                 raise TaskError(TaskReason.POSTPONED, "the day's quota is used up")
-
-    def run_parser(self, response: Response, task: Task, results: list[Record | Task]) -> None:
-        """Error bodies echo the key, and a page that does not parse is saved."""
-        if task.kind == "search":
-            response = response.replace(body=response.body.replace(self._key.encode(), b"YELP_API_KEY"))
-        super().run_parser(response, task, results)
+        # Error bodies echo the key, and a page that does not parse is saved.
+        return response.replace(body=body.replace(self._key.encode(), b"YELP_API_KEY"))
 
     def parse_search(self, response: Response, edges: list[float], offset: int) -> Results:
         tile, answer = BoundingBox(*edges), json.loads(response.body)
@@ -109,9 +104,9 @@ class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
         # Where restaurants are few Yelp widens the radius, so `total` alone does not show a full tile.
         is_overfull = total > MAX_RESULTS and 2 * inside > len(businesses)
         if is_overfull and offset == 0 and tile.radius_m > MIN_RADIUS:
-            yield from (search_task(quarter, 0) for quarter in tile.quarters())
+            yield from (self.request(search_task(quarter, 0)) for quarter in tile.quarters())
         elif inside and offset + PAGE_SIZE < min(total, MAX_RESULTS):
-            yield search_task(tile, offset + PAGE_SIZE)
+            yield self.request(search_task(tile, offset + PAGE_SIZE))
         elif is_overfull:
             self.crowded_spots = True
 

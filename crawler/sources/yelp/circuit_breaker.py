@@ -32,10 +32,10 @@ class CircuitBreakerSpider(SourceSpider):
     @cached_property
     def _may_withdraw(self) -> bool:
         """Whether a refusal is of what the crawl holds. Then the run must reach its end, to take that out."""
-        query = "SELECT 1 FROM tasks WHERE has_answered AND (? OR is_stale OR refusal NOT NULL)"
-        return bool(self.crawl.value(query, self.options.refresh))
+        return self.crawl.may_withdraw(self.options.refresh)
 
     def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
+        super().ended(task, reason, is_first_try)
         if task.kind not in self.watched_kinds:
             return
         if reason in (TaskReason.ROBOTS_DISALLOWED, TaskReason.OPTED_OUT) and self._may_withdraw:

@@ -1,21 +1,22 @@
 """Yelp's site: search -> business -> menus -> dishes -> photos."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 from typing import TypedDict
 from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 
+from scrapy import Request
 from scrapy.http import Response
 
 from crawler.errors import TaskError
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import Results, photo_task
+from crawler.fetching.spider import Results
 from crawler.names.captions import MenuNames, words_of
 from crawler.records import Dish, Photo, Restaurant
 from crawler.sources.yelp import business_page, gallery_page, menu_page, search_page
 from crawler.sources.yelp.circuit_breaker import CircuitBreakerSpider
 from crawler.sources.yelp.common import is_block_page, yelp_photo_id
 from crawler.store.crawl import CrawlWriter
-from crawler.tasks import Task, TaskReason, task_key
+from crawler.tasks import Task, TaskReason, photo_task, task_key
 from menuset.errors import UserError
 
 SITE = "https://www.yelp.com"
@@ -56,8 +57,9 @@ class YelpSpider(CircuitBreakerSpider):
         # Yelp may have listed the crawler since, or given the user its permission.
         crawl.reopen(TaskReason.ROBOTS_DISALLOWED)
 
-    def seeds(self) -> Iterable[Task]:
-        return [search_task(place, 0) for place in self.places]
+    async def start(self) -> AsyncIterator[Request]:
+        for place in self.places:
+            yield self.request(search_task(place, 0))
 
     def obeys_robots(self, task: Task) -> bool:
         return not self.ignore_robots
@@ -71,18 +73,17 @@ class YelpSpider(CircuitBreakerSpider):
     def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
         # The popular dishes waited for this menu's names, and must not be lost with it.
         if task.kind == "menu" and reason == TaskReason.NOT_FOUND and task.context["is_first"]:
-            results = list(self._without_menu(**task.context))
-            for task_id, new_task in self.crawl.finish(task, results, TaskError(TaskReason.NO_MENU)):
-                self.queue(task_id, new_task.kind, new_task.url)
+            results = self.results_of(list(self._without_menu(**task.context)), task, task.url)
+            self.crawler.engine.scheduler.finish(task, results, TaskError(TaskReason.NO_MENU))  # type: ignore[union-attr]
         super().ended(task, reason, is_first_try)
 
     def parse_search(self, response: Response, place: str) -> Results:
         page = search_page.parse_search(response.body)
         for alias in page.aliases:
             self.admit(f"yelp:{alias}")
-            yield Task("business", f"/biz/{quote(alias, safe='')}")
+            yield self.request(Task("business", f"/biz/{quote(alias, safe='')}"))
         if page.next_start and page.aliases:
-            yield search_task(place, page.next_start)
+            yield self.request(search_task(place, page.next_start))
 
     def parse_business(self, response: Response) -> Results:
         page = business_page.parse_business(response.body)
@@ -104,7 +105,9 @@ class YelpSpider(CircuitBreakerSpider):
         ]
         captions = {photo.url: photo.caption for photo in page.photos if photo.caption}
         if page.menu_url:
-            yield menu_task(on_site(response, page.menu_url), key, popular, captions, is_first=True)
+            yield self.request(
+                menu_task(on_site(response, page.menu_url), key, popular, captions, is_first=True)
+            )
         else:
             yield from self._without_menu(key, popular, captions)
 
@@ -121,7 +124,9 @@ class YelpSpider(CircuitBreakerSpider):
             for url in item.photo_urls:
                 yield from self.photo(restaurant, item.name, url, listing=listed.listing)
         for name, url in page.item_urls.items():
-            yield Task("gallery", on_site(response, url), {"restaurant": restaurant, "dish": name})
+            yield self.request(
+                Task("gallery", on_site(response, url), {"restaurant": restaurant, "dish": name})
+            )
 
         dishes, elsewhere = {item.name for item in page.items}, set()
         for dish in popular:
@@ -137,14 +142,16 @@ class YelpSpider(CircuitBreakerSpider):
         # Only the first menu leads on, so each task has one parent and its context cannot vary.
         for url in (on_site(response, link) for link in page.sub_menu_urls if is_first):
             if url != on_site(response, response.url):
-                yield menu_task(url, restaurant, popular, captions, is_first=False)
+                yield self.request(menu_task(url, restaurant, popular, captions, is_first=False))
 
     def parse_gallery(self, response: Response, restaurant: str, dish: str) -> Results:
         page = gallery_page.parse_gallery(response.body)
         for photo in page.photos:
             yield from self.photo(restaurant, dish, photo.url, photo.caption)
         if page.more_url and page.photos:
-            yield Task("gallery", on_site(response, page.more_url), {"restaurant": restaurant, "dish": dish})
+            yield self.request(
+                Task("gallery", on_site(response, page.more_url), {"restaurant": restaurant, "dish": dish})
+            )
 
     def parse_popular(self, response: Response, restaurant: str, dish: str) -> Results:
         yield from self.parse_gallery(response, restaurant, dish)
@@ -164,7 +171,7 @@ class YelpSpider(CircuitBreakerSpider):
         for url in dish["photo_urls"]:
             yield from self.photo(restaurant, name, url)
         if dish["gallery"]:
-            yield Task("popular", dish["gallery"], {"restaurant": restaurant, "dish": name})
+            yield self.request(Task("popular", dish["gallery"], {"restaurant": restaurant, "dish": name}))
 
     def _captioned(self, restaurant: str, captions: Captions, names: MenuNames, dishes: set[str]) -> Results:
         for url, caption in captions.items():
@@ -175,7 +182,7 @@ class YelpSpider(CircuitBreakerSpider):
         self, restaurant: str, dish: str, url: str, caption: str | None = None, listing: str | None = None
     ) -> Results:
         task = photo_task(url, identity=yelp_photo_id(url))
-        yield task
+        yield self.request(task)
         yield Photo(
             restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing
         )

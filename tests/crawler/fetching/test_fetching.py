@@ -11,14 +11,14 @@ import pytest
 import trustme
 
 from crawler.errors import TaskError
-from crawler.fetching import fetcher
+from crawler.fetching import middlewares
 from crawler.fetching.addresses import require_public
 from crawler.fetching.hosts import retry_after
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import SourceSpider, photo_task
+from crawler.fetching.spider import SourceSpider
 from crawler.records import Photo
 from crawler.store.crawl import open_crawl
-from crawler.tasks import Task
+from crawler.tasks import Task, photo_task
 from tests.helpers import outcomes, picture, refusal, run
 from tests.servers import Reply, Site, redirect
 from tests.stand_ins.restaurant import menu_page
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(fetcher, "BACKOFF", (0.01, 0.01))
+    monkeypatch.setattr(middlewares, "BACKOFF", (0.01, 0.01))
 
 
 def fetch(site, *paths, delay=0, **options):

@@ -4,13 +4,12 @@ import pytest
 
 from crawler.cli import app
 from crawler.fetching.options import FetchOptions
-from crawler.fetching.spider import photo_task
 from crawler.licenses import open_license
 from crawler.records import Dish, Photo, Restaurant
 from crawler.sources.web_photos import commons, openverse
 from crawler.sources.web_photos.spider import Services, WebPhotoSpider, search_words
 from crawler.store.crawl import open_crawl
-from crawler.tasks import Task
+from crawler.tasks import Task, photo_task
 from menuset.errors import UserError
 from tests.helpers import crawled, outcomes, set_params
 from tests.stand_ins.commons import Commons

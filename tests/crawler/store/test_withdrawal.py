@@ -31,7 +31,7 @@ BOX = "40,-75,41,-74"
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr("crawler.fetching.fetcher.BACKOFF", ())
+    monkeypatch.setattr("crawler.fetching.middlewares.BACKOFF", ())
 
 
 @pytest.fixture
