@@ -1,7 +1,7 @@
 """The `crawl` command."""
 
 from crawler.commands import demo, imports, open_data, sites, yelp
-from crawler.errors import explain_failure
+from crawler.commands.failures import explain_failure
 from menuset.console import make_app, printable, run_app, say
 from menuset.workspace import Workspace
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from crawler.errors import explain_failure
+from crawler.commands.failures import explain_failure
 from curation.publishing import commands as sharing
 from menuset.console import make_app, run_app, say
 from menuset.workspace import Workspace

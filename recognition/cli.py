@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from crawler.errors import explain_failure
+from crawler.commands.failures import explain_failure
 from menuset.console import make_app, run_app
 from menuset.errors import UserError
 from menuset.workspace import Workspace

@@ -16,8 +16,8 @@ from crawler.fetching.outcomes import BrokenConnectionError, reason_of
 from crawler.fetching.results import StoreMiddleware
 from crawler.fetching.scheduler import CrawlScheduler
 from crawler.fetching.source import SOURCE, Source
-from menuset import paths
 from menuset.console import say
+from menuset.workspace import Workspace
 
 BUILT_IN = "scrapy.downloadermiddlewares"
 # A spider's `custom_settings` can change these.
@@ -94,11 +94,12 @@ async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str
 
 def _start_downloaders(source: Source) -> Any:
     # params.yaml speaks for the workspace's own crawls. A lookup's lies outside it, and stays here.
-    if not paths.PARAMS.exists() or not source.crawl.folder.is_relative_to(paths.DATASETS):
+    workspace = Workspace()
+    if not workspace.params_file.exists() or not source.crawl.folder.is_relative_to(workspace.datasets):
         return None
     from menuset.compute.cluster import connected_ray
 
-    if not connected_ray():
+    if not connected_ray(workspace):
         return None
     from crawler.fetching.remote import Downloaders
 
