@@ -65,7 +65,7 @@ class PaceMiddleware(Component):
         if answer is None:
             host = self.source.host(urlparse_cached(request).hostname or "")
             async with self.source.until_stopped():
-                if backoff := request.meta.pop("backoff", 0):
+                if backoff := request.meta.pop("menuset_backoff", 0):
                     await asyncio.sleep(backoff)
                 await host.begin_turn()
             self._turns[request] = host
@@ -75,10 +75,6 @@ class PaceMiddleware(Component):
         if host := self._turns.pop(request, None):
             host.end_turn()
             host.silent_requests = 0
-            if response.status >= 400:
-                if wait := retry_after(header(response, "Retry-After")):
-                    self.source.pause_across_runs(urlparse_cached(request).hostname or "", wait)
-                self._back_off(request, host, reason_of(response.status))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
@@ -86,23 +82,30 @@ class PaceMiddleware(Component):
             host.end_turn()
             if isinstance(exception, TaskError):
                 host.silent_requests += exception.reason in (TaskReason.TIMEOUT, TaskReason.CONNECTION_FAILED)
-                self._back_off(request, host, exception.reason)
-
-    def _back_off(self, request: Request, host: Host, reason: TaskReason) -> None:
-        """Scrapy's retry is a copy of the request, and would be sent at once."""
-        if host.is_closed():
-            request.meta["dont_retry"] = True
-        elif reason in RETRIED and (waits := BACKOFF[request.meta.get("retry_times", 0) :]):
-            request.meta["backoff"] = waits[0]
-            if reason == TaskReason.RATE_LIMITED:
-                host.pause(waits[0])
+                _back_off(request, host, exception.reason)
 
 
 class InspectionMiddleware(Component):
-    """Shows the source each response, before it is retried or followed."""
+    """Shows the source each response before it is retried or followed, and heeds `Retry-After`."""
 
     def process_response(self, request: Request, response: Response) -> Response:
-        return self.source.inspect(response, task_in(request)) or response
+        response = self.source.inspect(response, task_in(request)) or response
+        if response.status >= 400:
+            name = urlparse_cached(request).hostname or ""
+            if wait := retry_after(header(response, "Retry-After")):
+                self.source.pause_across_runs(name, wait)
+            _back_off(request, self.source.host(name), reason_of(response.status))
+        return response
+
+
+def _back_off(request: Request, host: Host, reason: TaskReason) -> None:
+    """Scrapy's retry is a copy of the request, and would be sent at once."""
+    if host.is_closed():
+        request.meta["dont_retry"] = True
+    elif reason in RETRIED and (waits := BACKOFF[request.meta.get("retry_times", 0) :]):
+        request.meta["menuset_backoff"] = waits[0]
+        if reason == TaskReason.RATE_LIMITED:
+            host.pause(waits[0])
 
 
 class PageRefreshMiddleware(MetaRefreshMiddleware):

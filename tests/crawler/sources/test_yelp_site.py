@@ -162,4 +162,4 @@ def test_a_real_business_page_gives_dishes_and_photos(shared):
     captions = {photo.caption: photo.dish for photo in found if isinstance(photo, Photo)}
     assert captions["Cocktail Samosa"] == "Cocktail Samosas"
     assert "Chicken Tikka Masala, Garlic Naan, Rice" not in captions
-    assert sum(bool(dish["gallery"]) for dish in results("mia-bella")[-1].context["popular"]) == 13
+    assert sum(bool(dish["gallery"]) for dish in results("mia-bella")[-1].cb_kwargs["popular"]) == 13

@@ -207,7 +207,7 @@ def test_a_stopped_refresh_removes_nothing_and_any_run_resumes_it(site, monkeypa
     crawl("site", site.url)
     site.routes["/menu/drinks"] = META
     with monkeypatch.context() as patch, pytest.raises(UserError, match="stopped"):
-        patch.setattr("crawler.fetching.spider.reopen_next", stop)
+        patch.setattr("crawler.fetching.scheduler.reopen_next", stop)
         refresh(site)
     assert held() == EVERYTHING
     crawl("site", site.url)
