@@ -19,7 +19,7 @@ from random_splits import random_splits
 
 from curation.release.reader import Release
 from menuset.workspace import Workspace
-from recognition.audit.finding import NOT_FOOD, WRONG_DISH, find_faults
+from recognition.audit.finding import NOT_FOOD, WRONG_DISH, flag_photos
 from recognition.data.dataset import Dataset
 from recognition.data.embeddings import held_photos, photo_embeddings, to_matrix
 from recognition.encoder import load_encoder
@@ -67,7 +67,7 @@ def measure(
         splits = random_splits(rows["dish_id"], seed)
     else:
         splits = rows.groupby("dish_id")["photo_id"].transform(random_splits, seed)
-    finds = find_faults(dataset, rows.assign(split=splits, few_photos_split=None), vectors).set_index(
+    finds = flag_photos(dataset, rows.assign(split=splits, few_photos_split=None), vectors).set_index(
         "photo_id"
     )
     finding, fault = rows["photo_id"].map(finds["finding"]), rows["fault"]
@@ -103,12 +103,12 @@ def mislabel(rows: pd.DataFrame, dishes: pd.DataFrame, how: str, seed: int) -> p
 def measure_menus(dataset: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
     vectors = dataset.photos(rows).embeddings
     half = (rows["restaurant_name"].rank(method="dense") % 2).map({1: "first half", 0: "second half"})
-    flagged = rows["photo_id"].isin(find_faults(dataset, rows, vectors)["photo_id"])
+    flagged = rows["photo_id"].isin(flag_photos(dataset, rows, vectors)["photo_id"])
     outcomes = [pd.DataFrame({"figure": "flagged, with nothing planted", "half": half, "share": flagged})]
     for how in ("pairs", "to a pictured dish", "to any dish"):
         for seed in MENU_SEEDS:
             planted = mislabel(rows, dataset.release.dishes, how, seed)
-            flagged = rows["photo_id"].isin(find_faults(dataset, planted, vectors)["photo_id"])
+            flagged = rows["photo_id"].isin(flag_photos(dataset, planted, vectors)["photo_id"])
             figure = np.where(planted["dish_id"] != rows["dish_id"], f"found: {how}", "flagged, of the rest")
             outcomes.append(pd.DataFrame({"figure": figure, "half": half, "share": flagged}))
     return pd.concat(outcomes, ignore_index=True).pivot_table("share", "figure", "half", margins=True)

@@ -30,7 +30,7 @@ from PIL import Image, ImageDraw
 from curation.decoding import decode
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.features import KEYPOINT, KEYPOINTS, describe_photos
-from curation.duplicates.verified_pairs import Photo, match
+from curation.duplicates.verified_pairs import DescribedPhoto, match
 
 
 def cpu_seconds(*command: str | Path) -> float:
@@ -92,10 +92,10 @@ def layered(image: Image.Image, _: Random) -> Image.Image:
     return taller
 
 
-def described(image: Image.Image, quality: int) -> Photo:
+def described(image: Image.Image, quality: int) -> DescribedPhoto:
     image.save(buffer := io.BytesIO(), "JPEG", quality=quality)
     (row,) = describe_photos([buffer.getvalue()])
-    return Photo(buffer.getvalue(), row["phash"], np.frombuffer(row["keypoints"], KEYPOINT))
+    return DescribedPhoto(buffer.getvalue(), row["phash"], np.frombuffer(row["keypoints"], KEYPOINT))
 
 
 def likeness(tool: str, seed: int, count: int, folders: list[str]) -> None:

@@ -20,7 +20,7 @@ from curation.photos.inspection import inspections
 from menuset.console import run_app
 from recognition import cli as recognize_cli
 from recognition.encoder import cpu
-from recognition.journal import camera_roll as roll
+from recognition.journal import camera_roll
 from tests.helpers import HERE, crawled, curate, files_of, picture, run, write, write_photos
 from tests.stand_ins.restaurant import restaurant_site
 
@@ -165,14 +165,14 @@ def test_a_damaged_encoder_is_exported_again(tmp_path, monkeypatch):
 
 
 def test_the_journal_erases_deleted_photos_and_replaces_a_damaged_memory(workspace, monkeypatch):
-    monkeypatch.setattr(roll, "not_food_probability", lambda _: [0])
+    monkeypatch.setattr(camera_roll, "not_food_probability", lambda _: [0])
     monkeypatch.setattr(
-        roll, "photo_metadata", lambda content: SimpleNamespace(taken=None, point=(len(content), 8.5))
+        camera_roll, "photo_metadata", lambda content: SimpleNamespace(taken=None, point=(len(content), 8.5))
     )
     memory, folder = Path("seen.sqlite"), write_photos("roll", {"lunch": 2})
 
     def read():
-        return roll.read_roll(folder, memory, lambda _: np.ones(4))
+        return camera_roll.scan_folder(folder, memory, lambda _: np.ones(4))
 
     first = read()
     traces = [
@@ -180,7 +180,7 @@ def test_the_journal_erases_deleted_photos_and_replaces_a_damaged_memory(workspa
         first.thumbnails[first.shots[0].photo_id]["uri"][1000:1030],
     ]
     with closing(sqlite3.connect(memory)) as db:
-        db.execute(f"CREATE TABLE shots_0_earlier AS SELECT * FROM {roll.TABLE}")
+        db.execute(f"CREATE TABLE shots_0_earlier AS SELECT * FROM {camera_roll.TABLE}")
     assert all(trace.encode() in memory.read_bytes() for trace in traces)
     first.shots[0].path.unlink()
     assert read().new == 0 and not any(trace.encode() in memory.read_bytes() for trace in traces)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from crawler.store.crawl import all_crawls
-from curation.duplicates.hamming_search import close_meetings
+from curation.duplicates.hamming_search import close_pairs
 from curation.params import ImagesParams
 from curation.photos.inspection import inspections
 from menuset.workspace import Workspace
@@ -41,7 +41,7 @@ def alike_by_hash(sought: Mapping[str, str], hashes: Mapping[str, str]) -> Itera
     ids = [*sought, *hashes]
     codes = np.array([int(code, 16) for code in (*sought.values(), *hashes.values())], np.uint64)
     if len(sought) * len(hashes) > MOST_COMPARISONS:
-        pairs = np.sort(close_meetings(codes, SAME_HASH_DISTANCE), axis=1).tolist()
+        pairs = np.sort(close_pairs(codes, SAME_HASH_DISTANCE), axis=1).tolist()
         yield from ((ids[first], ids[second]) for first, second in pairs if first < len(sought) <= second)
         return
     for position, photo_id in enumerate(sought):

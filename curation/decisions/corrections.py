@@ -28,7 +28,7 @@ def rename(batch: Batch, dishes: Mapping[str, str], restaurants: Mapping[str, st
     """Ids stay as they are."""
     names = batch.restaurants["restaurant_id"].map(restaurants).astype("str")
     batch.restaurants["name"] = names.fillna(batch.restaurants["name"])
-    # What tells a dish from its namesakes under other sections still does, unless the name is a new one.
+    # What tells a dish from others of its name under other sections still does, unless the name is a new one.
     old_keys = batch.dishes.set_index("dish_id")["name_key"]
     keys = {
         dish_id: old_keys[dish_id] if old_keys[dish_id].startswith(f"{name_key(name)}/") else name_key(name)

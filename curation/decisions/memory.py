@@ -53,6 +53,5 @@ class Memory:
 
 def _subject(stored: dict[str, Any]) -> Subject:
     owner = stored["owner"] and _subject(stored["owner"])
-    return Subject(
-        **stored | {"marks": tuple(stored["marks"]), "others": tuple(stored["others"]), "owner": owner}
-    )
+    fields: dict[str, Any] = {"marks": tuple(stored["marks"]), "others": tuple(stored["others"])}
+    return Subject(**stored | fields | {"owner": owner})

@@ -19,13 +19,15 @@ def trace(subject: Subject, catalog: Catalog) -> list[str]:
     if holders and HASH.fullmatch(subject.id):
         return holders
     if owners is None:
-        namesakes = [each for each in holders if catalog.under(kind, each)[0].restaurant_name == subject.name]
+        same_named = [
+            each for each in holders if catalog.under(kind, each)[0].restaurant_name == subject.name
+        ]
     else:
         holders = [each for each in holders if catalog.under(kind, each)[0].restaurant_id in owners]
         menus = (filing for owner in owners for filing in catalog.under(RESTAURANT, owner))
-        namesakes = sorted({filing.dish_id for filing in menus if filing.dish_name == subject.name})
-    if namesakes:
-        return namesakes
+        same_named = sorted({filing.dish_id for filing in menus if filing.dish_name == subject.name})
+    if same_named:
+        return same_named
     if marked := _by_marks(subject, catalog, owners or (), holders):
         return marked
     return [

@@ -22,7 +22,7 @@ STRAY = 5.0
 DETAILS = ["section", "description", "price", "currency"]
 
 
-class Entry(NamedTuple):
+class MenuEntry(NamedTuple):
     """What is missing is empty, and a missing price is NaN."""
 
     restaurant_id: str
@@ -51,10 +51,10 @@ def settle_prices(batch: Batch) -> None:
     menus["currency"], dishes["currency"] = codes[: len(menus)], codes[len(menus) :]
 
     own = {dish.dish_id: dish for dish in _entries(dishes.assign(name="", position=math.inf))}
-    changes: dict[str, Entry] = {}
+    changes: dict[str, MenuEntry] = {}
     for _, entries in groupby(_entries(_of_doubtful_restaurants(menus)), lambda entry: entry.restaurant_id):
         changes.update(_settle_restaurant(list(entries), own))
-    changed = pd.DataFrame(list(changes.values()), list(changes), list(Entry._fields))
+    changed = pd.DataFrame(list(changes.values()), list(changes), list(MenuEntry._fields))
     rows = dishes["dish_id"].isin(changed.index)
     for column in DETAILS:
         values = dishes["dish_id"].map(changed[column].mask(changed[column] == ""))
@@ -69,13 +69,15 @@ def _of_doubtful_restaurants(menus: pd.DataFrame) -> pd.DataFrame:
     return menus[menus["restaurant_id"].isin(menus["restaurant_id"][doubtful])].sort_values("restaurant_id")
 
 
-def _entries(rows: pd.DataFrame) -> Iterator[Entry]:
-    rows = rows.reindex(columns=list(Entry._fields)).astype(object)
-    rows = rows.fillna({**dict.fromkeys(Entry._fields, ""), "price": math.nan, "position": 0})
-    return map(Entry._make, rows.itertuples(index=False, name=None))
+def _entries(rows: pd.DataFrame) -> Iterator[MenuEntry]:
+    rows = rows.reindex(columns=list(MenuEntry._fields)).astype(object)
+    rows = rows.fillna({**dict.fromkeys(MenuEntry._fields, ""), "price": math.nan, "position": 0})
+    return map(MenuEntry._make, rows.itertuples(index=False, name=None))
 
 
-def _settle_restaurant(entries: list[Entry], own: dict[str, Entry]) -> Iterator[tuple[str, Entry]]:
+def _settle_restaurant(
+    entries: list[MenuEntry], own: dict[str, MenuEntry]
+) -> Iterator[tuple[str, MenuEntry]]:
     listed = defaultdict(list)
     for entry in entries:
         listed[entry.dish_id].append(entry)
@@ -91,7 +93,7 @@ def _settle_restaurant(entries: list[Entry], own: dict[str, Entry]) -> Iterator[
 class PriceLevels:
     """What one restaurant's dishes usually cost, and what those of each of its sections do."""
 
-    def __init__(self, listed: dict[str, list[Entry]]) -> None:
+    def __init__(self, listed: dict[str, list[MenuEntry]]) -> None:
         lowest, sections = defaultdict(list), defaultdict(list)
         self.currencies: Counter[str] = Counter()
         self.menu_sizes: Counter[str] = Counter()
@@ -108,13 +110,13 @@ class PriceLevels:
         self.cheap = {currency: sorted(prices)[len(prices) // 4] for currency, prices in lowest.items()}
         self.of_section = {listing: median(prices) for listing, prices in sections.items()}
 
-    def oddness(self, entry: Entry) -> float:
+    def oddness(self, entry: MenuEntry) -> float:
         """How far the prices of the entry's section lie from the restaurant's usual one."""
         level = self.of_section.get(entry.listing, entry.price)
         return abs(math.log(level / self.usual.get(entry.currency, level)))
 
 
-def _settle_dish(dish: Entry, entries: list[Entry], levels: PriceLevels) -> Entry:
+def _settle_dish(dish: MenuEntry, entries: list[MenuEntry], levels: PriceLevels) -> MenuEntry:
     dearest = max((e.price for e in entries if e.price > 0 and e.serving == Serving.ORDINARY), default=0)
     entries = [e for e in entries if not STRAY * e.price < min(dearest, levels.cheap.get(e.currency, 0))]
     servings = _servings(entries)
@@ -132,7 +134,7 @@ def _settle_dish(dish: Entry, entries: list[Entry], levels: PriceLevels) -> Entr
     )
 
 
-def _servings(entries: list[Entry]) -> list[Serving]:
+def _servings(entries: list[MenuEntry]) -> list[Serving]:
     """By words, as far as prices bear them out, and by prices alone."""
     plain = [entry for entry in entries if entry.serving in (Serving.ORDINARY, Serving.LARGE)]
     ordinary = [entry for entry in plain if entry.serving == Serving.ORDINARY]
@@ -142,7 +144,7 @@ def _servings(entries: list[Entry]) -> list[Serving]:
         if entry.price > 0:
             lowest[entry.currency] = min(entry.price, lowest.get(entry.currency, math.inf))
 
-    def judged(entry: Entry) -> Serving:
+    def judged(entry: MenuEntry) -> Serving:
         multiple = entry.price / lowest.get(entry.currency, math.inf)
         if entry.serving == Serving.LARGE:
             return Serving.LARGE if is_unpriced or multiple >= LARGE_BY_WORD else Serving.ORDINARY
@@ -151,7 +153,7 @@ def _servings(entries: list[Entry]) -> list[Serving]:
     return list(map(judged, entries))
 
 
-def _likeliest(entries: list[Entry], levels: PriceLevels) -> Entry:
+def _likeliest(entries: list[MenuEntry], levels: PriceLevels) -> MenuEntry:
     if not (priced := [entry for entry in entries if entry.price > 0]):
         return min(entries, key=lambda entry: (math.isnan(entry.price), entry.position, entry.listing))
     least_odd = min(
@@ -167,10 +169,10 @@ def _likeliest(entries: list[Entry], levels: PriceLevels) -> Entry:
     return min(alike, key=lambda e: (-levels.menu_sizes[e.name], e.position, e.listing, e.price))
 
 
-def _description(dish: Entry, best: Entry, others: list[Entry]) -> str:
+def _description(dish: MenuEntry, best: MenuEntry, others: list[MenuEntry]) -> str:
     """The dish's own, unless it may be that of a serving which was passed over."""
 
-    def is_source(entry: Entry) -> bool:
+    def is_source(entry: MenuEntry) -> bool:
         if entry.description:
             return entry.description == dish.description
         return entry.price == dish.price != best.price or bool(HEADCOUNT.search(dish.description))

@@ -11,13 +11,13 @@ from menuset.compute.cached_map import worker_count
 TABLES = 12
 # A code meets this many that follow it in its bucket, however many a logo or a placeholder puts there.
 WINDOW = 3
-# Keys have this many bits more than it takes to number the codes, so chance meetings stay a fixed share.
+# Keys have this many bits more than it takes to number the codes, so chance collisions stay a fixed share.
 SPARE_BITS = 4
 BLOCK = 1 << 17  # Fits the processor's cache.
 MOST_THREADS = 2  # Each holds a table of all codes.
 
 
-def close_meetings(codes: np.ndarray, max_distance: int, largest_bucket: int | None = None) -> np.ndarray:
+def close_pairs(codes: np.ndarray, max_distance: int, largest_bucket: int | None = None) -> np.ndarray:
     """Rows of the positions of two close codes that share a key, in a bucket that is not too large."""
     size = len(codes).bit_length()
     low = np.uint64((1 << size) - 1)

@@ -11,7 +11,7 @@ from curation.duplicates.features import Features
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities
-from curation.duplicates.verified_pairs import CLOSE_VERDICTS, Match, confirmed
+from curation.duplicates.verified_pairs import CLOSE_PAIR_CHECK, Match, confirmed
 from curation.duplicates.within_name import pairs_within
 from menuset.workspace import Workspace
 
@@ -47,12 +47,12 @@ def _compared(photos: pd.DataFrame, features: Features, taken: Collection[str]) 
     if not (affected := set(map(pictures.group, taken))):
         return pictures
     near = [pair for pair in matches if pictures.group(pair[0]) in affected]
-    # Each is compared with what is taken down, so that no verdict rests on a chain of others.
+    # Each is compared with what is taken down, so that no match rests on a chain of others.
     members: defaultdict[str, set[str]] = defaultdict(set)
     for pair in near:
         members[pictures.group(pair[0])].update(pair)
     direct = {_pair(photo, other) for photo in taken for other in members[pictures.group(photo)] - {photo}}
-    return _pictures(matches | confirmed(direct.union(near), features, CLOSE_VERDICTS), quality)
+    return _pictures(matches | confirmed(direct.union(near), features, CLOSE_PAIR_CHECK), quality)
 
 
 def _pictures(matches: dict[Pair, Match], quality: dict[str, float]) -> Pictures:

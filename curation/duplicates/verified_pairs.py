@@ -26,7 +26,7 @@ SHARD_PAIRS = 200
 SHARD_BYTES = 64 << 20
 
 
-class Photo(NamedTuple):
+class DescribedPhoto(NamedTuple):
     content: bytes
     phash: int
     keypoints: np.ndarray
@@ -38,7 +38,7 @@ class Match(NamedTuple):
     lettered: int | None
 
 
-def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
+def match(first: DescribedPhoto, second: DescribedPhoto, closely: bool = False) -> Match | None:
     """Only `closely`, which costs twice as much, tells a look-alike from an edit."""
     aligned = align(first.keypoints, second.keypoints)
     hashes_agree = (first.phash ^ second.phash).bit_count() <= MAX_HASH_DISTANCE
@@ -59,19 +59,19 @@ def match(first: Photo, second: Photo, closely: bool = False) -> Match | None:
 
 
 @one_thread()
-def judge_pairs(pairs: list[list[Photo]], closely: bool = False) -> list[dict[str, Any]]:
-    verdicts = (match(first, second, closely) for first, second in pairs)
-    return [found._asdict() if found else {} for found in verdicts]
+def judge_pairs(pairs: list[list[DescribedPhoto]], closely: bool = False) -> list[dict[str, Any]]:
+    matches = (match(first, second, closely) for first, second in pairs)
+    return [found._asdict() if found else {} for found in matches]
 
 
-VERDICTS = Computation(
+PAIR_CHECK = Computation(
     "pairs",
     "",
     pa.schema({"likeness": pa.int8(), "lettered": pa.int8()}),
     judge_pairs,
     builds_on=FEATURES,
 )
-CLOSE_VERDICTS = replace(VERDICTS, name="look-alikes", compute=partial(judge_pairs, closely=True))
+CLOSE_PAIR_CHECK = replace(PAIR_CHECK, name="look-alikes", compute=partial(judge_pairs, closely=True))
 
 
 @dataclass(frozen=True)
@@ -86,13 +86,15 @@ class PairShard:
     def size(self) -> int:
         return self.packed.size
 
-    def read(self) -> list[list[Photo]]:
+    def read(self) -> list[list[DescribedPhoto]]:
         contents = zip(self.packed.keys, self.packed.read(), strict=True)
-        photos = {key: Photo(content, *self.features[key]) for key, content in contents}
+        photos = {key: DescribedPhoto(content, *self.features[key]) for key, content in contents}
         return [[photos[key] for key in pair.split()] for pair in self.keys]
 
 
-def confirmed(pairs: Collection[Pair], features: Features, work: Computation = VERDICTS) -> dict[Pair, Match]:
+def confirmed(
+    pairs: Collection[Pair], features: Features, work: Computation = PAIR_CHECK
+) -> dict[Pair, Match]:
     if not pairs:
         return {}
     table = map_photos(

@@ -13,7 +13,7 @@ from curation.params import PublishParams
 from curation.publishing.columns import PHOTOS, Columns
 from curation.publishing.privacy import scrub_table, with_column
 from curation.publishing.rights import STATED, Form
-from curation.release.checksums import seal
+from curation.release.checksums import write_manifest_and_sums
 from curation.release.reader import BUILT_FROM, HELD_BACK, Release
 from curation.release.shards import photo_writer
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
@@ -62,7 +62,7 @@ def write_public_copy(
     is_stated = forms["reason"] == STATED
     manifest["rights"] = "open-only" if not is_stated.any() else "held" if is_stated.all() else "partly-held"
     manifest |= params.model_dump(include={"creator", "url"}, exclude_none=True)
-    seal(folder, manifest | _counts(release.photos, forms))
+    write_manifest_and_sums(folder, manifest | _counts(release.photos, forms))
 
 
 def _counts(photos: pd.DataFrame, forms: pd.DataFrame) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from crawler.urls import host_of, url_as_written
 from curation.publishing.copies import copy_photos
 from curation.publishing.privacy import with_column
 from curation.publishing.publish import checked_release
-from curation.release.checksums import seal
+from curation.release.checksums import write_manifest_and_sums
 from curation.release.reader import Release
 from curation.release.shards import image_cell
 from curation.schemas import RELEASE_TABLES
@@ -99,7 +99,7 @@ def _write(release: Release, crawl: CrawlWriter, missing: pd.DataFrame, out: Pat
             shutil.copyfile(release.folder / f"{table}.parquet", folder / f"{table}.parquet")
         copy_photos(release, folder, with_images)
         missing.map(escape_formula).to_csv(folder / MISSING, index=False)
-        seal(folder, release.manifest | {"rights": "unchecked", "rebuilt": True})
+        write_manifest_and_sums(folder, release.manifest | {"rights": "unchecked", "rebuilt": True})
 
 
 def _conclude(missing: pd.DataFrame, total: int, out: Path) -> None:

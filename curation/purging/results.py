@@ -83,7 +83,8 @@ class Results:
 
     def in_dvc(self, cache: DvcCache) -> dict[str, str]:
         """Objects of this pipeline's outputs, each with a word for people."""
-        found, names = {}, cache.names()
+        found: dict[str, str] = {}
+        names = cache.names()
         listings = [cache.listing(name) for name in names if name.endswith(".dir")]
         for listing in listings:
             if any(marks <= listing.keys() for marks in FOLDER_MARKS):

@@ -74,7 +74,7 @@ def _taken(workspace: Workspace, release: Release) -> tuple[set[str], dict[str, 
     named = {(each.owner.id, each.name) for each in subjects if each.kind == DISH and each.owner}
     variants = stage_tables(workspace, "images")["dishes"]
     named |= _named(variants[variants["dish_id"].isin(rejects["id"])])
-    # A dish's id depends on its namesakes. With one gone, the takedown would pass to the other.
+    # A dish's id depends on others of its name. With one gone, the takedown would pass to the other.
     listed = pd.read_parquet(workspace.snapshot / "dishes.parquet").dropna(subset="distinction")
     listed = listed[listed["restaurant_id"].isin([restaurant for restaurant, _ in named])]
     named -= {(row.restaurant_id, name_hash(row.raw_name)) for row in listed.itertuples()}

@@ -6,7 +6,7 @@ import pandas as pd
 
 from crawler.snapshot.manifest import read_manifest
 from curation.params import FilterParams, ReleaseParams, SplitParams
-from curation.release.checksums import seal
+from curation.release.checksums import write_manifest_and_sums
 from curation.release.empty_splits import explain_empty_splits
 from curation.release.extras import with_extra_columns
 from curation.release.leaks import find_leaks
@@ -59,7 +59,7 @@ def build_release(workspace: Workspace) -> None:
     with atomic_folder(workspace.release) as folder:
         write_tables(tables | {"dishes": dishes}, RELEASE_TABLES | {"dishes": dish_schema}, folder)
         write_photos(workspace, photos, photo_schema, folder)
-        seal(folder, manifest)
+        write_manifest_and_sums(folder, manifest)
     with atomic_file(workspace.reports / "rejects.parquet") as scratch:
         write_table(all_rejects(workspace), REJECTS, scratch)
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in split_rows(photos).items())

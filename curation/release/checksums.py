@@ -19,7 +19,7 @@ SUM_LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](.+)")
 HUB_FILES = {".gitattributes", ".git", ".cache"}
 
 
-def seal(folder: Path, manifest: dict[str, Any]) -> None:
+def write_manifest_and_sums(folder: Path, manifest: dict[str, Any]) -> None:
     """The checksums come last, so a folder that has them is whole."""
     (folder / CHECKSUMS).unlink(missing_ok=True)
     _write_json(folder / MANIFEST, manifest)

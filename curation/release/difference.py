@@ -12,7 +12,7 @@ from curation.stages.batch import mapped
 
 EXAMPLES = 5
 # A record's id, and each place where it is: the place's id, and its name.
-Places = dict[str, dict[str, str]]
+Locations = dict[str, dict[str, str]]
 # The new release's id for each record of the old one that has another there.
 Successors = Mapping[str, str]
 
@@ -22,7 +22,7 @@ def describe_difference(old: Release, new: Release) -> str:
     dishes = _successors(old.dishes, new.dishes, "dish_id")
     with_few = all(FEW_PHOTOS in release.manifest for release in (old, new))  # Format 1 has no such splits.
 
-    def splits(key: str) -> tuple[Places, Places]:
+    def splits(key: str) -> tuple[Locations, Locations]:
         return _splits(old, key, with_few), _splits(new, key, with_few)
 
     sections = {
@@ -57,7 +57,7 @@ def _successors(old: pd.DataFrame, new: pd.DataFrame, key: str) -> Successors:
     successors = {}
     for old_id, known_as in old[[key, "known_as"]].to_numpy():
         if old_id not in kept:
-            # Namesakes can share a former id, so one that was there before is no successor by that alone.
+            # Two of one name can share a former id, so that alone makes no successor of an old one.
             found = bearers.get(old_id) or {i for each in split_ids(known_as) for i in bearers[each]} - kept
             if len(found) == 1:
                 (successors[old_id],) = found
@@ -65,7 +65,10 @@ def _successors(old: pd.DataFrame, new: pd.DataFrame, key: str) -> Successors:
 
 
 def _changes(
-    old: dict[str, str], new: dict[str, str], successors: Successors, moves: dict[str, tuple[Places, Places]]
+    old: dict[str, str],
+    new: dict[str, str],
+    successors: Successors,
+    moves: dict[str, tuple[Locations, Locations]],
 ) -> list[str]:
     pairs = {key: now for key in old if (now := successors.get(key, key)) in new}
     lines = [f"{len(old):,} -> {len(new):,}"]
@@ -134,14 +137,14 @@ def _photo_names(release: Release) -> dict[str, str]:
     return {key: f"{key[:12]} ({name})" for key, name in release.photos[["photo_id", "dish_name"]].to_numpy()}
 
 
-def _places(ids: pd.Series, places: pd.Series, names: pd.Series) -> Places:
-    found: Places = {}
+def _places(ids: pd.Series, places: pd.Series, names: pd.Series) -> Locations:
+    found: Locations = {}
     for key, place, name in zip(ids.tolist(), places.tolist(), names.tolist(), strict=True):
         found.setdefault(key, {})[place] = name
     return found
 
 
-def _splits(release: Release, key: str, with_few_photos: bool) -> Places:
+def _splits(release: Release, key: str, with_few_photos: bool) -> Locations:
     """Only a split by restaurant puts a restaurant somewhere."""
     if key == "restaurant_id" and release.manifest["split_by"] != "restaurant":
         return {}
@@ -154,7 +157,7 @@ def _splits(release: Release, key: str, with_few_photos: bool) -> Places:
     return _places(rows[key], rows["split"], rows["split"])
 
 
-def _photo_dishes(release: Release, successors: Successors) -> Places:
+def _photo_dishes(release: Release, successors: Successors) -> Locations:
     """A web photo has no dish, and is filed under a name."""
     photos = release.photos
     names = photos["dish_id"].map(_dish_names(release)).astype("str").fillna(photos["dish_name"])

@@ -58,8 +58,8 @@ class Batch:
 
     def filter(self, table: str, judge: Filter) -> None:
         # Arrow's strings convert several times faster by the column than one by one.
-        verdicts = ((row.Index, judge(row)) for row in self.tables[table].astype(object).itertuples())
-        self.reject(table, {index: verdict for index, verdict in verdicts if verdict})
+        judged = ((row.Index, judge(row)) for row in self.tables[table].astype(object).itertuples())
+        self.reject(table, {index: rejection for index, rejection in judged if rejection})
 
     def reject_where(self, table: str, mask: pd.Series, reason: Reason, detail: str = "") -> None:
         self.reject(table, dict.fromkeys(mask.index[mask], Rejection(reason, detail)))

@@ -126,14 +126,14 @@ def _reject_ambiguous(batch: Batch) -> None:
     with_one_picture = set(sizes.index[sizes == 1])
     contested = {picture for picture, found in labels.items() if _is_contested(found, with_one_picture)}
     # Each distinct case is judged once, so a chain's photo in a thousand branches stays cheap.
-    verdicts: dict[tuple[str, str, bool], Rejection | None] = {}
+    by_case: dict[tuple[str, str, bool], Rejection | None] = {}
     rejections = {}
     for index, picture, label in rows:
         case = (picture, label.dish_name, bool(label.dish_id))
-        if case not in verdicts:
-            verdicts[case] = _judge_labels(label, labels[picture], picture in contested)
-        if verdict := verdicts[case]:
-            rejections[index] = verdict
+        if case not in by_case:
+            by_case[case] = _judge_labels(label, labels[picture], picture in contested)
+        if rejection := by_case[case]:
+            rejections[index] = rejection
     batch.reject("photos", rejections)
 
 

@@ -77,8 +77,8 @@ def _reject_broken_spellings(batch: Batch) -> None:
     rivalled = dishes.duplicated(["restaurant_id", "name_key"], keep=False) | (
         dishes.duplicated(["restaurant_id", "own_id"], keep=False) & dishes["own_id"].notna()
     )
-    verdicts = {index: judge_name(name) for index, name in dishes["name"][rivalled].items()}
-    batch.reject("dishes", {index: verdict for index, verdict in verdicts.items() if verdict})
+    judged = {index: judge_name(name) for index, name in dishes["name"][rivalled].items()}
+    batch.reject("dishes", {index: rejection for index, rejection in judged.items() if rejection})
 
 
 def _drop_spellings(batch: Batch, decisions: list[Decision]) -> list[Decision]:
@@ -94,7 +94,7 @@ def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series
     return values.map({value: function(value) for value in values.dropna().unique()}).astype("str")
 
 
-def _namesakes(dishes: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _same_named(dishes: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """The groups of dishes that are about to merge."""
     same = ["restaurant_id", "name_key", "distinction"]
     return (group for _, group in dishes[dishes.duplicated(same, keep=False)].groupby(same, dropna=False))
@@ -111,7 +111,7 @@ def _keep_labelled_items_apart(batch: Batch) -> None:
     for dish_id, menu, section in entries[["dish_id", "name", "section"]].fillna("").itertuples(index=False):
         lists[dish_id].add((menu, section))
     names = {}
-    for group in _namesakes(labelled):
+    for group in _same_named(labelled):
         if _are_different_items(group, lists):
             names.update((group["name"] + " " + group["label"]).to_dict())
     dishes.loc[list(names), "name"] = list(names.values())
@@ -133,12 +133,12 @@ def _are_different_items(group: pd.DataFrame, lists: Mapping[str, set[tuple[str,
 
 
 def _keep_vietnamese_words_apart(dishes: pd.DataFrame) -> None:
-    for group in _namesakes(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
+    for group in _same_named(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
         if keys := vietnamese_keys(set(group["name"])):
             dishes.loc[group.index, "name_key"] = group["name"].map(keys)
 
 
 def _keep_emoji_apart(dishes: pd.DataFrame) -> None:
-    for group in _namesakes(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
+    for group in _same_named(dishes[~dishes["name"].map(str.isascii).astype(bool)]):
         if keys := emoji_keys(set(group["name"])):
             dishes.loc[group.index, "name_key"] = group["name_key"] + group["name"].map(keys)

@@ -21,7 +21,7 @@ from recognition.data.chains import first_branches
 from recognition.data.dataset import Dataset, is_train
 from recognition.data.embeddings import NAMES, held_photos
 from recognition.data.menu_text import distinct_labels
-from recognition.encoder.base import LOGIT_SCALE
+from recognition.encoder.base import LOGIT_SCALE, unit_rows
 from recognition.food import not_food_probability
 
 FINDINGS = NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
@@ -46,13 +46,14 @@ DESCRIBES = 0.135
 FITS, MAX_DOUBT = 8.0, 5.0
 # Web photos have no menu, so they meet this many names, which keeps the time linear.
 WEB_MENU = 2_048
+ROUNDING = 1e-6  # What is left of a vector less itself.
 CHUNK = 1_024
 
 
 def audit_dataset(dataset: Dataset, reports: Path) -> None:
     dataset.require_photos()
     rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
-    finds = find_faults(dataset, rows, dataset.photos(rows).embeddings)
+    finds = flag_photos(dataset, rows, dataset.photos(rows).embeddings)
     kept = list(confirmed_photos(dataset.workspace))
     finds = finds[~finds["photo_id"].isin(kept) & ~finds["source"].isin(kept)]
     with atomic_file(reports / "audit.parquet") as scratch:
@@ -73,7 +74,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     )
 
 
-def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
+def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
     """The finds among these photos, surest first. Train photos are judged as if there were no others."""
     rows = dataset.with_chains(rows.reset_index(drop=True)).assign(not_food=not_food_probability(vectors))
     dishes = dataset.release.dishes.sort_values("dish_id")
@@ -84,7 +85,7 @@ def find_faults(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd
         for known in (rows[in_train].assign(judged=True), rows.assign(judged=~in_train)):
             centre = _centre(vectors, known.index.to_numpy())
             for photos, spellings in _menus(known, dishes):
-                menu = Menu(
+                menu = AuditedMenu(
                     names[dataset.spellings.index.get_indexer(spellings.index)],
                     vectors[photos.index],
                     spellings.index.get_indexer(photos["name_key"]),
@@ -109,7 +110,7 @@ def _probable_ids(finds: pd.DataFrame, dishes: pd.DataFrame) -> pd.Series:
     return pd.Series(map(ids.get, zip(owners, finds["probable_dish"], strict=True)), finds.index, dtype="str")
 
 
-class Menu:
+class AuditedMenu:
     """Some dishes and their photos. `filed` holds the position of each photo's dish."""
 
     def __init__(self, names: np.ndarray, vectors: np.ndarray, filed: np.ndarray, centre: np.ndarray) -> None:
@@ -123,7 +124,7 @@ class Menu:
             self.sums[dishes] += members @ plain
             self.centred_sums[dishes] += members @ centred
         self.sparse = SparseMenu(self.names, self.sums, self.counts)
-        self.looks = _unit(self.centred_sums)
+        self.prototypes = unit_rows(self.centred_sums, ROUNDING)
         self.own_scores = np.concatenate([self._own_scores(each) for each in _chunks(np.arange(len(filed)))])
         self.own_totals = np.bincount(filed, self.own_scores, len(names))
 
@@ -154,20 +155,20 @@ class Menu:
 
     def _views(self, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         plain = self.vectors[photos].astype(np.float32)
-        return plain, _unit(plain - self.centre)
+        return plain, unit_rows(plain - self.centre, ROUNDING)
 
     def _scores(self, plain: np.ndarray, centred: np.ndarray) -> np.ndarray:
-        return _score(plain @ self.names.T, centred @ self.looks.T, self.counts)
+        return _score(plain @ self.names.T, centred @ self.prototypes.T, self.counts)
 
     def _own_scores(self, photos: np.ndarray) -> np.ndarray:
         """Each photo's score for the dish that it is filed under, leaving the photo itself out."""
         (plain, centred), filed = self._views(photos), self.filed[photos]
-        likeness = (centred * _unit(self.centred_sums[filed] - centred)).sum(axis=1)
+        likeness = (centred * unit_rows(self.centred_sums[filed] - centred, ROUNDING)).sum(axis=1)
         to_name, others = (plain * self.names[filed]).sum(axis=1), self.counts[filed] - 1
-        # A name that does not describe the dish's other photos is no handicap to this one.
+        # A name that does not describe the dish's other photos does not count against this one.
         usual = ((self.sums[filed] * self.names[filed]).sum(axis=1) - to_name) / np.maximum(others, 1)
-        handicap = np.maximum(DESCRIBES - usual, 0) * (others > 0)
-        return _score(to_name + handicap, likeness, others)
+        allowance = np.maximum(DESCRIBES - usual, 0) * (others > 0)
+        return _score(to_name + allowance, likeness, others)
 
 
 def _score(to_name: np.ndarray, to_photos: np.ndarray, photo_count: np.ndarray) -> np.ndarray:
@@ -250,10 +251,6 @@ def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:
     for chunk in _chunks(photos):
         total += vectors[chunk].sum(axis=0, dtype=np.float32)
     return total / (len(photos) + 10)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    """As `unit_rows`, but a dish with no photos keeps its row of zeros."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
 
 

@@ -51,5 +51,6 @@ def pixels(content: bytes) -> np.ndarray:
     return np.asarray(square, np.float32).transpose(2, 0, 1) / 127.5 - 1
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def unit_rows(vectors: np.ndarray, shortest: float = 1e-9) -> np.ndarray:
+    """A row shorter than `shortest` is divided by that, so zeros stay zeros."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), shortest)

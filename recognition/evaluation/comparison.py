@@ -48,7 +48,9 @@ def compare_models(
     # Any model's ranks give the menus' sizes, and chance follows from those.
     menus = rank_test_splits(ZeroShot(), dataset, menu_seed)
     results: dict[str, Any] = {
-        CHANCE: {kind: with_intervals(_by_chance(menus[kind]), tested[kind]) for kind in SCORES}
+        CHANCE: {
+            kind: with_intervals(_by_photo(menus[kind], by_chance=True), tested[kind]) for kind in SCORES
+        }
     }
     for name in names:
         try:
@@ -101,17 +103,8 @@ def _result(
     return scores | {"seconds": seconds, "summary": model.details.get("summary")}
 
 
-def _by_photo(ranks: Ranks) -> pd.DataFrame:
-    return _scores(ranks, ranks.ahead / np.maximum(ranks.wrong, 1), ranks.ahead == 0)
-
-
-def _by_chance(ranks: Ranks) -> pd.DataFrame:
-    return _scores(ranks, np.full(len(ranks.wrong), 0.5), 1 / (1 + ranks.wrong))
-
-
-def _scores(ranks: Ranks, loss: np.ndarray, top1: np.ndarray) -> pd.DataFrame:
-    scores = pd.DataFrame({"ranking_loss": loss, "top1_distance": 1 - loss, "top1": top1}, dtype=float)
-    return scores[ranks.wrong > 0]
+def _by_photo(ranks: Ranks, by_chance: bool = False) -> pd.DataFrame:
+    return pd.DataFrame(ranks.by_photo(by_chance), dtype=float)[ranks.wrong > 0]
 
 
 def with_intervals(scores: pd.DataFrame, dishes: pd.Series) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import pandas as pd
 
 Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # The rows of some photos, and the distinct names of the menu that they share, their right names among them.
-Menu = tuple[np.ndarray, np.ndarray]
+SharedMenu = tuple[np.ndarray, np.ndarray]
 
 METRICS = ("ranking_loss", "top1_distance", "top1", "calibration_error")
 CALIBRATION_BINS = 10
@@ -38,10 +38,15 @@ class Ranks:
     def empty(cls, photos: int) -> Self:
         return cls(np.zeros(photos, int), np.zeros(photos, int), np.zeros(photos))
 
+    def by_photo(self, by_chance: bool = False) -> dict[str, np.ndarray]:
+        """Each photo's scores, or those expected of a random order of its menu."""
+        loss = np.full(len(self.wrong), 0.5) if by_chance else self.ahead / np.maximum(self.wrong, 1)
+        top1 = 1 / (1 + self.wrong) if by_chance else self.ahead == 0
+        return {"ranking_loss": loss, "top1_distance": 1 - loss, "top1": top1}
+
     def metrics(self) -> dict[str, float | None]:
-        loss = self.ahead / np.maximum(self.wrong, 1)
-        values = self._mean(loss), self._mean(1 - loss), self.top(1), self.calibration_error()
-        return dict(zip(METRICS, values, strict=True))
+        means = {name: self._mean(values) for name, values in self.by_photo().items()}
+        return means | {"calibration_error": self.calibration_error()}
 
     def calibration_error(self) -> float | None:
         """The gap between confidence and top-1 among photos of like confidence, averaged over photos."""
@@ -59,7 +64,11 @@ class Ranks:
 
 
 def rank_on_menus(
-    score: Score, photo_codes: np.ndarray, name_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu]
+    score: Score,
+    photo_codes: np.ndarray,
+    name_codes: np.ndarray,
+    right: np.ndarray,
+    menus: Iterable[SharedMenu],
 ) -> Ranks:
     ranks = Ranks.empty(len(right))
     for photos, menu in menus:
@@ -84,7 +93,7 @@ def log_sum_exp(logits: np.ndarray) -> np.ndarray:
     return best + np.log(np.exp(logits - best[:, None]).sum(axis=1))
 
 
-def own_menus(dishes: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, list[Menu]]:
+def own_menus(dishes: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray, list[SharedMenu]]:
     """All that these photos' restaurants serve, each photo's position in that, and each restaurant's menu.
 
     A web photo has no restaurant, and so is on no menu.
@@ -96,7 +105,7 @@ def own_menus(dishes: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, n
     return dishes, right, [(photos, dishes_of[place]) for place, photos in photos_of.items()]
 
 
-def random_menus(right: np.ndarray, name_count: int, seed: int) -> Iterator[Menu]:
+def random_menus(right: np.ndarray, name_count: int, seed: int) -> Iterator[SharedMenu]:
     """A menu for each photo: its right name, and wrong ones drawn evenly from all the others."""
     rng = np.random.default_rng(seed)
     for photo, answer in enumerate(right):

@@ -16,8 +16,8 @@ from recognition.data.dataset import Dataset
 from recognition.evaluation.ranking import (
     METRICS,
     PHOTO_CHUNK,
-    Menu,
     Ranks,
+    SharedMenu,
     own_menus,
     random_menus,
     rank_on_menus,
@@ -83,7 +83,11 @@ def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -
     photo_codes = model.encode_photos(dataset.photos(rows))
 
     def rank(
-        kind: str, item_codes: np.ndarray, right: np.ndarray, menus: Iterable[Menu], total: int = len(rows)
+        kind: str,
+        item_codes: np.ndarray,
+        right: np.ndarray,
+        menus: Iterable[SharedMenu],
+        total: int = len(rows),
     ) -> Ranks:
         menus = _with_progress(menus, kind, total)
         return rank_on_menus(model.score, photo_codes, item_codes, right, menus)
@@ -122,7 +126,7 @@ def own_menu_scores(
         yield rows.iloc[photos], dishes.iloc[menu], model.score(photo_codes[photos], item_codes[menu])
 
 
-def _with_progress(menus: Iterable[Menu], description: str, total: int) -> Iterator[Menu]:
+def _with_progress(menus: Iterable[SharedMenu], description: str, total: int) -> Iterator[SharedMenu]:
     with progress(description, total) as advance:
         for photos, menu in menus:
             yield photos, menu

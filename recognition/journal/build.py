@@ -9,7 +9,7 @@ from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
 from menuset.files.sheets import escape_formula
 from menuset.workspace import Workspace
-from recognition.journal.camera_roll import Shot, read_roll
+from recognition.journal.camera_roll import Shot, scan_folder
 from recognition.journal.meals import Meal, Point, group_meals, name_meal
 from recognition.prediction import Prediction
 from recognition.prediction.menu_file import read_menu
@@ -29,27 +29,27 @@ def write_journal(
     recognizer = Recognizer(workspace.root, release)
     recognizer.prepare(menu)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
-    roll = read_roll(folder, out / "seen.sqlite", recognizer.embed)
+    scanned = scan_folder(folder, out / "seen.sqlite", recognizer.embed)
 
     def predict(shot: Shot, point: Point | None) -> Prediction:
         at = None if menu else point
         return recognizer.predict_embedded(shot.path, shot.embedding, menu=menu, at=at, top=GUESSES)
 
     meals = []
-    with progress("meals", len(roll.shots)) as advance:
-        for shots in group_meals(roll.shots):
+    with progress("meals", len(scanned.shots)) as advance:
+        for shots in group_meals(scanned.shots):
             meals.append(name_meal(shots, predict))
             advance(len(shots))
 
-    names = {shot.photo_id: encodable(str(shot.path.relative_to(folder.resolve()))) for shot in roll.shots}
+    names = {shot.photo_id: encodable(str(shot.path.relative_to(folder.resolve()))) for shot in scanned.shots}
     _write_csv(meals, names, out / "journal.csv")
-    newest = sorted(roll.shots, key=lambda shot: shot.time)[-MAX_PICTURES:]
-    pictures = {shot.photo_id: roll.thumbnails[shot.photo_id] for shot in newest}
-    context = {"meals": meals, "roll": roll, "names": names, "pictures": pictures}
+    newest = sorted(scanned.shots, key=lambda shot: shot.time)[-MAX_PICTURES:]
+    pictures = {shot.photo_id: scanned.thumbnails[shot.photo_id] for shot in newest}
+    context = {"meals": meals, "scanned": scanned, "names": names, "pictures": pictures}
     write_page(out / "journal.html", "recognition.journal", "journal.html", **context)
     say(
-        f"Meals: {len(meals):,}. Food photos: {len(roll.shots):,}. Not food: {roll.not_food:,}. "
-        f"Unreadable: {roll.unreadable:,}. New files looked at: {roll.new:,}.\n"
+        f"Meals: {len(meals):,}. Food photos: {len(scanned.shots):,}. Not food: {scanned.not_food:,}. "
+        f"Unreadable: {scanned.unreadable:,}. New files looked at: {scanned.new:,}.\n"
         f"Wrote {out / 'journal.html'} and {out / 'journal.csv'}."
     )
 

@@ -45,7 +45,7 @@ class Shot:
 
 
 @dataclass
-class Roll:
+class ScannedFolder:
     shots: list[Shot]
     thumbnails: dict[str, dict]  # By photo id.
     not_food: int = 0
@@ -53,7 +53,7 @@ class Roll:
     new: int = 0
 
 
-def read_roll(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) -> Roll:
+def scan_folder(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) -> ScannedFolder:
     files = dict(_photo_files(folder))
     if not _is_sound(memory):
         memory.unlink()
@@ -72,12 +72,12 @@ def read_roll(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) 
                             db.execute(f"REPLACE INTO {TABLE} VALUES (?, ?, ?)", (key, *row))
                     advance()
         finally:
-            pool.shutdown(cancel_futures=True)  # Ctrl-C should not wait for the rest of the roll.
+            pool.shutdown(cancel_futures=True)  # Ctrl-C should not wait for the other files.
         rows = {key: row for key, *row in db.execute(f"SELECT * FROM {TABLE}") if key in files}
-    roll = Roll([], {}, unreadable=len(files) - len(rows), new=len(new))
+    scanned = ScannedFolder([], {}, unreadable=len(files) - len(rows), new=len(new))
     for key in sorted(rows, key=files.__getitem__):
-        _add(roll, files[key], json.loads(rows[key][0]), rows[key][1])
-    return roll
+        _add(scanned, files[key], json.loads(rows[key][0]), rows[key][1])
+    return scanned
 
 
 def _is_sound(memory: Path) -> bool:
@@ -156,11 +156,11 @@ def _time_in(name: str) -> datetime | None:
     return None
 
 
-def _add(roll: Roll, path: Path, seen: dict, embedding: bytes) -> None:
-    roll.not_food += seen["kind"] == "not_food"
-    roll.unreadable += seen["kind"] == "unreadable"
-    if seen["kind"] == "food" and seen["photo_id"] not in roll.thumbnails:
-        roll.thumbnails[seen["photo_id"]] = seen["thumbnail"]
+def _add(scanned: ScannedFolder, path: Path, seen: dict, embedding: bytes) -> None:
+    scanned.not_food += seen["kind"] == "not_food"
+    scanned.unreadable += seen["kind"] == "unreadable"
+    if seen["kind"] == "food" and seen["photo_id"] not in scanned.thumbnails:
+        scanned.thumbnails[seen["photo_id"]] = seen["thumbnail"]
         time, point = datetime.fromisoformat(seen["time"]), seen["point"] and tuple(seen["point"])
         vector = np.frombuffer(embedding, np.float16)
-        roll.shots.append(Shot(path, seen["photo_id"], time, seen["time_source"], point, vector))
+        scanned.shots.append(Shot(path, seen["photo_id"], time, seen["time_source"], point, vector))

@@ -38,7 +38,7 @@ def group_meals(shots: list[Shot]) -> list[list[Shot]]:
             meals[-1].append(shot)
         else:
             meals.append([shot])
-    # Copying a roll gives all its files one time, so that time groups nothing.
+    # Copying a folder gives all its files one time, so that time groups nothing.
     meals += [[shot] for shot in shots if shot.time_source == "file"]
     return sorted(meals, key=lambda meal: (meal[0].time, meal[0].path))
 

@@ -9,7 +9,7 @@ from recognition.data.dataset import Items
 from recognition.encoder.base import LOGIT_SCALE
 from recognition.evaluation.ranking import log_sum_exp
 from recognition.models.base import OFF_MENU_SHARE
-from recognition.models.prototypes import Looks, Space, softmax
+from recognition.models.prototypes import Prototypes, Space, softmax
 
 # A mix has a row for each of `levels`, and a column for each of: text, mean look, contrast, a constant.
 NAMES_ONLY = np.array([[LOGIT_SCALE, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], np.float32)
@@ -71,10 +71,10 @@ def _episodes(
             seen = known[limits[known["item"]] > 0]
             space = Space.fit(embeddings, seen) if 0 < len(seen) < len(known) else whole
             projected = space.project(photos)
-            looks = Looks.of(space, texts, places, embeddings, kept)
-            products = photos @ texts.T, projected @ looks.means.T, projected @ looks.contrasts.T
+            prototypes = Prototypes.of(space, texts, places, embeddings, kept)
+            products = photos @ texts.T, projected @ prototypes.means.T, projected @ prototypes.contrasts.T
             terms = np.stack([*(np.take_along_axis(p, menus, 1) for p in products), ~absent], axis=-1)
-            features = levels(looks.counts)[menus][..., None] * terms[..., None, :]
+            features = levels(prototypes.counts)[menus][..., None] * terms[..., None, :]
             yield features.reshape(*menus.shape, -1), absent
 
 

@@ -11,15 +11,15 @@ from recognition.data.chains import distinct_dishes, pictured_ids
 from recognition.data.dataset import Dataset, Items
 from recognition.data.menu_text import text_vectors
 from recognition.encoder.base import DIMENSIONS
-from recognition.models import calibration as mixing
-from recognition.models.prototypes import MAX_EXAMPLES, Looks, Space
+from recognition.models import calibration
+from recognition.models.prototypes import MAX_EXAMPLES, Prototypes, Space
 from recognition.models.validation import MIN_SEEN, Validation
 from recognition.models.zero_shot import ZeroShot
 
 # Validation scales the shares of descriptions and sections by one of these.
 TEXT_USES = (1.0, 1.5, 0.5, 0.0)
 # Taken from the logit of each item that has photos.
-HANDICAPS = (0.5, 1.0, 2.0, 3.0)
+EXAMPLE_PENALTIES = (0.5, 1.0, 2.0, 3.0)
 # Below these, the mean photo and the variation within a dish would describe only the few dishes at hand.
 MIN_DISHES, MIN_PHOTOS = 10, 100
 MAX_TRAINING_DISHES = 1_000
@@ -44,20 +44,20 @@ class Default(ZeroShot):
             return cls(details={"summary": "It is untrained, since train or validation is empty."})
         by_texts = _choose(
             Validation.of_texts(dataset, rng),
-            [cls({"mix": mixing.NAMES_ONLY, "text_use": np.array([use])}) for use in TEXT_USES],
+            [cls({"mix": calibration.NAMES_ONLY, "text_use": np.array([use])}) for use in TEXT_USES],
         )
         validation = Validation.of_examples(dataset, rng)
         items = dataset.items(_training_dishes(dataset, rng))
         untrained = cls({"text_use": by_texts.weights["text_use"]})
         fitted = untrained._fitted(items.without(validation.held_out), rng)
         candidates = [
-            model._handicapped(handicap, kind)
+            model._with_penalty(penalty, kind)
             for kind, model in (("trained", fitted), ("untrained", untrained))
             if model
-            for handicap in HANDICAPS
+            for penalty in EXAMPLE_PENALTIES
         ]
         # With one photo a dish, every validation photo is of a dish without examples, and would vote for
-        # the largest handicap.
+        # the largest penalty.
         can_choose = validation.is_seen.sum() >= MIN_SEEN
         model = candidates[0]
         if can_choose:
@@ -66,13 +66,13 @@ class Default(ZeroShot):
         ours, floor = (validation.mean(validation.reciprocal_ranks(each)) for each in (model, ZeroShot()))
         scores = f"Mean reciprocal rank on validation: {ours:.3f}, against {floor:.3f} for zero-shot."
         if kind == "trained" and len(validation.held_out):
-            model = (untrained._fitted(items, rng) or model)._handicapped(model.details["handicap"], kind)
+            model = (untrained._fitted(items, rng) or model)._with_penalty(model.details["handicap"], kind)
         return replace(model, details=model.details | {"summary": f"{SUMMARIES[kind]} {scores}"})
 
-    def _handicapped(self, handicap: float, kind: str) -> Self:
-        mix = self.weights.get("mix", mixing.UNTRAINED).copy()
-        mix[1, -1] -= handicap
-        details = {"chosen": kind, "handicap": handicap}
+    def _with_penalty(self, penalty: float, kind: str) -> Self:
+        mix = self.weights.get("mix", calibration.UNTRAINED).copy()
+        mix[1, -1] -= penalty
+        details = {"chosen": kind, "handicap": penalty}
         return replace(self, weights=self.weights | {"mix": mix}, details=details)
 
     def encode_items(self, items: Items) -> np.ndarray:
@@ -83,17 +83,19 @@ class Default(ZeroShot):
         space = Space.untrained()
         if "centre" in self.weights:
             space = Space(self.weights["centre"], self.weights["whitening"])
-        mix, pairs = self.weights.get("mix", mixing.UNTRAINED), items.example_pairs(MAX_EXAMPLES)
+        mix, pairs = self.weights.get("mix", calibration.UNTRAINED), items.example_pairs(MAX_EXAMPLES)
         places, owners = pd.factorize(items.rows["restaurant_id"])[0], pairs["item"].to_numpy()
         codes = np.empty((len(places), DIMENSIONS + 1), np.float16)
         for chunk in _chunks(places):
             texts = self._texts(items, chunk)
             here = pairs[np.isin(owners, chunk)]
             here = here.assign(item=np.searchsorted(chunk, here["item"]))
-            looks = Looks.of(space, texts, places[chunk], items.examples.embeddings, here)
-            text, mean, contrast, offset = (mixing.levels(looks.counts) @ mix).T[..., None]
-            look = (mean * looks.means + contrast * looks.contrasts) @ space.whitening.T
-            codes[chunk] = np.hstack([text * texts + look, offset - look @ space.centre[:, None]])
+            prototypes = Prototypes.of(space, texts, places[chunk], items.examples.embeddings, here)
+            text, mean, contrast, offset = (calibration.levels(prototypes.counts) @ mix).T[..., None]
+            by_examples = (mean * prototypes.means + contrast * prototypes.contrasts) @ space.whitening.T
+            codes[chunk] = np.hstack(
+                [text * texts + by_examples, offset - by_examples @ space.centre[:, None]]
+            )
         return codes
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
@@ -115,7 +117,7 @@ class Default(ZeroShot):
         names = items.rows["name_key"].iloc[repeated["item"]]
         if names.nunique() < MIN_DISHES or repeated["example"].nunique() < MIN_PHOTOS:
             return None
-        mix, off_menu = mixing.fit_mix(items, pairs, self._texts(items, np.arange(len(items.rows))), rng)
+        mix, off_menu = calibration.fit_mix(items, pairs, self._texts(items, np.arange(len(items.rows))), rng)
         space = Space.fit(items.examples.embeddings, pairs)
         learned = {"mix": mix, "off_menu": off_menu, "centre": space.centre, "whitening": space.whitening}
         return replace(self, weights=self.weights | learned)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from recognition.encoder.base import DIMENSIONS
+from recognition.encoder.base import DIMENSIONS, unit_rows
 
 # Added to each variance within a dish, in units of their mean.
 SHRINKAGE = 3.0
@@ -16,7 +16,7 @@ WEB_WORTH, WEB_HALF = 3.0, 9
 CONTRAST_MIN_EXAMPLES, CONTRAST_MAX_ITEMS = 3, 64
 CONTRAST_STEPS, CONTRAST_PENALTY, MOMENTUM = 60, 0.02, 0.9
 # The logits that a contrast starts from, for each unit of cosine to the name and to the mean look.
-START_NAME, START_LOOK = 45.0, 10.0
+START_NAME, START_PROTOTYPE = 45.0, 10.0
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Space:
 
 
 @dataclass(frozen=True)
-class Looks:
+class Prototypes:
     """A row for each item, of zeros where it has no example. Both kinds of vector are in a `Space`."""
 
     counts: np.ndarray
@@ -59,28 +59,33 @@ class Looks:
         cls, space: Space, texts: np.ndarray, places: np.ndarray, embeddings: np.ndarray, pairs: pd.DataFrame
     ) -> Self:
         """`texts` and `places` have a row for each item, and `pairs` points into `embeddings`."""
-        looks = cls(np.zeros(len(texts), np.float32), np.zeros_like(texts), np.zeros_like(texts))
+        prototypes = cls(np.zeros(len(texts), np.float32), np.zeros_like(texts), np.zeros_like(texts))
         if pairs.empty:
-            return looks
+            return prototypes
         pairs = pairs.sort_values(["item", "is_web"]).groupby("item").head(MAX_EXAMPLES)
         item, is_web = pairs["item"].to_numpy(), pairs["is_web"].to_numpy()
         worth = np.where(is_web, WEB_WORTH / (np.bincount(item, is_web)[item] + WEB_HALF), 1).astype("f4")
         raw = embeddings[pairs["example"]].astype(np.float32)
-        vectors = _unit(space.project(raw))
+        vectors = unit_rows(space.project(raw))
         shown, starts, sizes = np.unique(item, return_index=True, return_counts=True)
-        looks.counts[shown] = np.add.reduceat(worth, starts)
+        prototypes.counts[shown] = np.add.reduceat(worth, starts)
         for turn in range(sizes.max()):
             nth = starts[sizes > turn] + turn
-            looks.means[item[nth]] += worth[nth, None] * vectors[nth]
-        looks.means[shown] = _unit(looks.means[shown])
+            prototypes.means[item[nth]] += worth[nth, None] * vectors[nth]
+        prototypes.means[shown] = unit_rows(prototypes.means[shown])
 
         rivals = pd.Series(shown[sizes >= CONTRAST_MIN_EXAMPLES])
         place = places[rivals]
         for _, group in rivals.groupby([place, rivals.groupby(place).cumcount() // CONTRAST_MAX_ITEMS]):
             menu, rows = group.to_numpy(), np.isin(item, group)
-            start = START_NAME * raw[rows] @ texts[menu].T + START_LOOK * vectors[rows] @ looks.means[menu].T
-            looks.contrasts[menu] = _contrasts(vectors[rows], item[rows, None] == menu, worth[rows], start)
-        return looks
+            start = (
+                START_NAME * raw[rows] @ texts[menu].T
+                + START_PROTOTYPE * vectors[rows] @ prototypes.means[menu].T
+            )
+            prototypes.contrasts[menu] = _contrasts(
+                vectors[rows], item[rows, None] == menu, worth[rows], start
+            )
+        return prototypes
 
 
 def _contrasts(vectors: np.ndarray, is_right: np.ndarray, worth: np.ndarray, start: np.ndarray) -> np.ndarray:
@@ -92,7 +97,7 @@ def _contrasts(vectors: np.ndarray, is_right: np.ndarray, worth: np.ndarray, sta
     gram = vectors @ vectors.T
     probe = np.ones(len(gram), np.float32)
     for _ in range(8):
-        probe = gram @ _unit(probe)
+        probe = gram @ unit_rows(probe)
     step = 1 / (np.linalg.norm(probe) / 4 + 1)
     shares = ahead = np.zeros_like(start)
     for _ in range(CONTRAST_STEPS):
@@ -106,7 +111,3 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     # The floor keeps out subnormal numbers, which slow matrix products down.
     odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
     return odds / odds.sum(axis=1, keepdims=True)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

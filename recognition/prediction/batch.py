@@ -14,13 +14,13 @@ from curation.decoding import UnreadablePhotoError
 from menuset.compute.cached_map import worker_count
 from menuset.console import printable, say
 from recognition.prediction.answers import Plate, Prediction
-from recognition.prediction.candidates import Choice
+from recognition.prediction.candidates import Ranker
 from recognition.prediction.metadata import PhotoMetadata, Point
 from recognition.prediction.plates import find_plates
 from recognition.prediction.recognizer import Recognizer, read_photo, whereabouts
 
-Finder = Callable[[PhotoMetadata, bytes, np.ndarray], Choice]
-VERDICTS = {"not_food": "not food", "not_on_menu": "not on this menu"}
+Finder = Callable[[PhotoMetadata, bytes, np.ndarray], Ranker]
+OTHER_ANSWERS = {"not_food": "not food", "not_on_menu": "not on this menu"}
 ALTERNATIVES_PER_PLATE = 3
 
 
@@ -48,12 +48,12 @@ def predict_photos(
             where = whereabouts(content, request.at)
             if finder:
                 embedding = recognizer.embed(content)
-                choice = finder(where, content, embedding)
+                ranker = finder(where, content, embedding)
             else:
-                choice = recognizer.choice(where, request.menu, request.restaurant)
+                ranker = recognizer.ranker(where, request.menu, request.restaurant)
                 embedding = recognizer.embed(content)
-            prediction = choice.predict(content, embedding, request.top)
-            plates = find_plates(content, recognizer.embed, choice, request.top) if request.multi else None
+            prediction = ranker.predict(content, embedding, request.top)
+            plates = find_plates(content, recognizer.embed, ranker, request.top) if request.multi else None
         except (UnreadablePhotoError, NoAnswerError) as error:
             return error
         return (_as_json if as_json else _as_text)(photo, prediction, plates)
@@ -100,7 +100,7 @@ def _scores(prediction: Prediction) -> list[str]:
         section = guess.section if uses[guess.restaurant_id, guess.dish] > 1 else None
         where = ", ".join(filter(None, [section, guess.restaurant]))
         rows.append((guess.score, guess.dish + (f"  ({where})" if where else "")))
-    for field, verdict in VERDICTS.items():
+    for field, label in OTHER_ANSWERS.items():
         if (score := getattr(prediction, field)) >= 0.01:
-            rows.append((score, f"[{verdict}]"))
+            rows.append((score, f"[{label}]"))
     return [f"  {score:6.1%}  {label}" for score, label in sorted(rows, key=lambda row: -row[0])]

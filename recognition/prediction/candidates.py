@@ -45,7 +45,7 @@ class Candidates:
 
 
 @dataclass(frozen=True)
-class Choice:
+class Ranker:
     """Candidates, with what is known before the picture is seen: `weights` by `restaurant_id`."""
 
     candidates: Candidates

@@ -71,7 +71,7 @@ def predict(
     if lookup:
         from recognition.prediction.lookup import Lookup
 
-        finder = Lookup(recognizer, base_url, contact, delay, allow_host).choice
+        finder = Lookup(recognizer, base_url, contact, delay, allow_host).ranker
     if not predict_photos(recognizer, photos, request, finder, as_json):
         raise Exit(1)
 

@@ -22,10 +22,10 @@ from recognition.encoder.base import DIMENSIONS
 from recognition.food import not_food_probability
 from recognition.prediction import lookup_crawl
 from recognition.prediction.batch import NoAnswerError
-from recognition.prediction.candidates import Candidates, Choice, HeldShard
+from recognition.prediction.candidates import Candidates, HeldShard, Ranker
 from recognition.prediction.lookup_crawl import PHOTOS_PER_DISH, MenusSpider, OwnPhotosSpider
 from recognition.prediction.metadata import PhotoMetadata
-from recognition.prediction.places import Places, reach_m
+from recognition.prediction.places import RestaurantFinder, reach_m
 from recognition.prediction.recognizer import Recognizer
 
 PLAUSIBLE_DISHES = 6
@@ -44,7 +44,7 @@ class Lookup:
         self.services = Services(base_url, base_url, contact, DELAY if delay is None else delay)
         self.options = FetchOptions(DEFAULT_DELAY if delay is None else delay, allowed_hosts=allowed_hosts)
 
-    def choice(self, where: PhotoMetadata, content: bytes, embedding: np.ndarray) -> Choice:
+    def ranker(self, where: PhotoMetadata, content: bytes, embedding: np.ndarray) -> Ranker:
         if where.point is None:
             raise NoAnswerError("it has no GPS position to look up; give one with --at LAT,LON")
         area = Circle(*where.point, reach_m(where.accuracy_m))
@@ -61,14 +61,14 @@ class Lookup:
             limited = replace(self.options, limit=lookup_crawl.MAX_RESTAURANTS)
             MenusSpider(menus, limited, area, self.base_url).run()
             restaurants, dishes = lookup_crawl.found_menus(menus)
-            places = Places(restaurants, dishes)
+            places = RestaurantFinder(restaurants, dishes)
             if (weights := places.near(where.point, where.accuracy_m)).empty:
                 raise NoAnswerError(_why_no_menus(menus, area))
             dishes = dishes[dishes["restaurant_id"].isin(weights.index)]
             dishes = dishes.assign(restaurant=dishes["restaurant_id"].map(places.table["name"]))
             note = f"Looked up online. Menus read: {', '.join(places.table['name'][weights.index])}."
 
-            by_text = Choice(self._candidates(dishes, None), "nearby", weights, note)
+            by_text = Ranker(self._candidates(dishes, None), "nearby", weights, note)
             first = by_text.predict(content, embedding, PLAUSIBLE_DISHES)
             if first.answer == "not_food":
                 return by_text
@@ -82,7 +82,7 @@ class Lookup:
             WebPhotoSpider(web, self.options, names, self.services, PHOTOS_PER_DISH).run()
             examples = self._examples(*lookup_crawl.found_photos([menus, web]))
         note += f" Example photos: {len(examples.rows)}."
-        return Choice(self._candidates(dishes, examples), "nearby", weights, note)
+        return Ranker(self._candidates(dishes, examples), "nearby", weights, note)
 
     def _candidates(self, dishes: pd.DataFrame, examples: Photos | None) -> Candidates:
         items = Items.of_texts(dishes, self.recognizer.texts.in_memory, examples)

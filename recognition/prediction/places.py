@@ -35,7 +35,7 @@ def closeness(metres: pd.Series, accuracy_m: float | None) -> pd.Series:
     return (1 + squared / DEGREES_OF_FREEDOM) ** -(DEGREES_OF_FREEDOM / 2 + 1)
 
 
-class Places:
+class RestaurantFinder:
     """The restaurants that have dishes. Methods give weights by `restaurant_id`."""
 
     def __init__(self, restaurants: pd.DataFrame, dishes: pd.DataFrame) -> None:

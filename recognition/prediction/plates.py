@@ -12,7 +12,7 @@ from curation.decoding import decode_with_size
 from menuset.compute.cached_map import worker_count
 from recognition.encoder.base import SIDE
 from recognition.prediction.answers import Plate
-from recognition.prediction.candidates import Choice
+from recognition.prediction.candidates import Ranker
 
 # Left, top, right and bottom, as shares of the photo's sides.
 Window = tuple[float, float, float, float]
@@ -34,15 +34,15 @@ def windows(width: int, height: int) -> list[Window]:
 
 
 def find_plates(
-    content: bytes, embed: Callable[[bytes], np.ndarray], choice: Choice, top: int | None
+    content: bytes, embed: Callable[[bytes], np.ndarray], ranker: Ranker, top: int | None
 ) -> list[Plate]:
     """Plates in reading order. Unless two parts clearly show different dishes, the photo is one plate."""
     picture, size = decode_with_size(content, at_least=4 * SIDE)
     parts = {WHOLE: content} | {window: _crop(picture, window) for window in windows(*size)}
     with ThreadPoolExecutor(worker_count()) as pool:
         vectors = dict(zip(parts, pool.map(embed, parts.values()), strict=True))
-    predictions = {window: choice.predict(parts[window], vectors[window], top) for window in parts}
-    matches = {window: choice.best_match(parts[window], vectors[window]) for window in parts}
+    predictions = {window: ranker.predict(parts[window], vectors[window], top) for window in parts}
+    matches = {window: ranker.best_match(parts[window], vectors[window]) for window in parts}
 
     found: dict[str, Window] = {}
     for window in sorted(parts, key=lambda window: -matches[window]):

@@ -22,14 +22,14 @@ from recognition.food import PROMPTS, prompt_vectors
 from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
 from recognition.prediction.answers import Plate, Prediction, Scope
-from recognition.prediction.candidates import Candidates, Choice
+from recognition.prediction.candidates import Candidates, Ranker
 from recognition.prediction.menu_file import distinct_names
 from recognition.prediction.metadata import PhotoMetadata, Point, photo_metadata
-from recognition.prediction.places import Places
+from recognition.prediction.places import RestaurantFinder
 from recognition.prediction.plates import find_plates
 from recognition.prediction.texts import TextEmbedder
 
-Photo = str | PathLike[str] | bytes
+PhotoInput = str | PathLike[str] | bytes
 DEFAULT_TOP = 10
 MAX_PHOTO_BYTES = 200_000_000
 MENUS_KEPT = 16
@@ -84,7 +84,7 @@ class Recognizer:
 
     def predict(
         self,
-        photo: Photo,
+        photo: PhotoInput,
         *,
         menu: Sequence[str] | None = None,
         restaurant: str | None = None,
@@ -117,12 +117,12 @@ class Recognizer:
 
         A path is opened only by a model that needs pixels.
         """
-        choice = self.choice(whereabouts(content, at, accuracy_m), menu, restaurant)
-        return choice.predict(content, np.asarray(embedding), _checked(top))
+        ranker = self.ranker(whereabouts(content, at, accuracy_m), menu, restaurant)
+        return ranker.predict(content, np.asarray(embedding), _checked(top))
 
     def plates(
         self,
-        photo: Photo,
+        photo: PhotoInput,
         *,
         menu: Sequence[str] | None = None,
         restaurant: str | None = None,
@@ -131,14 +131,14 @@ class Recognizer:
     ) -> list[Plate]:
         """As `predict`, for each plate on a table."""
         content = read_photo(photo)
-        choice = self.choice(whereabouts(content, at), menu, restaurant)
-        return find_plates(content, self.embed, choice, _checked(top))
+        ranker = self.ranker(whereabouts(content, at), menu, restaurant)
+        return find_plates(content, self.embed, ranker, _checked(top))
 
     def prepare(self, menu: Sequence[str] | None = None) -> None:
         """Before long work: refuse now if there is nothing to rank."""
-        _ = self._places if menu is None else self.choice(PhotoMetadata(), menu, None)
+        _ = self._places if menu is None else self.ranker(PhotoMetadata(), menu, None)
 
-    def choice(self, where: PhotoMetadata, menu: Sequence[str] | None, restaurant: str | None) -> Choice:
+    def ranker(self, where: PhotoMetadata, menu: Sequence[str] | None, restaurant: str | None) -> Ranker:
         """What a photo from this place is ranked against."""
         if menu is not None and restaurant is not None:
             raise UserError("give a menu or a restaurant, not both")
@@ -146,10 +146,10 @@ class Recognizer:
             raise UserError("a menu is a list of dish names, not one string")
         with self._menu_lock:
             if menu is not None:
-                return Choice(self._typed(tuple(menu)), "menu")
+                return Ranker(self._typed(tuple(menu)), "menu")
             scope, weights, note = self._restaurants(where, restaurant)
             ids = None if scope == "all" else frozenset(weights.index)
-            return Choice(self._served(ids), scope, weights, note)
+            return Ranker(self._served(ids), scope, weights, note)
 
     def _restaurants(self, where: PhotoMetadata, name: str | None) -> tuple[Scope, pd.Series, str | None]:
         if name is not None:
@@ -163,14 +163,14 @@ class Recognizer:
         return "all", self._places.all(), f"{reason}, so all dishes are ranked."
 
     @cached_property
-    def _places(self) -> Places:
+    def _places(self) -> RestaurantFinder:
         if not self.dataset:
             raise UserError(
                 "there is no release here to take dishes from; give --menu FILE, --release PATH or --lookup"
             )
         if self.dataset.release.dishes.empty:
             raise UserError("the release has no dishes; give a list of dish names with --menu")
-        return Places(self.dataset.release.restaurants, self.dataset.release.dishes)
+        return RestaurantFinder(self.dataset.release.restaurants, self.dataset.release.dishes)
 
     def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
         cache = self.workspace.cache
@@ -197,7 +197,7 @@ class Recognizer:
         return Candidates.of(self.model, dishes.assign(restaurant=names), items)
 
 
-def read_photo(photo: Photo) -> bytes:
+def read_photo(photo: PhotoInput) -> bytes:
     if isinstance(photo, bytes):
         return photo
     try:

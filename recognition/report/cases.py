@@ -18,7 +18,7 @@ CASES, GUESSES = 12, 5
 
 
 @dataclass(frozen=True)
-class Guess:
+class RankedName:
     rank: int
     name: str
     probability: float
@@ -30,7 +30,7 @@ class Case:
     photo_id: str
     dish_name: str
     restaurant_name: str
-    guesses: list[Guess]
+    guesses: list[RankedName]
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class ScoredMenu:
         last = max(GUESSES - 1, int(np.flatnonzero(order == right)[0]))
         probabilities = np.exp(self.logits[photo] - self.normalisers[photo])
         guesses = [
-            Guess(rank + 1, self.names[order[rank]], float(probabilities[order[rank]]), order[rank] == right)
+            RankedName(
+                rank + 1, self.names[order[rank]], float(probabilities[order[rank]]), order[rank] == right
+            )
             for rank in (*range(GUESSES - 1), last)
             if rank < len(order)
         ]

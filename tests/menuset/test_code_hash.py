@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from curation.duplicates.features import FEATURES
-from curation.duplicates.verified_pairs import VERDICTS
+from curation.duplicates.verified_pairs import PAIR_CHECK
 from curation.duplicates.within_name import SEARCH
 from curation.photos.inspection import INSPECTION
 from menuset.compute.code_hash import code_hash
@@ -100,7 +100,7 @@ def test_a_changed_constant_gives_fresh_results(workspace):
     assert python(SCRIPT, workspace) == "True"
 
 
-@pytest.mark.parametrize("work", [SEARCH, VERDICTS])
+@pytest.mark.parametrize("work", [SEARCH, PAIR_CHECK])
 def test_a_key_follows_the_work_that_it_builds_on(work):
     assert work.builds_on is FEATURES
     assert (

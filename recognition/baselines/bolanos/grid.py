@@ -27,7 +27,7 @@ CHOICES: dict[str, list[Any]] = {
 }
 RUNS = 5
 TABLE = "bolanos_grid.csv"
-Row = dict[str, Any]
+Scores = dict[str, Any]
 
 
 def run_grid(dataset: Dataset, reports: Path) -> None:
@@ -45,7 +45,7 @@ def run_grid(dataset: Dataset, reports: Path) -> None:
     inputs, seeds = Inputs(dataset, params.numberbatch), range(first_seed, first_seed + RUNS)
 
     @cache
-    def measure(candidate: BolanosParams) -> Row:
+    def measure(candidate: BolanosParams) -> Scores:
         say(f"Training {RUNS} times with {_described(candidate)}.")
         runs = sorted(
             ((fit(inputs, candidate, seed), seed) for seed in seeds), key=lambda r: r[0].validation_loss or 0
@@ -83,7 +83,7 @@ def _described(params: BolanosParams) -> str:
     return ", ".join(f"{key}: {str(getattr(params, key)).lower()}" for key in CHOICES)
 
 
-def _scores(ranks: dict[str, Ranks]) -> Row:
+def _scores(ranks: dict[str, Ranks]) -> Scores:
     return {
         f"{prefix}_{column}": ranks[split].metrics()[metric]
         for split, prefix in (("validation", "val"), ("test", "test"))

@@ -37,7 +37,7 @@ class Labels:
 
 
 @dataclass(frozen=True)
-class Task:
+class ClassifierTask:
     """With no `restaurant_id`, it is the one over all dishes."""
 
     restaurant_id: str | None
@@ -78,16 +78,16 @@ def later_branches(dataset: Dataset) -> dict[str, str]:
     return {place: first for place, first in first_branches(dataset.release.dishes).items() if place != first}
 
 
-def tasks(dataset: Dataset) -> Iterator[Task]:
+def tasks(dataset: Dataset) -> Iterator[ClassifierTask]:
     """All dishes first. Then each restaurant, from its own photos and the web photos of its names."""
     train, validation = (
         rows.assign(position=pd.factorize(rows["photo_id"], sort=True)[0], pictured_id=pictured_ids(rows))
         for rows in (train_rows(dataset), dataset.rows("validation"))
     )
 
-    def task(restaurant_id: str | None, train: pd.DataFrame, validation: pd.DataFrame) -> Task:
+    def task(restaurant_id: str | None, train: pd.DataFrame, validation: pd.DataFrame) -> ClassifierTask:
         names = sorted(set(train["name_key"]))
-        return Task(restaurant_id, names, Labels.of(train, names), Labels.of(validation, names))
+        return ClassifierTask(restaurant_id, names, Labels.of(train, names), Labels.of(validation, names))
 
     yield task(None, train, validation)
     dishes = dataset.release.dishes
@@ -106,7 +106,9 @@ def tasks(dataset: Dataset) -> Iterator[Task]:
             yield task(place, own_train, own_validation)
 
 
-def fit_classifier(task: Task, distances: np.ndarray, validation_distances: np.ndarray) -> Classifier:
+def fit_classifier(
+    task: ClassifierTask, distances: np.ndarray, validation_distances: np.ndarray
+) -> Classifier:
     """Both are descriptors by a split's photos by the training photos."""
     photos, shows = task.train.photos, task.validation.shows
     kernels = np.ascontiguousarray(distances[:, photos[:, None], photos])

@@ -4,9 +4,12 @@ SIFT is computed here because OpenCV's takes only 8-bit pictures, and rounding t
 opponent channels to those would cost the invariances that they are chosen for.
 """
 
+from functools import partial
+
 import numpy as np
 
 from recognition.baselines.mkl.points import PATCH
+from recognition.encoder.base import unit_rows
 
 CELLS, DIRECTIONS, SIFT_CLIP = 4, 8, 0.2
 SIFT_SIZE = CELLS * CELLS * DIRECTIONS
@@ -22,6 +25,7 @@ SIZES = {
 }
 # Far below one grey level, and far above rounding: a flat channel is not scaled up into noise.
 FLAT = 1e-4
+_unit = partial(unit_rows, shortest=FLAT)
 # Red against green, yellow against blue, and intensity.
 OPPONENT = (np.array([[1, -1, 0], [1, 1, -2], [1, 1, 1]]) / np.sqrt([[2], [6], [3]])).astype(np.float32)
 # Each sample's place along a patch's side, from -1 to 1.
@@ -88,7 +92,3 @@ def _angle_bins(x: np.ndarray, y: np.ndarray, count: int) -> np.ndarray:
     bins[starts + wrapped[lower]] = length - upper_share
     bins[starts + wrapped[lower + 1]] = upper_share
     return bins.reshape(-1, count)
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), FLAT)

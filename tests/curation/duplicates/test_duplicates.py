@@ -13,11 +13,11 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from crawler.demo.drawing import resized_copy
 from crawler.store import locator
 from crawler.store.packs import photo_id_of
-from curation.duplicates import hamming_search as meetings
+from curation.duplicates import hamming_search
 from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
 from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.quality import quality
-from curation.duplicates.verified_pairs import Photo, match
+from curation.duplicates.verified_pairs import DescribedPhoto, match
 from curation.stages.runner import run_stage, stage_tables
 from menuset.compute import cached_map
 from tests.helpers import HERE, picture, run, write
@@ -35,7 +35,7 @@ def drawn(number):
 
 def described(content):
     (row,) = describe_photos([content])
-    return Photo(content, row["phash"], np.frombuffer(row["keypoints"], KEYPOINT))
+    return DescribedPhoto(content, row["phash"], np.frombuffer(row["keypoints"], KEYPOINT))
 
 
 def matches(images):
@@ -139,14 +139,14 @@ def test_a_crop_of_a_much_repeated_picture_is_a_candidate():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_meetings_do_not_depend_on_where_blocks_end(seed, monkeypatch):
+def test_close_pairs_do_not_depend_on_where_blocks_end(seed, monkeypatch):
     random = np.random.default_rng(seed)
     codes = random.permutation(random.integers(0, 2**64, 200, np.uint64).repeat(random.integers(1, 8, 200)))
-    whole = meetings.close_meetings(codes, 0, 4)
+    whole = hamming_search.close_pairs(codes, 0, 4)
     equal = np.triu(codes[:, None] == codes, 1) & ((codes[:, None] == codes).sum(axis=1) <= 4)
     assert whole.tolist() == np.argwhere(equal).tolist()
-    monkeypatch.setattr(meetings, "BLOCK", 7)
-    assert meetings.close_meetings(codes, 0, 4).tolist() == whole.tolist()
+    monkeypatch.setattr(hamming_search, "BLOCK", 7)
+    assert hamming_search.close_pairs(codes, 0, 4).tolist() == whole.tolist()
 
 
 def deduped():

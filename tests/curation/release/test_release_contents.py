@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 from curation.params import ReleaseParams
 from curation.release import shards
-from curation.release.checksums import seal
+from curation.release.checksums import write_manifest_and_sums
 from curation.release.reader import Release
 from curation.release.verification import find_faults
 from curation.schemas import IMAGE
@@ -49,7 +49,7 @@ def resealed(folder, columns, **manifest):
             table = table.set_column(at, name, column) if at >= 0 else table.append_column(name, column)
         with shards.photo_writer(path, table.schema) as writer:
             writer.write_table(table)
-    seal(folder, release.manifest | manifest)
+    write_manifest_and_sums(folder, release.manifest | manifest)
     return (folder / "README.md").read_text()
 
 
@@ -103,7 +103,7 @@ def test_mlcroissant_validates_it_and_reads_its_records(folder):
 
 def test_sealing_again_changes_nothing_and_names_no_crawl(folder):
     before = files_of(folder)
-    seal(folder, Release(folder).manifest)
+    write_manifest_and_sums(folder, Release(folder).manifest)
     assert files_of(folder) == before and not any(b"private-name" in file for file in before.values())
 
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from curation.release.checksums import seal, summed_files
+from curation.release.checksums import summed_files, write_manifest_and_sums
 from curation.release.reader import Release
 from curation.release.verification import find_faults
 from tests.helpers import HERE, curate, run, write, write_photos
@@ -29,7 +29,7 @@ def folder(original, tmp_path):
 def rewritten(folder, name, change):
     """The faults of a release whose checksums agree with a changed table."""
     pq.write_table(change(pq.read_table(folder / name)), folder / name)
-    seal(folder, Release(folder).manifest)
+    write_manifest_and_sums(folder, Release(folder).manifest)
     return "\n".join(find_faults(folder))
 
 

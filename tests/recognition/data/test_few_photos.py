@@ -10,8 +10,8 @@ from recognition.data.dataset import is_train
 from recognition.evaluation.comparison import compare_models
 from recognition.evaluation.ranking import own_menus, rank_on_menus
 from recognition.evaluation.scoring import SCORES
-from recognition.models import calibration as mixing
-from recognition.models.default import HANDICAPS, Default
+from recognition.models import calibration
+from recognition.models.default import EXAMPLE_PENALTIES, Default
 from recognition.models.storage import load_model
 from recognition.models.training import TrainParams, train_model
 from tests.helpers import HERE
@@ -100,12 +100,12 @@ def split_by_dish(counts, prefix=""):
 
 def test_a_split_by_dish_does_not_teach_that_photos_count_against_a_dish():
     model = Default.train(split_by_dish([8] * 6), seed=0)
-    assert (model.details["chosen"], model.details["handicap"]) == ("trained", HANDICAPS[0])
+    assert (model.details["chosen"], model.details["handicap"]) == ("trained", EXAMPLE_PENALTIES[0])
 
 
 def test_one_photo_a_dish_does_not_teach_it_either():
     model = Default.train(split_by_dish([1] * 6, "few "), seed=0)
-    assert mixing.UNTRAINED[1, -1] - model.weights["mix"][1, -1] == HANDICAPS[0]
+    assert calibration.UNTRAINED[1, -1] - model.weights["mix"][1, -1] == EXAMPLE_PENALTIES[0]
 
 
 def test_dishes_with_two_photos_train_the_weights_and_those_with_one_do_not_bend_them():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from recognition.journal import camera_roll as roll
+from recognition.journal import camera_roll
 from recognition.journal.build import write_journal
 from recognition.journal.meals import group_meals, name_meal
 from tests.helpers import HERE, curate, picture, run, write
@@ -18,7 +18,7 @@ NOON = datetime(2024, 5, 4, 12)
 
 def shot(minutes, metres=None, time_source="camera"):
     point = None if metres is None else (50 + metres / 111_200, 8.0)
-    return roll.Shot(
+    return camera_roll.Shot(
         Path(f"{minutes}.jpg"), "", NOON + timedelta(minutes=minutes), time_source, point, np.zeros(1)
     )
 
@@ -70,7 +70,9 @@ def test_a_meal_has_one_restaurant_and_lends_its_place():
 def test_bad_files_are_skipped_names_stay_text_and_a_second_run_sees_only_new_files(
     workspace, monkeypatch, capsys, open_page
 ):
-    monkeypatch.setattr(roll, "not_food_probability", lambda vectors: [0])  # Drawings stand in for food.
+    monkeypatch.setattr(
+        camera_roll, "not_food_probability", lambda vectors: [0]
+    )  # Drawings stand in for food.
     write("roll/=sum.jpg", stamped(picture("a"), "12:00"))
     write("roll/copy.jpg", stamped(picture("a"), "12:00"))
     for name, content in {"cut.jpg": picture("b")[:900], "empty.heic": b"", "clip.mov": b"\0"}.items():

@@ -8,7 +8,7 @@ from PIL import Image, ImageColor
 from curation.decoding import decode
 from recognition.food import FOOD, prompt_vectors
 from recognition.models.zero_shot import ZeroShot
-from recognition.prediction.candidates import Candidates, Choice
+from recognition.prediction.candidates import Candidates, Ranker
 from recognition.prediction.plates import find_plates
 
 DISHES = {"red": "pizza", "lime": "salad", "blue": "sushi"}
@@ -28,7 +28,7 @@ def test_each_dish_is_named_once_in_a_box_of_its_own(colours, expected):
     dishes = pd.DataFrame(
         {"name": DISHES.values(), "restaurant": None, "restaurant_id": None, "dish_id": None, "section": None}
     )
-    choice = Choice(Candidates(ZeroShot(), dishes, vectors), "menu")
+    ranker = Ranker(Candidates(ZeroShot(), dishes, vectors), "menu")
     table, file, step = Image.new("RGB", (120, 60)), io.BytesIO(), 120 // len(colours)
     for number, colour in enumerate(colours):
         table.paste(colour, (number * step, 0, (number + 1) * step, 60))
@@ -38,7 +38,7 @@ def test_each_dish_is_named_once_in_a_box_of_its_own(colours, expected):
         mix = np.asarray(decode(content)).mean(axis=(0, 1)) @ vectors
         return mix / np.linalg.norm(mix)
 
-    plates = find_plates(file.getvalue(), embed, choice, 1)
+    plates = find_plates(file.getvalue(), embed, ranker, 1)
     found = {plate.prediction.ranking[0].dish: plate.box for plate in plates}
     assert len(plates) == len(expected) and set(found) == set(expected)
     for colour, dish in zip(colours, expected, strict=False):
