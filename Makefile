@@ -1,11 +1,14 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run test lint
+.PHONY: run quick test lint
 
 run: .venv/model
 	dvc repro
 	@curate results
+
+quick: .venv/dev
+	pytest -n 2 -m "not slow"
 
 test: .venv/dev
 	pytest -n 2
