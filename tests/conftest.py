@@ -29,6 +29,27 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Most tests that use one of these run whole commands, a browser, a cluster or the encoder.
+SLOW_FIXTURES = {"workspace", "chromium", "ray_cluster", "s3_endpoint", "encoder", "built"}
+# These files use a workspace only as a folder to write in.
+UNIT_TESTS_IN_A_WORKSPACE = {
+    "test_chains",
+    "test_code_hash",
+    "test_default_model",
+    "test_evaluation",
+    "test_openmenu",
+    "test_splits",
+    "test_table",
+    "test_training",
+    "test_yelp_dataset",
+}
+
+
+def pytest_itemcollected(item):
+    allowed = {"workspace"} if item.path.stem in UNIT_TESTS_IN_A_WORKSPACE else set()
+    if (SLOW_FIXTURES - allowed).intersection(item.fixturenames):
+        item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def shared():

@@ -15,7 +15,7 @@ from menuset.errors import UserError
 from menuset.files.s3 import Location
 
 MAX_DRAWN_PHOTOS = 600_000
-PHOTOS_PER_RESTAURANT = 165  # The first paper has about 11 dishes a restaurant and 15 photos a dish.
+PHOTOS_PER_RESTAURANT = 165  # Bolaños et al. have about 11 dishes a restaurant and 15 photos a dish.
 COPY_SHARE = 0.02
 # A drawn picture's id is all that is needed to draw it: <dish>_<seed>, then perhaps a fault.
 DRAWN_ID = re.compile(r"(?P<original>(?P<dish>[a-z0-9-]+)_[0-9-]+)(?:_(?P<fault>exact|resized|truncated))?")

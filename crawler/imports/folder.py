@@ -1,4 +1,4 @@
-"""`crawl folder`: folders of photos, and the first paper's dataset."""
+"""`crawl folder`: folders of photos, and the dataset of Bolaños, Valdivia and Radeva."""
 
 from collections.abc import Iterator
 from dataclasses import replace

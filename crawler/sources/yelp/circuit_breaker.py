@@ -15,7 +15,7 @@ REFUSED = (
     "Yelp's robots.txt does not allow this crawler. There are three routes to Yelp's data: "
     "--ignore-robots, if Yelp has given you permission; its Places API, with a key in YELP_API_KEY; "
     "and --dataset PATH, for the Yelp Open Dataset. Without Yelp, `crawl osm --region NAME` needs no key, "
-    "and `crawl folder` imports the first paper's own dataset "
+    "and `crawl folder` imports the Yelp dataset of Bolaños, Valdivia and Radeva "
     "(github.com/marcvaldivia/TFG-FoodMenuRecognition)"
 )
 

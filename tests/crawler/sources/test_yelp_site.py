@@ -88,7 +88,7 @@ EVERYTHING = {
 
 def test_a_refusal_takes_one_request_and_names_the_other_ways(site):
     line = refusal("crawl", "yelp", "--region", "california", "--base-url", site.url)
-    for way in ("--ignore-robots", "YELP_API_KEY", "--dataset", "crawl osm", "first paper"):
+    for way in ("--ignore-robots", "YELP_API_KEY", "--dataset", "crawl osm", "crawl folder"):
         assert way in line
     assert site.paths == ["/robots.txt"]
 
