@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from menuset.workspace import Workspace
+
 if TYPE_CHECKING:
     from crawler.store.crawl import CrawlWriter
 
@@ -29,7 +31,7 @@ def crawling(source: str, name: str | None, *subject: str) -> Iterator["CrawlWri
     from crawler.store.crawl import crawl_name, open_crawl
     from crawler.store.status import conclude
 
-    with open_crawl(name or crawl_name(source, *subject), source) as crawl:
+    with open_crawl(Workspace(), name or crawl_name(source, *subject), source) as crawl:
         if crawl.is_empty():
             crawl.set_info(DIVIDES_KEYS, True)
         yield crawl

@@ -17,7 +17,6 @@ from crawler.fetching.results import StoreMiddleware
 from crawler.fetching.scheduler import CrawlScheduler
 from crawler.fetching.source import SOURCE, Source
 from menuset.console import say
-from menuset.workspace import Workspace
 
 BUILT_IN = "scrapy.downloadermiddlewares"
 # A spider's `custom_settings` can change these.
@@ -94,7 +93,7 @@ async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str
 
 def _start_downloaders(source: Source) -> Any:
     # params.yaml speaks for the workspace's own crawls. A lookup's lies outside it, and stays here.
-    workspace = Workspace()
+    workspace = source.crawl.workspace
     if not workspace.params_file.exists() or not source.crawl.folder.is_relative_to(workspace.datasets):
         return None
     from menuset.compute.cluster import connected_ray

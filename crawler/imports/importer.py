@@ -1,7 +1,6 @@
 """What importing a folder and importing a file have in common."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from crawler.errors import TaskError
@@ -11,14 +10,15 @@ from crawler.store.crawl import CrawlWriter
 from crawler.store.packs import MAX_PHOTO_BYTES
 from crawler.tasks import IMPORT, PHOTO, Task, TaskReason, task_key
 from menuset.files.s3 import Location, S3Path
+from menuset.workspace import Workspace
 
 
-def identity(path: Location) -> str:
+def identity(workspace: Workspace, path: Location) -> str:
     """What makes it the same file again: its place in the workspace, which can move, or outside it."""
     if isinstance(path, S3Path):
         return str(path)
-    path = path.resolve()
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    path, root = path.resolve(), workspace.root.resolve()
+    return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
 
 def import_photo(crawl: CrawlWriter, path: Location, source: str) -> Task:
@@ -52,5 +52,5 @@ def _size_and_version(path: Location) -> tuple[Any, ...]:
 
 def supersede(crawl: CrawlWriter, path: Location, results: Iterable[Record | Task]) -> None:
     """Put these records in place of those from earlier imports of the same path."""
-    crawl.finish(Task(IMPORT, path.name, key=task_key(IMPORT, identity(path))), results)
+    crawl.finish(Task(IMPORT, path.name, key=task_key(IMPORT, identity(crawl.workspace, path))), results)
     crawl.forget_unused_photo_tasks()

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from crawler.snapshot.manifest import FORMAT_VERSION, MANIFEST, read_manifest, snapshot_hash
+from crawler.snapshot.merging import merge
 from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from crawler.store.crawl import Crawl, all_crawls
 from crawler.tasks import Status
@@ -36,12 +37,10 @@ def collect(workspace: Workspace, run_command: Callable[[list[str]], object]) ->
     if _borrow_crawls(workspace):
         say("This experiment reads the crawls of the workspace that started it, and runs no source.")
         commands = []
-    _require_pulled(workspace)
-    previous = (
-        read_manifest(workspace)
-        if (workspace.snapshot / MANIFEST).exists()
-        else {"crawls": [], "excluded": []}
-    )
+    has_snapshot = (workspace.snapshot / MANIFEST).exists()
+    if not has_snapshot and all(crawl.is_empty() for crawl in all_crawls(workspace)):
+        _require_pulled(workspace.dvc_lock)
+    previous = read_manifest(workspace) if has_snapshot else {"crawls": [], "excluded": []}
     if _keep_snapshot(workspace, previous, excluded, bool(commands)):
         say(f"There are no crawls under {workspace.crawls}, so the snapshot stays as it is.")
         return
@@ -49,9 +48,8 @@ def collect(workspace: Workspace, run_command: Callable[[list[str]], object]) ->
     for arguments in commands:
         run_command(arguments)
     _require_results(workspace, excluded)
-    if not commands and all(
-        _is_unfinished_demo(crawl) or crawl.is_empty() for crawl in all_crawls(workspace)
-    ):
+    crawls = all_crawls(workspace)
+    if not commands and all(_is_unfinished_demo(crawl) or crawl.is_empty() for crawl in crawls):
         say("No crawl and no `sources` in params.yaml, so this crawls the built-in demo site.")
         run_command([DEMO])
 
@@ -80,8 +78,6 @@ def chosen_crawls(workspace: Workspace) -> list[Crawl]:
 
 def outdated_snapshot(workspace: Workspace) -> str | None:
     """What has changed since `collect` ran, if anything. A clone has no crawls to compare with."""
-    from crawler.snapshot.merging import merge
-
     manifest = read_manifest(workspace)
     if set(manifest["excluded"]) != set(workspace.params("collect", CollectParams).exclude):
         return f"collect.exclude in {workspace.params_file}"
@@ -122,16 +118,12 @@ def _borrow_crawls(workspace: Workspace) -> bool:
     return workspace.crawls.exists()
 
 
-def _require_pulled(workspace: Workspace) -> None:
+def _require_pulled(lock: Path) -> None:
     """A clone has nothing before `dvc pull`. Crawling then would replace the data that dvc.lock records."""
-    if (workspace.snapshot / MANIFEST).exists() or not all(
-        crawl.is_empty() for crawl in all_crawls(workspace)
-    ):
-        return
-    if workspace.dvc_lock.exists() and "collect" in read_yaml(workspace.dvc_lock).get("stages", {}):
+    if lock.exists() and "collect" in read_yaml(lock).get("stages", {}):
         raise UserError(
-            f"{workspace.dvc_lock} records a snapshot that is not here. "
-            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {workspace.dvc_lock} to start anew"
+            f"{lock} records a snapshot that is not here. "
+            f"Run `dvc pull` or `dvc checkout` to restore it, or delete {lock} to start anew"
         )
 
 
@@ -186,10 +178,6 @@ def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
 
 
 def _write(workspace: Workspace, crawls: list[Crawl], excluded: set[str]) -> None:
-    from crawler.snapshot.merging import (
-        merge,  # Late, since every stage imports this module for the manifest.
-    )
-
     tables = merge(crawls)
     manifest = {
         "format_version": FORMAT_VERSION,

@@ -21,6 +21,7 @@ from crawler.store.migration import migrate, read_as_format_2
 from crawler.store.pack_repair import forget_damaged_photos, note_checked
 from crawler.store.packs import PackRange, PackWriter, photo_id_of, read_packed_photo
 from crawler.store.purge_filter import PurgeFilter
+from crawler.store.purged import Purged
 from crawler.store.replacing import IDENTITY, replace_records
 from crawler.tasks import DOUBTFUL, IMPORT, LISTINGS, PHOTO, Status, Task, TaskReason, today
 from menuset.errors import UserError
@@ -144,10 +145,11 @@ class Crawl:
 class CrawlWriter(Crawl):
     """Each change is one transaction, so a kill at any moment loses only work in flight."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, workspace: Workspace, folder: Path) -> None:
         super().__init__(folder)
+        self.workspace = workspace
         self.db.execute("PRAGMA synchronous = NORMAL")
-        self.purge_filter = PurgeFilter(self.db, folder)
+        self.purge_filter = PurgeFilter(self.db, folder, Purged.read(workspace))
         # A power cut, too, can keep a photo's record but not its bytes.
         forget_damaged_photos(self.db, folder)
         last = "SELECT pack, offset, size FROM photos ORDER BY 1 DESC, 2 DESC, 3 DESC LIMIT 1"
@@ -365,23 +367,30 @@ def all_crawls(workspace: Workspace) -> list[Crawl]:
     return [Crawl(path.parent) for path in sorted(workspace.crawls.glob(f"*/{DATABASE}"))]
 
 
+def all_databases(workspace: Workspace) -> list[Path]:
+    """Those of rebuilds too."""
+    return sorted([*workspace.crawls.glob(f"*/{DATABASE}"), *workspace.rebuilds.glob(f"*/{DATABASE}")])
+
+
 def crawl_name(*words: str) -> str:
     """A default name from a source's arguments."""
     return re.sub(r"[\W_]+", "-", "-".join(words).lower()).strip("-")[:60]
 
 
 @contextmanager
-def open_crawl(name: str, source: str, parent: Path | None = None) -> Iterator[CrawlWriter]:
+def open_crawl(
+    workspace: Workspace, name: str, source: str, parent: Path | None = None
+) -> Iterator[CrawlWriter]:
     if not re.fullmatch(r"\w[\w.-]{0,79}", name):
         raise UserError(f"{name!r} cannot name a crawl; use up to 80 letters, digits, dots and dashes")
-    folder = (parent or Workspace().crawls) / name
+    folder = (parent or workspace.crawls) / name
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / "lock", blocking=False):
             if not (folder / DATABASE).exists():
                 with atomic_file(folder / DATABASE) as scratch, closing(sqlite3.connect(scratch)) as db:
                     db.executescript(SCHEMA)
-            crawl = CrawlWriter(folder)
+            crawl = CrawlWriter(workspace, folder)
             with closing(crawl.db), closing(crawl.packs):
                 if crawl.info("source", source) != source:
                     raise UserError(f"{name} is a crawl of {crawl.info('source')}; choose another --name")

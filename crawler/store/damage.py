@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crawler.store.crawl import DATABASE
+from crawler.store.crawl import all_databases
 from menuset.workspace import Workspace
 
 REMEDY = "run `curate repair`, then `dvc repro`"
@@ -19,12 +19,7 @@ REMEDY = "run `curate repair`, then `dvc repro`"
 def damage_behind(workspace: Workspace, error: BaseException) -> str | None:
     """One line with the remedy, if the workspace has a file that cannot be read."""
     if isinstance(error, sqlite3.DatabaseError):
-        databases = (
-            path
-            for root in (workspace.crawls, workspace.rebuilds)
-            for path in sorted(root.glob(f"*/{DATABASE}"))
-        )
-        return next(filter(None, map(database_damage, databases)), None)
+        return next(filter(None, map(database_damage, all_databases(workspace))), None)
     if isinstance(error, FileNotFoundError):
         missing = Path(error.filename or str(error))
         is_output = any(map(missing.is_relative_to, _outputs(workspace)))

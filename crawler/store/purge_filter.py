@@ -9,15 +9,14 @@ from crawler.records import Photo, Record
 from crawler.store.erasing import delete_tasks, zero_unused_bytes
 from crawler.store.purged import Purged, StoredPage
 from crawler.tasks import Task
-from menuset.workspace import Workspace
 
 # In a crawl's `info`: the tasks at which it found a purged photo in a new place.
 MET_AGAIN = "purged_tasks"
 
 
 class PurgeFilter:
-    def __init__(self, db: sqlite3.Connection, folder: Path) -> None:
-        self.db, self.folder, self.purged = db, folder, Purged.read(Workspace())
+    def __init__(self, db: sqlite3.Connection, folder: Path, purged: Purged) -> None:
+        self.db, self.folder, self.purged = db, folder, purged
         stored = db.execute("SELECT value FROM info WHERE key = ?", (MET_AGAIN,)).fetchone()
         self.met_again = set(json.loads(stored[0]) if stored and self.purged else ())
         self.purged.tasks |= self.met_again

@@ -5,20 +5,22 @@ from collections import defaultdict
 import pandas as pd
 
 from crawler.names import clean_name, name_key
-from curation.decisions.memory import Memory
+from curation.decisions.memory import Binding, Memory
 from curation.decisions.overrides import read_decisions
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pictures
 from menuset.workspace import Workspace
 
 
+def takedown_bindings(workspace: Workspace, memory: Memory) -> list[Binding]:
+    keys = [f"takedown {each.id}" for each in read_decisions(workspace) if each.action == "takedown"]
+    return [memory.bindings[key] for key in keys if key in memory.bindings]
+
+
 def taken_down_pictures(workspace: Workspace) -> set[str]:
     """The ids of all photos that the last build found under a takedown, with their copies."""
-    memory, keys = (
-        Memory.read(workspace),
-        [f"takedown {d.id}" for d in read_decisions(workspace) if d.action == "takedown"],
-    )
-    taken = {photo for key in keys if key in memory.bindings for photo in memory.bindings[key].pictures}
+    memory = Memory.read(workspace)
+    taken = {photo for binding in takedown_bindings(workspace, memory) for photo in binding.pictures}
     return taken.union(*(memory.copies.get(photo, ()) for photo in taken))
 
 

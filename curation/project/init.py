@@ -39,10 +39,8 @@ def init_workspace(workspace: Workspace) -> None:
             run_dvc(folder, "config", *setting)
     _add_yaml(PIPELINE, folder / "dvc.yaml")
     _add_yaml(DEFAULT_PARAMS, workspace.params_file)
-    for path, header in (
-        (workspace.overrides, "id,action,to,note\n"),
-        (workspace.pinned_splits, "id,split\n"),
-    ):
+    headers = {workspace.overrides: "id,action,to,note\n", workspace.pinned_splits: "id,split\n"}
+    for path, header in headers.items():
         if not path.exists():
             path.write_text(header)
     add_missing_columns(workspace)

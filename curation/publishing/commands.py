@@ -78,13 +78,8 @@ def rebuild(
     """
     from curation.publishing.rebuild import rebuild
 
-    rebuild(
-        HERE,
-        release,
-        out,
-        FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host),
-        base_url,
-    )
+    options = FetchOptions(delay, concurrency, timeout, allowed_hosts=allow_host)
+    rebuild(HERE, release, out, options, base_url)
 
 
 def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = HERE.release) -> None:

@@ -39,8 +39,6 @@ def _change_since(workspace: Workspace, release: Release) -> str | None:
         PHOTO_ID.fullmatch(key) and pins.get(key, split) != split for key, split in pins_of(release).items()
     ):
         return f"the pins in {workspace.pinned_splits}"
-    return (
-        "the snapshot"
-        if built_from["snapshot"] != snapshot_hash(workspace.snapshot)
-        else outdated_snapshot(workspace)
-    )
+    if built_from["snapshot"] != snapshot_hash(workspace.snapshot):
+        return "the snapshot"
+    return outdated_snapshot(workspace)

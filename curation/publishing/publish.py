@@ -29,10 +29,8 @@ def publish(
     target = target_for(destination, public)
     release = checked_release(workspace, workspace.release)
     require_current(workspace, release)
-    columns, forms = (
-        choose_columns(workspace, release, params.columns),
-        photo_forms(workspace, release, holds_rights),
-    )
+    columns = choose_columns(workspace, release, params.columns)
+    forms = photo_forms(workspace, release, holds_rights)
     for line in describe(columns, forms, params):
         say(printable(line))
     require_publishable(release, forms)

@@ -50,7 +50,7 @@ def rebuild(
         raise UserError(f"{out} holds other files; choose another --out")
 
     name = make_id(*sorted(links["photo_id"]))
-    with open_crawl(name, "rebuild", workspace.rebuilds) as crawl, ExitStack() as stack:
+    with open_crawl(workspace, name, "rebuild", workspace.rebuilds) as crawl, ExitStack() as stack:
         if not base_url and links["source"].str.startswith(f"{PUBLIC_URL}/").all() and release.is_demo:
             base_url = stack.enter_context(serve(drawn_catalog()))
             options = FetchOptions(delay=0)

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from crawler.snapshot.collect import chosen_crawls, collect_as_crawled
-from crawler.store.crawl import DATABASE, Crawl
+from crawler.store.crawl import Crawl, all_databases
 from crawler.store.damage import database_damage
 from crawler.store.purged import Purged
 from curation.project.dvc_cache import DvcCache, locked_stages
@@ -38,8 +38,8 @@ def purge(workspace: Workspace, yes: bool) -> None:
     with ExitStack() as stack:
         crawls = _locked_crawls(workspace, stack)
         require_current(workspace, release)
-        purged = Purged.read(workspace)
-        shared = add_takedowns(workspace, purged, release, chosen_crawls(workspace), crawls)
+        purged, chosen = Purged.read(workspace), chosen_crawls(workspace)
+        shared = add_takedowns(workspace, purged, release, chosen, crawls)
         if not purged:
             say(f"Nothing is taken down in {workspace.overrides}, so there is nothing to purge.")
             return
@@ -48,9 +48,7 @@ def purge(workspace: Workspace, yes: bool) -> None:
         cache = DvcCache(workspace) if DvcCache.exists(workspace) else None
         objects = results.in_dvc(cache) if cache else {}
         # The snapshot lists what the crawls held, so it is built again without it.
-        rebuilds = bool(chosen_crawls(workspace)) and any(
-            map(results.names_any, workspace.snapshot.glob("*.parquet"))
-        )
+        rebuilds = bool(chosen) and any(map(results.names_any, workspace.snapshot.glob("*.parquet")))
         rebuilds = rebuilds or any(part and part.folder.parent == workspace.crawls for part in parts)
         listed = objects if rebuilds or not cache else _not_in_use(objects, cache, outputs)
         _list(parts, cached, outputs, listed, rebuilds, shared)
@@ -74,9 +72,7 @@ def purge(workspace: Workspace, yes: bool) -> None:
 
 def _locked_crawls(workspace: Workspace, stack: ExitStack) -> list[Crawl]:
     crawls = []
-    for path in (
-        path for root in (workspace.crawls, workspace.rebuilds) for path in sorted(root.glob(f"*/{DATABASE}"))
-    ):
+    for path in all_databases(workspace):
         try:
             stack.enter_context(FileLock(path.with_name("lock"), blocking=False))
         except Timeout as error:
@@ -144,7 +140,6 @@ def _rebuild(workspace: Workspace) -> None:
     if (workspace.reports / "index.html").exists():
         build_report(workspace)
         built.append("report")
-    if DvcCache.exists(workspace) and (
-        known := [stage for stage in built if stage in locked_stages(workspace)]
-    ):
+    known = [stage for stage in built if stage in locked_stages(workspace)]
+    if known and DvcCache.exists(workspace):
         run_dvc(workspace.root, "commit", "--force", *known)

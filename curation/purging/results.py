@@ -58,27 +58,19 @@ class Results:
 
     def outdated_outputs(self) -> list[Path]:
         """What the model's stages made from an earlier release. `dvc repro` would replace it."""
-        stages = locked_stages(self.workspace)
-        releases = [
-            next(
-                (
-                    e.get("md5")
-                    for e in stages.get(name, {}).get(part, ())
-                    if self.workspace.root / e["path"] == self.workspace.release
-                ),
-                None,
-            )
-            for name, part in (("release", "outs"), ("evaluate", "deps"))
-        ]
-        tables = [
-            self.workspace.embeddings / "photos.parquet",
-            self.workspace.reports / "audit.parquet",
-            self.workspace.reports / "audit.csv",
-        ]
+        workspace, stages = self.workspace, locked_stages(self.workspace)
+
+        def release_in(stage: str, part: str) -> list[str]:
+            entries = stages.get(stage, {}).get(part, ())
+            return [each.get("md5") for each in entries if workspace.root / each["path"] == workspace.release]
+
+        audit = workspace.reports / "audit.parquet"
+        tables = [workspace.embeddings / "photos.parquet", audit, audit.with_suffix(".csv")]
+        is_stale = release_in("release", "outs") != release_in("evaluate", "deps")
         found = [path for path in tables if self.names_any(path)]
-        found += [self.workspace.reports / "model.html"] if found or releases[0] != releases[1] else []
+        found += [workspace.reports / "model.html"] if found or is_stale else []
         # The manifest says which release the folder is whole for.
-        found += [self.workspace.embeddings / "_manifest.json"] if tables[0] in found else []
+        found += [workspace.embeddings / "_manifest.json"] if tables[0] in found else []
         return [path for path in reversed(found) if path.exists()]
 
     def in_dvc(self, cache: DvcCache) -> dict[str, str]:

@@ -17,8 +17,7 @@ from crawler.store.purged import Purged, Stored, StoredPage, dish_name, name_has
 from crawler.tasks import PHOTO
 from curation.decisions.catalog import DISH, RESTAURANT
 from curation.decisions.memory import Memory
-from curation.decisions.overrides import read_decisions
-from curation.decisions.takedowns import taken_down_pictures
+from curation.decisions.takedowns import takedown_bindings, taken_down_pictures
 from curation.reasons import Reason
 from curation.release.reader import Release
 from curation.stages.runner import all_rejects, stage_tables
@@ -67,10 +66,7 @@ def _taken(workspace: Workspace, release: Release) -> tuple[set[str], dict[str, 
     """The restaurants' ids; by restaurant, the hashes of dishes' names; and the ids of both."""
     rejects, memory = all_rejects(workspace), Memory.read(workspace)
     rejects = rejects[(rejects["reason"] == Reason.TAKEDOWN.value) & rejects["kind"].isin([DISH, RESTAURANT])]
-    bindings = [
-        memory.bindings.get(f"takedown {d.id}") for d in read_decisions(workspace) if d.action == "takedown"
-    ]
-    subjects = [subject for binding in bindings if binding for subject in binding.subjects]
+    subjects = [subject for binding in takedown_bindings(workspace, memory) for subject in binding.subjects]
     named = {(each.owner.id, each.name) for each in subjects if each.kind == DISH and each.owner}
     variants = stage_tables(workspace, "images")["dishes"]
     named |= _named(variants[variants["dish_id"].isin(rejects["id"])])

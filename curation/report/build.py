@@ -25,12 +25,12 @@ def build_report(workspace: Workspace) -> None:
         stage_tables(workspace, stage)["photos"] for stage in (None, "images", "dedupe", "split")
     )
     text = stage_tables(workspace, "text")
-    examples = Examples(
-        all_rejects(workspace), pd.concat([before, text["photos"], snapshot], ignore_index=True)
-    )
+    photos = pd.concat([before, text["photos"], snapshot], ignore_index=True)
+    examples = Examples(all_rejects(workspace), photos)
     kept, rejected = examples.kept(final), examples.rejected()
     shown = [*kept, *(example for group in rejected for example in group.examples)]
     shown += [example.kept for example in shown if example.kept]
+    pictured = sorted({example.id for example in shown if example.has_picture})
     compared = {"Before dedupe": census(before), "After dedupe": census(after)}
     mended = mended_names(text)
     restaurants = release.restaurants
@@ -43,9 +43,7 @@ def build_report(workspace: Workspace) -> None:
         meanings={reason.value: reason.meaning for reason in Reason},
         kept=kept,
         rejected=rejected,
-        pictures=thumbnails(
-            crawl_shards(workspace, sorted({example.id for example in shown if example.has_picture}))
-        ),
+        pictures=thumbnails(crawl_shards(workspace, pictured)),
         censuses=compared | {"In the splits": census(final[final["split"] != REFERENCE])},
         splits=split_sizes(final),
         dishes_a_restaurant=histogram({when: found.dishes_a_restaurant for when, found in compared.items()}),

@@ -24,12 +24,9 @@ from menuset.workspace import Workspace
 def run_stage(workspace: Workspace, stage: str) -> None:
     position = STAGES.index(stage)
     before = STAGES[position - 1] if position else None
-    batch = Batch(
-        workspace,
-        stage,
-        stage_tables(workspace, before),
-        stage_notes(workspace, before) if before else {"snapshot": snapshot_hash(workspace.snapshot)},
-    )
+    tables = stage_tables(workspace, before)
+    notes = stage_notes(workspace, before) if before else {"snapshot": snapshot_hash(workspace.snapshot)}
+    batch = Batch(workspace, stage, tables, notes)
     params = [workspace.params(name, SECTIONS[name]) for name in STAGE_SECTIONS.get(stage, ())]
     import_module(f"curation.stages.{stage}").run(batch, *params)
     counts = batch.account()
@@ -51,10 +48,8 @@ def stage_tables(workspace: Workspace, stage: str | None) -> Tables:
 
 
 def all_rejects(workspace: Workspace) -> pd.DataFrame:
-    return pd.concat(
-        [pd.read_parquet(_folder(workspace, stage) / "rejects.parquet") for stage in STAGES],
-        ignore_index=True,
-    )
+    files = (_folder(workspace, stage) / "rejects.parquet" for stage in STAGES)
+    return pd.concat(map(pd.read_parquet, files), ignore_index=True)
 
 
 def funnel(workspace: Workspace) -> dict[str, Any]:

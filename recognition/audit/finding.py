@@ -22,6 +22,7 @@ from recognition.data.dataset import Dataset, is_train
 from recognition.data.embeddings import NAMES, held_photos
 from recognition.data.menu_text import distinct_labels
 from recognition.encoder.base import LOGIT_SCALE, unit_rows
+from recognition.evaluation.ranking import chunks
 from recognition.food import not_food_probability
 
 FINDINGS = NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
@@ -91,7 +92,7 @@ def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd
                     spellings.index.get_indexer(photos["name_key"]),
                     centre,
                 )
-                for chunk in _chunks(np.flatnonzero(photos["judged"])):
+                for chunk in chunks(np.flatnonzero(photos["judged"]), CHUNK):
                     finds.append(_finds(photos.iloc[chunk], spellings, *menu.judge(chunk)))
                     advance(len(chunk))
     found = pd.concat(finds).sort_values(
@@ -117,7 +118,7 @@ class AuditedMenu:
         self.names, self.vectors, self.filed, self.centre = names.astype(np.float32), vectors, filed, centre
         self.counts = np.bincount(filed, minlength=len(names)).astype(np.float32)
         self.sums, self.centred_sums = np.zeros_like(self.names), np.zeros_like(self.names)
-        for chunk in _chunks(np.arange(len(filed))):
+        for chunk in chunks(np.arange(len(filed)), CHUNK):
             plain, centred = self._views(chunk)
             dishes, positions = np.unique(filed[chunk], return_inverse=True)
             members = (positions == np.arange(len(dishes))[:, None]).astype(np.float32)
@@ -125,7 +126,9 @@ class AuditedMenu:
             self.centred_sums[dishes] += members @ centred
         self.sparse = SparseMenu(self.names, self.sums, self.counts)
         self.prototypes = unit_rows(self.centred_sums, ROUNDING)
-        self.own_scores = np.concatenate([self._own_scores(each) for each in _chunks(np.arange(len(filed)))])
+        self.own_scores = np.concatenate(
+            [self._own_scores(each) for each in chunks(np.arange(len(filed)), CHUNK)]
+        )
         self.own_totals = np.bincount(filed, self.own_scores, len(names))
 
     def judge(self, photos: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -248,11 +251,7 @@ def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
 def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:
     """What all photos share. It is shrunk, since the mean of a few photos is mostly those photos."""
     total = np.zeros(vectors.shape[1], np.float32)
-    for chunk in _chunks(photos):
+    for chunk in chunks(photos, CHUNK):
         total += vectors[chunk].sum(axis=0, dtype=np.float32)
     return total / (len(photos) + 10)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
-
-
-def _chunks(values: np.ndarray) -> Iterator[np.ndarray]:
-    return (values[start : start + CHUNK] for start in range(0, len(values), CHUNK))

@@ -69,9 +69,8 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
                 f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
             )
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
-        precision = (
-            worker_precision(has_gpus(ray)) if (ray := connected_ray(workspace)) else encoder.precision
-        )
+        ray = connected_ray(workspace)
+        precision = worker_precision(has_gpus(ray)) if ray else encoder.precision
         manifest = {"encoder": IDENTITY, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
@@ -127,9 +126,8 @@ def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -
         computed = len(missing)
         return release.shards(missing)
 
-    return map_photos(
-        workspace, _photo_embedding(workspace, encoder), held_photos(release)["photo_id"].tolist(), shards
-    ), computed
+    ids = held_photos(release)["photo_id"].tolist()
+    return map_photos(workspace, _photo_embedding(workspace, encoder), ids, shards), computed
 
 
 def _photo_embedding(workspace: Workspace, encoder: Encoder) -> Computation:
@@ -137,8 +135,7 @@ def _photo_embedding(workspace: Workspace, encoder: Encoder) -> Computation:
     if ray := connected_ray(workspace):
         gpu = has_gpus(ray)
         return _embedding("embed-photos", worker_precision(gpu), partial(_embed_on_worker, gpu), gpu)
-    compute = partial(_embed_photos, encoder)
-    return _embedding("embed-photos", encoder.precision, compute)
+    return _embedding("embed-photos", encoder.precision, partial(_embed_photos, encoder))
 
 
 def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:

@@ -73,11 +73,11 @@ def rank_on_menus(
     ranks = Ranks.empty(len(right))
     for photos, menu in menus:
         ranks.wrong[photos] = len(menu) - 1
-        for chunk in _chunks(photos, PHOTO_CHUNK):
+        for chunk in chunks(photos, PHOTO_CHUNK):
             codes, answers = photo_codes[chunk], right[chunk]
             bar = score(codes, name_codes[answers]).diagonal()[:, None] - TIE
             best = total = np.full(len(chunk), -np.inf)
-            for names in _chunks(menu, NAME_CHUNK):
+            for names in chunks(menu, NAME_CHUNK):
                 logits = score(codes, name_codes[names])
                 # Asking which are not below, rather than which are above, counts NaN against the model too.
                 ranks.ahead[chunk] += (~(logits < bar) & (names != answers[:, None])).sum(axis=1)
@@ -114,5 +114,5 @@ def random_menus(right: np.ndarray, name_count: int, seed: int) -> Iterator[Shar
         yield np.array([photo]), np.append(others + (others >= answer), answer)
 
 
-def _chunks(values: np.ndarray, size: int) -> Iterator[np.ndarray]:
+def chunks(values: np.ndarray, size: int) -> Iterator[np.ndarray]:
     return (values[start : start + size] for start in range(0, len(values), size))

@@ -55,8 +55,8 @@ class Lookup:
         # Outside the workspace and deleted at the end, because the crawl says where the user was.
         with (
             TemporaryDirectory(prefix="menuset-") as scratch,
-            open_crawl("menus", "osm", Path(scratch)) as menus,
-            open_crawl("web-photos", "web-photos", Path(scratch)) as web,
+            open_crawl(self.recognizer.workspace, "menus", "osm", Path(scratch)) as menus,
+            open_crawl(self.recognizer.workspace, "web-photos", "web-photos", Path(scratch)) as web,
         ):
             limited = replace(self.options, limit=lookup_crawl.MAX_RESTAURANTS)
             MenusSpider(menus, limited, area, self.base_url).run()

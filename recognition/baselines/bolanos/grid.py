@@ -31,14 +31,10 @@ Scores = dict[str, Any]
 
 
 def run_grid(dataset: Dataset, reports: Path) -> None:
-    params, first_seed = (
-        dataset.workspace.params("bolanos", BolanosParams),
-        dataset.workspace.params("train", TrainParams).seed,
-    )
-    menu_seeds = {
-        "validation": VALIDATION_SEED,
-        "test": dataset.workspace.params("evaluate", EvaluateParams).seed,
-    }
+    workspace = dataset.workspace
+    params = workspace.params("bolanos", BolanosParams)
+    first_seed = workspace.params("train", TrainParams).seed
+    menu_seeds = {"validation": VALIDATION_SEED, "test": workspace.params("evaluate", EvaluateParams).seed}
     dataset.require_photos()
     if empty := [split for split in ("train", *menu_seeds) if dataset.rows(split).empty]:
         raise UserError(f"the search needs photos in every split, and {empty[0]} has none")

@@ -19,7 +19,7 @@ from crawler.fetching.spider import SourceSpider
 from crawler.records import Photo
 from crawler.store.crawl import open_crawl
 from crawler.tasks import Task, photo_task
-from tests.helpers import outcomes, picture, refusal, run
+from tests.helpers import HERE, outcomes, picture, refusal, run
 from tests.servers import Reply, Site, redirect
 from tests.stand_ins.restaurant import menu_page
 
@@ -34,7 +34,7 @@ def quick_retries(monkeypatch):
 
 def fetch(site, *paths, delay=0, **options):
     """Fetch photos from a site that the user named. Returns the counts by reason."""
-    with open_crawl("test", "test") as crawl:
+    with open_crawl(HERE, "test", "test") as crawl:
         tasks = [photo_task(path) for path in paths]
         crawl.finish(Task("page", ""), [*tasks, *(Photo(None, "soup", task.key, task.url) for task in tasks)])
         SourceSpider(crawl, FetchOptions(delay, **options), site.url).run()

@@ -13,7 +13,7 @@ from crawler.records import Dish, Photo, Restaurant
 from crawler.store.crawl import open_crawl
 from crawler.store.dead_links import dead_link_cards
 from crawler.tasks import Task
-from tests.helpers import crawled, curate, picture, rejects, run, write
+from tests.helpers import HERE, crawled, curate, picture, rejects, run, write
 from tests.servers import redirect
 
 WIX = "/media/ab_12~mv2.jpg"
@@ -67,7 +67,7 @@ def test_a_real_wix_page_gives_originals(shared):
 
 
 def test_a_stored_preview_is_rejected(workspace):
-    with open_crawl("old", "site") as crawl:
+    with open_crawl(HERE, "old", "site") as crawl:
         records = [Restaurant("cafe", "Cafe"), Dish("cafe", "Soup")]
         for number, path in enumerate((WIX_PREVIEW, WIX_PREVIEW.replace("blur_2,", ""))):
             crawl.finish_photo(task := Task("photo", f"https://a.example{path}"), picture("soup", number))

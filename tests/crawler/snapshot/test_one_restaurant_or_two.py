@@ -113,7 +113,7 @@ def test_listings_tell_restaurants_apart_and_branches_share_a_menu(serve, tag):
 
 def test_stored_listings_without_their_menus_address_are_matched_by_name():
     site = "site:order.example"
-    with open_crawl("yelp", "yelp") as crawl:
+    with open_crawl(HERE, "yelp", "yelp") as crawl:
         for north, (name, dish) in enumerate([("Roma", "Calzone"), ("Yama", "Maki")]):
             task = Task("site", f"https://order.example/menu/{name.lower()}", {"site": site})
             listing = Restaurant(f"yelp:{name}", name, north, 8, site=site)
@@ -224,12 +224,12 @@ def test_two_folders_of_one_name_are_two_restaurants(folders, names):
 
 def test_neighbours_on_one_ordering_site_join_their_own_listings():
     site, here = "site:order.example", {"latitude": 50.0, "longitude": 8.0}
-    with open_crawl("a", "site") as crawl:
+    with open_crawl(HERE, "a", "site") as crawl:
         for name, dish in [("Roma", "Calzone"), ("Yama", "Maki")]:
             task = Task("site", f"https://order.example/menu/{name.lower()}", {"site": site})
             crawl.add([task])
             crawl.finish(task, [Restaurant(site, name, website=task.url, **here), Dish(site, dish)])
-    with open_crawl("b", "yelp") as crawl:
+    with open_crawl(HERE, "b", "yelp") as crawl:
         crawl.finish(Task("business", "y"), [Restaurant("yelp:y", "Yama", website=task.url, **here)])
     assert menus() == [("Roma", "Calzone"), ("Yama", "Maki")]
 

@@ -11,7 +11,7 @@ from crawler.sources.web_photos.spider import Services, WebPhotoSpider, search_w
 from crawler.store.crawl import open_crawl
 from crawler.tasks import Task, photo_task
 from menuset.errors import UserError
-from tests.helpers import crawled, outcomes, set_params
+from tests.helpers import HERE, crawled, outcomes, set_params
 from tests.stand_ins.commons import Commons
 from tests.stand_ins.openverse import Openverse
 
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 
 def add_menus(*menus, name="menus"):
     """Each menu maps its dishes to their numbers of photos."""
-    with open_crawl(name, "table") as crawl:
+    with open_crawl(HERE, name, "table") as crawl:
         for number, menu in enumerate(menus):
             key = f"name:{name}{number}"
             records = [Restaurant(key, key), *(Dish(key, dish) for dish in menu)]
@@ -108,7 +108,7 @@ def test_the_real_services_get_a_contact_and_their_pace():
     for contact in (None, "me", "me@example.org\r\nX: y"):
         with pytest.raises(UserError, match="--contact"):
             Services(contact=contact)
-    with open_crawl("web", "web-photos") as writer:
+    with open_crawl(HERE, "web", "web-photos") as writer:
         spider = WebPhotoSpider(writer, FetchOptions(), [], Services(contact="me@example.org"), 50)
     assert spider.limits("api.openverse.org") == (3.1, 1) and spider.limits("commons.wikimedia.org")[1] == 1
 

@@ -119,7 +119,7 @@ def test_a_menu_on_yelp_is_not_followed(workspace):
     from crawler.sources.yelp.api import YelpApiSpider
     from crawler.store.crawl import open_crawl
 
-    with open_crawl("api", "yelp-api") as opened:
+    with open_crawl(HERE, "api", "yelp-api") as opened:
         spider = YelpApiSpider(opened, FetchOptions(), "http://127.0.0.1:1", resolve_region(BOX), KEY)
         for url in ("https://www.yelp.com/menu/a", "m.yelp.co.uk/menu/a", "https://yelp.to/a", "", None):
             (found,) = spider._restaurant(business("a", 37.1, -121.9, url), 37.1, -121.9)

@@ -153,7 +153,7 @@ def test_a_trial_stops_at_its_limit(site):
 def test_a_real_business_page_gives_dishes_and_photos(shared):
     def results(name):
         body = (shared / f"pages/yelp/biz/2025_{name}.html").read_bytes()
-        with open_crawl("real", "yelp") as opened:
+        with open_crawl(HERE, "real", "yelp") as opened:
             spider = YelpSpider(opened, FetchOptions(), "http://127.0.0.1:1", [])
             return list(spider.parse_business(Response("http://127.0.0.1:1/biz/x", body=body)))
 

@@ -266,5 +266,5 @@ class History:
                     self.pictures[photo_id_of(content_of(path.name))] = path.name.partition(".")[0]
                     write(path, content_of(path.name))
             path = write(f"{table}.csv", rows.to_csv(index=False))
-            with open_crawl(table, "table") as crawl:
+            with open_crawl(HERE, table, "table") as crawl:
                 import_table(crawl, path, read_table(path, []), FetchOptions())

@@ -22,7 +22,7 @@ def imported(dishes, table="menu"):
                 ",".join([*f"{dish}/".split("/")[:3], file and str(write(file, content_of(f"{file}.jpg")))])
             )
     path = write(f"{table}.csv", "\n".join(lines))
-    with open_crawl(table, "table") as crawl:
+    with open_crawl(HERE, table, "table") as crawl:
         import_table(crawl, path, read_table(path, []), FetchOptions())
 
 

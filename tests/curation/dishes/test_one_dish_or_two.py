@@ -22,7 +22,7 @@ def imported(*rows):
     for photo in "abc":
         write(photo, picture(photo))
     path = write("menu.csv", "\n".join([HEADER, *(f"cafe,{row}" for row in rows)]))
-    with open_crawl("table", "table") as crawl:
+    with open_crawl(HERE, "table", "table") as crawl:
         import_table(crawl, path, read_table(path, []), FetchOptions())
 
 

@@ -22,7 +22,7 @@ from tests.helpers import HERE, picture, set_params
 
 
 def stored(*contents):
-    with open_crawl("one", "folder") as crawl:
+    with open_crawl(HERE, "one", "folder") as crawl:
         crawl.finish_photos((Task("photo", photo_id_of(content)), content) for content in contents)
     return list(crawl_shards(HERE, [photo_id_of(content) for content in contents]))
 

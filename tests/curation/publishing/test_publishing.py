@@ -49,7 +49,7 @@ def everything_in(folder):
 
 def add_crawl(source, restaurant, *photos):
     """Each photo is (its URL, licence, attribution)."""
-    with open_crawl(source, source) as crawl:
+    with open_crawl(HERE, source, source) as crawl:
         records = [restaurant, Dish(restaurant.key, "soup")]
         for url, licence, credit in photos:
             crawl.finish_photo(task := Task("photo", url), picture("soup", url))

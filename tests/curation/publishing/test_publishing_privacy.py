@@ -123,7 +123,7 @@ def test_a_tables_licence_does_not_cover_a_file_outside_its_folder(way):
     table = write_table("table/t.csv", [{"photo": photo, "license": "CC0"} for photo in (cell, "own.jpg")])
     crawl_app(["table", table, "--name", "t"], standalone_mode=False)
     if way == "format 1":
-        with open_crawl("t", "table") as crawl, crawl.db:
+        with open_crawl(HERE, "t", "table") as crawl, crawl.db:
             crawl.db.execute("UPDATE records SET data = json_remove(data, '$.is_outside')")
     curate()
     with pytest.raises(UserError, match=r"^1 photos.*outside its folder"):
@@ -134,7 +134,7 @@ def test_a_tables_licence_does_not_cover_a_file_outside_its_folder(way):
 def test_a_tables_licence_does_not_cover_a_private_address():
     hosts = ("127.0.0.1", "nas.local", "photos.a.example", "a.example")
     add_crawl("table", Restaurant.named("cafe"), *((f"http://{host}/1", "CC0", None) for host in hosts))
-    with open_crawl("table", "table") as crawl:
+    with open_crawl(HERE, "table", "table") as crawl:
         crawl.set_info("private_hosts", ["photos.a.example"])
     curate()
     photos = published().photos
@@ -148,7 +148,7 @@ def test_a_table_cannot_name_a_link_local_address(monkeypatch):
     urls = [
         f"http://{host}/a.jpg" for host in ("169.254.7.7", "[fe80::7]", "[::ffff:169.254.7.7]", "10.0.0.7")
     ]
-    with open_crawl("t", "table") as crawl:
+    with open_crawl(HERE, "t", "table") as crawl:
         for allowed in (None, ["169.254.7.7"]):
             linked_photos.fetch_linked(crawl, FetchOptions(allowed_hosts=allowed), urls)
     assert [spider.named_hosts - {""} for spider in spiders] == [{"10.0.0.7"}, {"10.0.0.7", "169.254.7.7"}]

@@ -57,7 +57,7 @@ def test_a_photo_goes_and_neither_it_nor_a_smaller_copy_returns(imported):
     encoder = SimpleNamespace(precision="made-up")
     encoder.embed_photos = encoder.embed_names = lambda items: np.ones((len(items), DIMENSIONS))
     embed_release(HERE, imported, encoder)
-    with open_crawl("links", "rebuild", HERE.rebuilds) as rebuild:
+    with open_crawl(HERE, "links", "rebuild", HERE.rebuilds) as rebuild:
         rebuild.finish_photo(Task("photo", "http://cafe.example/soup.jpg"), TAKEN)
     take_down("cafe/soup/0.jpg")
     with pytest.raises(UserError, match="older than the decisions"):
