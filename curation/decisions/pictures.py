@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from crawler.names import are_variants
 from curation.decisions.absent import alike_by_hash, still_held
+from curation.decisions.copies import copies_of
 from curation.decisions.memory import Memory
 from curation.decisions.pins import read_pins
 from curation.decisions.published import read_published
 from curation.decisions.resolver import PHOTO_ID
-from curation.decisions.takedowns import copies_of
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
