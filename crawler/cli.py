@@ -1,6 +1,6 @@
 """The `crawl` command."""
 
-from crawler.commands import demo, imports, open_data, sites, yelp
+from crawler.commands import demo, imports, open_data, sites, spider, yelp
 from crawler.commands.failures import explain_failure
 from menuset.console import make_app, printable, run_app, say
 from menuset.workspace import Workspace
@@ -9,7 +9,7 @@ app = make_app(
     "Collect restaurants, menus, dishes and photos into datasets/crawls/.\n\nExample: crawl folder photos/"
 )
 for command in (
-    *(yelp.yelp, sites.site, open_data.osm, open_data.web_photos),
+    *(yelp.yelp, sites.site, open_data.osm, open_data.web_photos, spider.spider),
     *(imports.folder, imports.table, imports.openmenu, demo.demo, sites.extract),
 ):
     app.command()(command)

@@ -55,6 +55,7 @@ RULES: dict[str, Any] = {
         f"{BUILT_IN}.httpcompression.HttpCompressionMiddleware": 2030,
         middlewares.PaceMiddleware: 2040,
     },
+    "ITEM_PIPELINES": {"scrapy.pipelines.images.ImagesPipeline": None},  # The crawl fetches `image_urls`.
     "SPIDER_MIDDLEWARES": {StoreMiddleware: -1},
 }
 
@@ -75,7 +76,7 @@ def run_spider(source: Source, spider_class: type[Spider], **arguments: Any) -> 
 
 
 async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str, Any]) -> None:
-    crawler = Crawler(spider_class, DEFAULTS | {"RETRY_TIMES": len(middlewares.BACKOFF)})
+    crawler = source.crawler = Crawler(spider_class, DEFAULTS | {"RETRY_TIMES": len(middlewares.BACKOFF)})
     for name, value in (RULES | {SOURCE: source}).items():
         joined = crawler.settings.getdict(name) | value if isinstance(value, dict) else value
         crawler.settings.set(name, joined, "cmdline")

@@ -28,6 +28,7 @@ from crawler.urls import host_of
 from menuset.console import progress
 
 Results = list[Record | Task]
+START = Task("start", "")
 
 
 class CrawlScheduler(Component, BaseScheduler):
@@ -71,7 +72,8 @@ class CrawlScheduler(Component, BaseScheduler):
         if self.source.add_seeds(seeds):
             begin_refresh(self.crawl)
         if found:
-            self.crawl.finish(Task("start", ""), found)
+            self.crawl.add([START])
+            self.crawl.finish(START, found)
         self.crawl.reopen(TaskReason.PRIVATE_ADDRESS)  # Its host may be named this time.
         self._work = asyncio.create_task(self._run())
 

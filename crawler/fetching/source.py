@@ -37,6 +37,7 @@ class Source:
     table_hosts: frozenset[str] = frozenset()
     # Whether photos must pass every middleware. Otherwise only those do that get an unusual answer.
     has_own_middlewares = False
+    crawler: Any  # Scrapy's, while it runs.
 
     def __init__(self, crawl: CrawlWriter, options: FetchOptions, base_url: str | None = None) -> None:
         self.crawl, self.options = crawl, options

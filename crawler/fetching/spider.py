@@ -26,5 +26,5 @@ class SourceSpider(Source, Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> "SourceSpider":
         """Scrapy builds spiders from a class; this hands it the one that the command built."""
         spider = crawler.settings[SOURCE]
-        spider.crawler, spider.settings = crawler, crawler.settings
+        spider.settings = crawler.settings
         return spider

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from crawler.fetching.options import FetchOptions
 from crawler.imports.importer import import_photo, supersede
@@ -55,6 +56,12 @@ def read_table(path: Location, mappings: list[str]) -> list[DishRow]:
     rows = _whole_rows(path, chosen)
     if address_title:
         rows = _with_address(rows, address_title, path)
+    entries = _dish_rows(rows, path)
+    _require_files(entries, path)
+    return entries
+
+
+def _dish_rows(rows: list[Row], path: Location) -> list[DishRow]:
     mark = decimal_mark(row.cells["price"] for row in rows)
     folder = path.parent.resolve()
     entries = []
@@ -69,16 +76,27 @@ def read_table(path: Location, mappings: list[str]) -> list[DishRow]:
         currency = cells["currency"] or currency
         dish = Dish(restaurant.key, cells["dish"], menu, section, description, price, currency, own_id)
         entries.append(DishRow(row, restaurant, dish, photo))
-    _require_files(entries, path)
     return entries
 
 
 def import_table(crawl: CrawlWriter, path: Location, entries: list[DishRow], options: FetchOptions) -> None:
-    photos = list(_photos(crawl, entries))
-    restaurants = dict.fromkeys(entry.restaurant for entry in entries)
-    supersede(crawl, path, [*restaurants, *_dishes(entries), *photos])
-    if urls := [task.url for task in photos if isinstance(task, Task)]:
+    supersede(crawl, path, results := _results(crawl, entries))
+    if urls := [task.url for task in results if isinstance(task, Task)]:
         fetch_linked(crawl, options, urls)
+
+
+def results_of_rows(crawl: CrawlWriter, rows: list[Row], label: str) -> list[Record | Task]:
+    """For rows that come from no file, and whose photos are URLs. Errors start with `label`."""
+    return _results(crawl, _dish_rows(rows, Path(label)))
+
+
+def _results(crawl: CrawlWriter, entries: list[DishRow]) -> list[Record | Task]:
+    restaurants = dict.fromkeys(entry.restaurant for entry in entries)
+    return [*restaurants, *_dishes(entries), *_photos(crawl, entries)]
+
+
+def is_whole(row: Row) -> bool:
+    return bool(row.cells["dish"] and (row.cells["restaurant"] or row.cells["restaurant_id"]))
 
 
 def _chosen_titles(mappings: list[str]) -> dict[str, str]:
@@ -114,8 +132,7 @@ def _whole_rows(path: Location, chosen: dict[str, str]) -> list[Row]:
     whole: list[Row] = []
     partial: list[Row] = []
     for row in rows:
-        named = row.cells["dish"] and (row.cells["restaurant"] or row.cells["restaurant_id"])
-        (whole if named else partial).append(row)
+        (whole if is_whole(row) else partial).append(row)
     if not whole:
         raise UserError(f"{path} has no row with a restaurant and a dish")
     if partial:

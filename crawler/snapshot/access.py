@@ -8,6 +8,7 @@ import pandas as pd
 
 from crawler.fetching.addresses import is_private, literal_address
 from crawler.store.crawl import Crawl
+from crawler.store.queries import photo_links
 from crawler.urls import host_of, without_credentials
 
 PRIVATE_HOSTS = "private_hosts"  # In a table's crawl: the hosts that were at a private address.
@@ -37,8 +38,7 @@ def access_notes(photos: pd.DataFrame, crawls: list[Crawl]) -> list[str | None]:
 
 def _fetches(crawl: Crawl) -> Iterator[tuple[str, str]]:
     is_table, recorded = crawl.info("source") == "table", set(crawl.info(PRIVATE_HOSTS, []))
-    query = "SELECT key, url, detail FROM tasks WHERE photo_id IS NOT NULL AND (? OR url LIKE '%@%')"
-    for key, url, redirect in crawl.db.execute(query, (is_table,)):
+    for key, url, _, redirect in photo_links(crawl, only_with_login=not is_table):
         hosts = filter(None, map(host_of, (url, redirect or "")))
         found = {
             Access.LOGIN: without_credentials(url) != url,

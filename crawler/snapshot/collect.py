@@ -91,8 +91,11 @@ def outdated_snapshot(workspace: Workspace) -> str | None:
 
 
 def _sources_hash(workspace: Workspace) -> str:
-    """A hash, since a command can hold a password."""
-    return make_id(*workspace.params("sources", list[str]))
+    """A hash, since a command can hold a password. A spider's code is part of its command."""
+    sources = workspace.params("sources", list[str])
+    named = [words for source in sources if (words := _arguments(workspace, source))[0] == "spider"]
+    files = [workspace.root / word for words in named for word in words if word.endswith(".py")]
+    return make_id(*sources, *(file.read_bytes().hex() for file in files if file.is_file()))
 
 
 def _arguments(workspace: Workspace, source: str) -> list[str]:

@@ -173,6 +173,10 @@ class CrawlWriter(Crawl):
                 self.db.execute("UPDATE tasks SET is_seed = 1 WHERE key = ?", (task.key,))
         return new_tasks
 
+    def forget_seeds(self) -> None:
+        with self.db:
+            self.db.execute("UPDATE tasks SET is_seed = 0")
+
     def _add(self, task: Task) -> int | None:
         """The new task's id. A known task takes the latest URL and context, and keeps its status."""
         if self.purge_filter.stops(task):

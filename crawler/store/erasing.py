@@ -3,11 +3,47 @@
 import json
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+
+from crawler.store.migration import migrate
+from menuset.errors import UserError
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 BLOCK = 1 << 20
+
+
+@contextmanager
+def erasing(database: Path) -> Iterator[sqlite3.Connection]:
+    """What is deleted through this connection leaves no trace in the database or the packs."""
+    with closing(sqlite3.connect(database, timeout=60)) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        yield db
+        zero_unused_bytes(db, database.parent)
+        db.execute("VACUUM")
+        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise UserError(f"another program is reading {database.parent}; close it, and purge again")
+
+
+def delete_rows(
+    db: sqlite3.Connection,
+    records: list[tuple[str, int]],
+    tasks: Collection[str],
+    photos: Collection[str],
+    is_purged: Callable[[str], bool],
+) -> None:
+    """`is_purged` judges the identities that first sightings are filed under."""
+    if db.execute("PRAGMA user_version").fetchone() == (1,):
+        migrate(db)
+    with db:
+        db.executemany("DELETE FROM records WHERE task = ? AND position = ?", records)
+        delete_tasks(db, tasks)
+        db.execute(f"DELETE FROM photos WHERE photo_id {AMONG}", (json.dumps(list(photos)),))
+        days = [row for row in db.execute("SELECT identity FROM first_days") if is_purged(row[0])]
+        db.executemany("DELETE FROM first_days WHERE identity = ?", days)
+        # A crawl with nothing left is still one that held something, and `collect` does not miss it.
+        db.execute("REPLACE INTO first_days VALUES ('purged', NULL)")
 
 
 def delete_tasks(db: sqlite3.Connection, keys: Collection[str]) -> None:

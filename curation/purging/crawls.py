@@ -1,16 +1,12 @@
 """What one crawl holds of the purged things, and removing it."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 from crawler.store.crawl import DATABASE, Crawl
-from crawler.store.erasing import AMONG, delete_tasks, zero_unused_bytes
-from crawler.store.migration import migrate
+from crawler.store.erasing import delete_rows, erasing
 from crawler.store.purged import Purged, dish_name, restaurant_key
-from crawler.tasks import Task
+from crawler.store.queries import tasks_of
 from curation.purging.subjects import pages_of
-from menuset.errors import UserError
 
 
 class CrawlPurge:
@@ -24,12 +20,10 @@ class CrawlPurge:
         self._keys: set[str] = set()
         self._dishes: set[tuple[str, str | None]] = set()
         self._sources: set[str] = set()
-        for key, kind, url, context, photo_id in crawl.db.execute(
-            "SELECT key, kind, url, context, photo_id FROM tasks"
-        ):
-            if photo_id in self.photos or purged.has_task(Task(kind, url, json.loads(context), key)):
-                self.tasks.add(key)
-                self._sources.add(url)
+        for task, photo_id in tasks_of(crawl):
+            if photo_id in self.photos or purged.has_task(task):
+                self.tasks.add(task.key)
+                self._sources.add(task.url)
         self._find_records(crawl, purged)
 
     def _find_records(self, crawl: Crawl, purged: Purged) -> None:
@@ -61,28 +55,11 @@ class CrawlPurge:
 
     def carry_out(self) -> None:
         """Also where nothing was found, since a killed purge may have deleted the rows and no more."""
-        with closing(sqlite3.connect(self.folder / DATABASE, timeout=60)) as db:
-            db.execute("PRAGMA secure_delete = ON")
+        with erasing(self.folder / DATABASE) as db:
             if self:
                 for page in self.folder.glob("unparsable-*.html"):
                     page.unlink()
-                self._delete_rows(db)
-            zero_unused_bytes(db, self.folder)
-            db.execute("VACUUM")
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise UserError(f"another program is reading {self.folder}; close it, and purge again")
-
-    def _delete_rows(self, db: sqlite3.Connection) -> None:
-        if db.execute("PRAGMA user_version").fetchone() == (1,):
-            migrate(db)
-        with db:
-            db.executemany("DELETE FROM records WHERE task = ? AND position = ?", self.records)
-            delete_tasks(db, self.tasks)
-            db.execute(f"DELETE FROM photos WHERE photo_id {AMONG}", (json.dumps(list(self.photos)),))
-            days = [row for row in db.execute("SELECT identity FROM first_days") if self._is_purged(row[0])]
-            db.executemany("DELETE FROM first_days WHERE identity = ?", days)
-            # A crawl with nothing left is still one that held something, and `collect` does not miss it.
-            db.execute("REPLACE INTO first_days VALUES ('purged', NULL)")
+                delete_rows(db, self.records, self.tasks, self.photos, self._is_purged)
 
     def _is_purged(self, identity: str) -> bool:
         if not identity.startswith("["):

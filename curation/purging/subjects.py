@@ -14,7 +14,7 @@ from crawler.snapshot.filing import refiled
 from crawler.snapshot.restaurants import Sighting, merge_restaurants
 from crawler.store.crawl import Crawl
 from crawler.store.purged import Purged, Stored, StoredPage, dish_name, name_hash, restaurant_key, url_hash
-from crawler.tasks import PHOTO
+from crawler.store.queries import context_of, photo_links, stored_records, tasks_of
 from curation.decisions.catalog import DISH, RESTAURANT
 from curation.decisions.memory import Memory
 from curation.decisions.takedowns import takedown_bindings, taken_down_pictures
@@ -27,11 +27,9 @@ from menuset.workspace import Workspace
 
 def pages_of(crawl: Crawl) -> Iterator[tuple[str, StoredPage, dict[int, Stored]]]:
     """Each task that has records, with them by position. Withdrawn ones too."""
-    rows = crawl.db.execute("SELECT task, position, kind, data FROM records ORDER BY task")
-    for task, found in groupby(rows, key=lambda row: row[0]):
+    for task, found in groupby(stored_records(crawl), key=lambda row: row[0]):
         records = {position: (kind, json.loads(data)) for _, position, kind, data in found}
-        context = json.loads(crawl.value("SELECT context FROM tasks WHERE key = ?", task) or "{}")
-        yield task, StoredPage(context, records.values()), records
+        yield task, StoredPage(context_of(crawl, task), records.values()), records
 
 
 def add_takedowns(
@@ -104,7 +102,7 @@ def _owners(crawls: list[Crawl]) -> dict[str, set[str]]:
 
 
 def _add_records(purged: Purged, crawl: Crawl, keys: set[str], names: dict[str, set[str]]) -> None:
-    businesses = {key for (key,) in crawl.db.execute("SELECT key FROM tasks WHERE kind = 'business'")}
+    businesses = {task.key for task, _ in tasks_of(crawl, "business")}
     for task, page, records in pages_of(crawl):
         for record in records.values():
             key, name = restaurant_key(record), dish_name(record)
@@ -118,11 +116,10 @@ def _add_records(purged: Purged, crawl: Crawl, keys: set[str], names: dict[str, 
 
 def _add_photo_tasks(purged: Purged, crawls: list[Crawl]) -> None:
     """An address that gave another photo to another crawl is left to the hash."""
-    query = "SELECT key, url, photo_id FROM tasks WHERE kind = ? AND photo_id IS NOT NULL"
-    taken = [row for crawl in crawls for row in crawl.db.execute(query, (PHOTO,)) if row[2] in purged.photos]
+    taken = [row[:3] for crawl in crawls for row in photo_links(crawl) if row[2] in purged.photos]
     keys, urls = {key for key, _, _ in taken}, {url for _, url, _ in taken}
     for crawl in crawls:
-        for key, url, photo_id in crawl.db.execute(query, (PHOTO,)):
+        for key, url, photo_id, _ in photo_links(crawl):
             if photo_id not in purged.photos:
                 keys.discard(key)
                 urls.discard(url)

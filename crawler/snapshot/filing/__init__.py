@@ -36,6 +36,6 @@ class RefiledCrawl(Crawl):
 
 def refiled(crawls: list[Crawl]) -> list[Crawl]:
     """Takes the oldest crawl first, since the restaurant that had a key first keeps it."""
-    imports = [crawl for crawl in crawls if crawl.info("source") in ("table", "folder")]
+    imports = [crawl for crawl in crawls if crawl.info("source") in ("table", "folder", "spider")]
     names, sites = ImportedNames(imports), SharedSites([c for c in crawls if c not in imports])
     return [RefiledCrawl(crawl, names if crawl in imports else sites) for crawl in crawls]

@@ -8,11 +8,11 @@ from crawler.records import Dish, Photo, Record, Restaurant
 from crawler.snapshot.branches import Point, Spot, address_words, branches_by_address
 from crawler.snapshot.filing.stored import Refiled, Stored, spot_of
 from crawler.store.crawl import Crawl
+from crawler.store.queries import mentions_address, tasks_of
 from crawler.tasks import IMPORT
 from menuset.files.sheets import plain_title
 
 ADDRESS_TITLES = ("address", "restaurantaddress", "streetaddress", "fulladdress")
-MENTIONS_ADDRESS = "SELECT 1 FROM records WHERE kind != 'Restaurant' AND data LIKE '%address%'"
 
 
 def address_in(extra: Mapping[str, str]) -> str | None:
@@ -69,7 +69,7 @@ class ImportedNames:
         if crawl.info("source") == "folder":
             photos = crawl.dated_records(Photo)
             whole_folders = {(task, p["restaurant"]) for task, p in photos if p["source"].count("/") == 1}
-        elif undivided and crawl.value(MENTIONS_ADDRESS):
+        elif undivided and mentions_address(crawl):
             for task, photo in crawl.dated_records(Photo):
                 if task in undivided:
                     address, key = address_in(photo["extra"]), photo["restaurant"]
@@ -77,7 +77,7 @@ class ImportedNames:
                     self.photo_addresses[crawl.name, task, key, photo["dish"]].add(address)
             for task, dish in crawl.dated_records(Dish):
                 addresses[task, dish["restaurant"]] |= self._addresses(crawl, task, dish)
-        order = dict(crawl.db.execute("SELECT key, id FROM tasks WHERE kind = ?", (IMPORT,)))
+        order = {task.key: number for number, (task, _) in enumerate(tasks_of(crawl, IMPORT), 1)}
         for task, key in sorted(addresses, key=lambda pair: (order.get(pair[0], 0), pair[1])):
             folder = task if (task, key) in whole_folders else None
             yield task, key, _branches(key, addresses[task, key], points[task, key], folder)

@@ -1,6 +1,5 @@
 """Restaurants whose pages lie under one site's key, as they do on an ordering site."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -10,7 +9,8 @@ from crawler.snapshot.dates_seen import DATES
 from crawler.snapshot.filing.stored import Refiled, Stored, spot_of
 from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import are_other_names, is_named_after, own_words, slug_words, tenant_of
-from crawler.store.crawl import NOT_WITHDRAWN, Crawl
+from crawler.store.crawl import Crawl
+from crawler.store.queries import days_seen, tasks_of
 from crawler.urls import host_of
 
 HOME = ""  # The tenant of a site's home page and of its plain menu pages.
@@ -144,8 +144,7 @@ class SharedSites:
         for task, visit in self.visits[crawl.name].items():
             if visit.site not in self.keys or (key := self._key(visit)) in self.keys[visit.site].values():
                 continue
-            query = f"SELECT first_seen, last_seen FROM records WHERE task = ? AND {NOT_WITHDRAWN}"
-            if days := crawl.db.execute(query, (task,)).fetchone():
+            if days := days_seen(crawl, task):
                 name = " ".join(slug_words(visit.tenant)) or visit.site.removeprefix("site:")
                 yield visit.site, vars(Restaurant(key, name)) | dict(zip(DATES, days, strict=True))
 
@@ -157,12 +156,11 @@ def _site_of(listing: Stored) -> str:
 
 def _visits(crawl: Crawl) -> dict[str, Visit]:
     """The pages of restaurants' sites, in the order in which they were found."""
-    query = "SELECT key, kind, url, context FROM tasks WHERE kind IN ('site', 'menu', 'submenu') ORDER BY id"
     visits = {}
-    for key, kind, url, stored in crawl.db.execute(query):
-        context = json.loads(stored)
-        if site := context.get("site"):
-            visits[key] = Visit(site, tenant_of(url, site), context.get("start"), kind == "site")
+    for task, _ in tasks_of(crawl, "site", "menu", "submenu"):
+        if site := task.context.get("site"):
+            start = task.context.get("start")
+            visits[task.key] = Visit(site, tenant_of(task.url, site), start, task.kind == "site")
     return visits
 
 

@@ -74,7 +74,7 @@ class YelpSpider(CircuitBreakerSpider):
         # The popular dishes waited for this menu's names, and must not be lost with it.
         if task.kind == "menu" and reason == TaskReason.NOT_FOUND and task.context["is_first"]:
             results = self.results_of(list(self._without_menu(**task.context)), task, task.url)
-            self.crawler.engine.scheduler.finish(task, results, TaskError(TaskReason.NO_MENU))  # type: ignore[union-attr]
+            self.crawler.engine.scheduler.finish(task, results, TaskError(TaskReason.NO_MENU))
         super().ended(task, reason, is_first_try)
 
     def parse_search(self, response: Response, place: str) -> Results:

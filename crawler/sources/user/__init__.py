@@ -1,0 +1,1 @@
+"""A user's own Scrapy spider, run by `crawl spider`."""

@@ -1,0 +1,41 @@
+"""What the snapshot and a purge ask of a crawl. Withdrawn rows count, unless a function says otherwise."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from crawler.store.crawl import NOT_WITHDRAWN, Crawl
+from crawler.store.erasing import AMONG
+from crawler.tasks import PHOTO, Task
+
+
+def tasks_of(crawl: Crawl, *kinds: str) -> Iterator[tuple[Task, str | None]]:
+    """Each task of these kinds, or of any, with its photo's id, in the order in which they were found."""
+    query = f"SELECT kind, url, context, key, photo_id FROM tasks WHERE ? OR kind {AMONG} ORDER BY id"
+    for kind, url, context, key, photo_id in crawl.db.execute(query, (not kinds, json.dumps(kinds))):
+        yield Task(kind, url, json.loads(context), key), photo_id
+
+
+def context_of(crawl: Crawl, task: str) -> dict[str, Any]:
+    return json.loads(crawl.value("SELECT context FROM tasks WHERE key = ?", task) or "{}")
+
+
+def stored_records(crawl: Crawl) -> Iterator[tuple[str, int, str, str]]:
+    """Task, position, kind and JSON, by task."""
+    return crawl.db.execute("SELECT task, position, kind, data FROM records ORDER BY task")
+
+
+def photo_links(crawl: Crawl, only_with_login: bool = False) -> Iterator[tuple[str, str, str, str | None]]:
+    """Task, URL, photo id and redirect of each photo that was fetched."""
+    query = "SELECT key, url, photo_id, detail FROM tasks WHERE kind = ? AND photo_id IS NOT NULL"
+    return crawl.db.execute(f"{query} AND (NOT ? OR url LIKE '%@%')", (PHOTO, only_with_login))
+
+
+def days_seen(crawl: Crawl, task: str) -> tuple[str, str] | None:
+    """The first and last day of a task's records, unless they are withdrawn."""
+    query = f"SELECT first_seen, last_seen FROM records WHERE task = ? AND {NOT_WITHDRAWN}"
+    return crawl.db.execute(query, (task,)).fetchone()
+
+
+def mentions_address(crawl: Crawl) -> bool:
+    return bool(crawl.value("SELECT 1 FROM records WHERE kind != 'Restaurant' AND data LIKE '%address%'"))
