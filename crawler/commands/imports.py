@@ -20,11 +20,11 @@ def folder(directory: Annotated[str, Argument(metavar="DIR")], name: Name = None
     """
     from crawler.imports.folder import import_folder
     from crawler.imports.layout import find_photos
-    from menuset.files.s3 import locate
+    from menuset.files.s3 import folder_name, locate
 
     root = locate(directory)
     entries = find_photos(root)
-    with crawling("folder", name, root.resolve().name) as crawl:
+    with crawling("folder", name, folder_name(root)) as crawl:
         import_folder(crawl, root, entries)
 
 
@@ -50,11 +50,11 @@ def table(
 
     Example: crawl table menu.csv --column dish=item_title
     """
-    from crawler.imports.table import import_table, read_table
+    from crawler.imports.table import import_table, read_dish_rows
     from menuset.files.s3 import locate
 
     path = locate(file)
-    entries = read_table(path, column or [])
+    entries = read_dish_rows(path, column or [])
     with crawling("table", name, path.stem) as crawl:
         import_table(
             crawl, path, entries, FetchOptions(delay, concurrency, timeout, refresh, allowed_hosts=allow_host)

@@ -11,7 +11,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from crawler.extract.layout import Element
-from crawler.extract.rows import Phrase
+from crawler.extract.phrases import Phrase
 from crawler.extract.wording import (
     EXTRA,
     INGREDIENTS,

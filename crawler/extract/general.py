@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from crawler.extract.entries import FoundDish, card_of, count_in, find_entries
 from crawler.extract.layout import HEADING, Element, Layout
-from crawler.extract.rows import Phrase, read_rows
+from crawler.extract.phrases import Phrase, read_phrases
 from crawler.extract.urls import photo_urls
 from crawler.extract.wording import (
     ADD_ON,
@@ -14,7 +14,7 @@ from crawler.records import MenuItem
 
 
 def general_items(layout: Layout, base: str, is_menu_page: bool) -> list[MenuItem]:
-    rows = read_rows(layout)
+    rows = read_phrases(layout)
     if not (entries := find_entries(rows, is_menu_page)):
         return []
     names = [entry.name.line for entry in entries]

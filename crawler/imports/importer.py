@@ -3,20 +3,22 @@
 from collections.abc import Iterable
 from typing import Any
 
+from upath import UPath
+
 from crawler.errors import TaskError
 from crawler.imports.layout import is_photo
 from crawler.records import Record
 from crawler.store.crawl import CrawlWriter
 from crawler.store.packs import MAX_PHOTO_BYTES
 from crawler.tasks import IMPORT, PHOTO, Task, TaskReason, task_key
-from menuset.files.s3 import Location, S3Path
+from menuset.files.s3 import Location, reading
 from menuset.workspace import Workspace
 
 
 def identity(workspace: Workspace, path: Location) -> str:
     """What makes it the same file again: its place in the workspace, which can move, or outside it."""
-    if isinstance(path, S3Path):
-        return str(path)
+    if isinstance(path, UPath):
+        return str(path).rstrip("/")
     path, root = path.resolve(), workspace.root.resolve()
     return str(path.relative_to(root) if path.is_relative_to(root) else path)
 
@@ -33,7 +35,8 @@ def import_photo(crawl: CrawlWriter, path: Location, source: str) -> Task:
             raise TaskError(TaskReason.NOT_AN_IMAGE)
         if size > MAX_PHOTO_BYTES:
             raise TaskError(TaskReason.TOO_LARGE)
-        content = path.read_bytes()
+        with reading(path):
+            content = path.read_bytes()
     except OSError as error:
         crawl.finish(task, error=TaskError(TaskReason.UNREADABLE_FILE, error.strerror or ""))
     except TaskError as error:
@@ -44,8 +47,10 @@ def import_photo(crawl: CrawlWriter, path: Location, source: str) -> Task:
 
 
 def _size_and_version(path: Location) -> tuple[Any, ...]:
-    if isinstance(path, S3Path):
-        return path.info.get("size", 0), path.info.get("ETag")
+    if isinstance(path, UPath):
+        with reading(path):
+            info = path.fs.info(path.path)
+        return info["size"], info.get("ETag")
     found = path.stat()
     return found.st_size, found.st_mtime, found.st_ctime
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import filetype
+from upath import UPath
 
 from crawler.names import is_damaged_word_in
 from menuset.console import say
 from menuset.errors import UserError
-from menuset.files.s3 import Location, read_start
+from menuset.files.s3 import Location, folder_name, read_start, reading, require_plain_name
 
 LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
 MAX_DEPTH = 3
@@ -42,10 +43,11 @@ class PhotoFile:
 
 
 def find_photos(root: Location) -> list[PhotoFile]:
-    if not root.is_dir():
-        raise UserError(f"{root} is not a folder")
+    with reading(root):
+        if not root.is_dir():
+            raise UserError(f"{root} is not a folder")
     left_out: Counter[str] = Counter()
-    own_name = root.resolve().name
+    own_name = folder_name(root)
     entries = [_photo_file(own_name, folders, path) for folders, path in _walk(root, (), left_out)]
     if not entries:
         found = "".join(f"; {count:,} {what}" for what, count in left_out.items())
@@ -57,13 +59,13 @@ def find_photos(root: Location) -> list[PhotoFile]:
 
 def restaurant_name(root: Location) -> str:
     """For a folder of dishes. `luigis/photos` is named after what it holds, so it is Luigi's."""
-    folder = root = root.resolve()
-    while CONTENTS.fullmatch(folder.name):
-        folder = folder.parent
+    folder = root.resolve()
+    while CONTENTS.fullmatch(folder_name(folder)):
+        is_top, folder = not folder.name, folder.parent
         # The workspace and the user's home are no restaurants, and their names are private.
-        if not folder.name or any(path.is_relative_to(str(folder)) for path in (Path.cwd(), Path.home())):
-            return spaced(root.name)
-    return spaced(folder.name)
+        if is_top or any(path.is_relative_to(str(folder)) for path in (Path.cwd(), Path.home())):
+            return spaced(folder_name(root))
+    return spaced(folder_name(folder))
 
 
 def _walk(
@@ -85,7 +87,11 @@ def _walk(
 
 
 def children(folder: Location) -> list[Location]:
-    found: list[Location] = list(folder.iterdir())
+    with reading(folder):
+        if isinstance(folder, UPath):
+            for name in folder.fs.ls(folder.path, detail=False):
+                require_plain_name(name)
+        found: list[Location] = list(folder.iterdir())
     return sorted(found, key=lambda path: path.name)
 
 
@@ -96,7 +102,8 @@ def _links_back(path: Location) -> bool:
 
 def is_photo(path: Location) -> bool:
     if path.suffix.lower() in PHOTO_SUFFIXES:
-        return path.is_file() or not path.exists()  # A dangling link is reported; a pipe would hang.
+        # A dangling link is reported; a pipe would hang.
+        return isinstance(path, UPath) or path.is_file() or not path.exists()
     if path.suffix == ".json" or not path.is_file():
         return False
     return bool(filetype.is_image(read_start(path, 512)))

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from crawler.records import Dish, Restaurant
 from crawler.sources.yelp.common import yelp_photo_id
 from menuset.errors import UserError
-from menuset.files.s3 import Location
+from menuset.files.s3 import Location, folder_name, reading
 
 INFO = "info.json"
 
@@ -33,13 +33,14 @@ class PaperRestaurant:
 def read_paper_restaurant(folder: Location) -> PaperRestaurant | None:
     """Nothing for a folder without an `info.json` of the paper's kind."""
     path = folder / INFO
-    if not path.is_file() or b'"menus"' not in (content := path.read_bytes()):
-        return None
+    with reading(path):
+        if not path.is_file() or b'"menus"' not in (content := path.read_bytes()):
+            return None
     try:
         info = Info.model_validate_json(content)
     except ValidationError as error:
         raise UserError(f"{path} is damaged: {error.errors()[0]['msg']}") from error
-    alias = folder.resolve().name
+    alias = folder_name(folder)
     restaurant = Restaurant(f"yelp:{alias}", alias, **dict(info.location or {}))
     entries = [
         (Dish(restaurant.key, dish, menu, section), urls)

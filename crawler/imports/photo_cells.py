@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath, PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
+from upath import UPath
+
 from crawler.urls import without_credentials
 from menuset.errors import UserError
-from menuset.files.s3 import SCHEME, Location, S3Path
+from menuset.files.s3 import SCHEME, Location, require_plain_name
 
 
 @dataclass(frozen=True)
@@ -31,12 +33,14 @@ def read_photo_cell(text: str, folder: Location) -> PhotoCell:
     written = posixpath.normpath(text[len(SCHEME) :] if in_bucket else text.replace("\\", "/"))
     absolute = bool(PureWindowsPath(written).anchor) or written.startswith("~/")
     path: Location
-    if isinstance(folder, S3Path):
+    if isinstance(folder, UPath):
         if absolute and not in_bucket:
             raise UserError(f"a table on S3 cannot name the local file {text}")
-        path = S3Path(folder.filesystem, written) if in_bucket else folder / written
-        if path.bucket != folder.bucket:
-            raise UserError(f"the photo {text} is outside {SCHEME}{folder.bucket}, the bucket that you named")
+        full = written if in_bucket else posixpath.normpath(f"{folder.path}/{written}")
+        if full.partition("/")[0] != folder.drive:
+            raise UserError(f"the photo {text} is outside {SCHEME}{folder.drive}, the bucket that you named")
+        require_plain_name(full)
+        path = folder.with_segments(SCHEME + full)
     elif in_bucket:
         raise UserError(
             f"the photo {text} is in a bucket that you did not name; put the table in that bucket"
@@ -46,11 +50,11 @@ def read_photo_cell(text: str, folder: Location) -> PhotoCell:
     is_outside = not _real(path).is_relative_to(_real(folder))
     if not absolute and not in_bucket:
         return PhotoCell(path, written, is_outside)
-    inside = str(path).removeprefix(f"{folder}/")
+    inside = str(path).removeprefix(f"{str(folder).rstrip('/')}/")
     return PhotoCell(
         path, path.name if inside == str(path) or PureWindowsPath(inside).anchor else inside, is_outside
     )
 
 
 def _real(path: Location) -> PurePath:
-    return PurePath(posixpath.normpath(path.path) if isinstance(path, S3Path) else os.path.realpath(path))
+    return PurePath(posixpath.normpath(path.path) if isinstance(path, UPath) else os.path.realpath(path))

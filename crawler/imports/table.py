@@ -19,7 +19,7 @@ from crawler.store.crawl import CrawlWriter
 from crawler.tasks import Task, photo_task
 from menuset.console import progress, say
 from menuset.errors import UserError
-from menuset.files.s3 import Location, read_start
+from menuset.files.s3 import Location, read_start, reading
 from menuset.files.sheet_formats import MAX_BYTES
 from menuset.files.sheets import MissingColumnError, Row, parse_sheet, plain_title
 
@@ -50,7 +50,7 @@ class DishRow:
     photo: PhotoCell | None
 
 
-def read_table(path: Location, mappings: list[str]) -> list[DishRow]:
+def read_dish_rows(path: Location, mappings: list[str]) -> list[DishRow]:
     chosen = _chosen_titles(mappings)
     address_title = chosen.pop(ADDRESS, None)
     rows = _whole_rows(path, chosen)
@@ -121,8 +121,9 @@ def _with_address(rows: list[Row], title: str, path: Location) -> list[Row]:
 
 
 def _whole_rows(path: Location, chosen: dict[str, str]) -> list[Row]:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file")
+    with reading(path):
+        if not (path.exists() and path.is_file()):  # On S3, only `exists` reports a refusal.
+            raise UserError(f"{path} is not a file")
     try:
         rows = parse_sheet(
             read_start(path, MAX_BYTES + 1), str(path), COLUMNS, ("restaurant", "dish"), chosen
@@ -186,7 +187,7 @@ def _require_files(entries: list[DishRow], path: Location) -> None:
     """A table that was moved away from its photos must not replace a good import."""
     files = [(e.row, e.photo.target) for e in entries if e.photo and not isinstance(e.photo.target, str)]
     missing = []
-    with progress("Finding photos", len(files)) as advance:
+    with reading(path), progress("Finding photos", len(files)) as advance:
         for row, file in files:
             if not file.exists():
                 missing.append(row)

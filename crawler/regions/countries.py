@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from functools import cache
-from typing import Any
 
 import numpy as np
 from babel import Locale
@@ -12,7 +11,7 @@ from babel.localedata import exists
 from scipy.spatial import KDTree
 
 from crawler.regions.gazetteer import COUNTRIES, COUNTRY_ALIASES, STATES, Town, fold, towns
-from crawler.regions.geo import EARTH_RADIUS_M
+from crawler.regions.geo import xyz_m
 from crawler.urls import host_of, with_scheme
 
 Countries = frozenset[str]
@@ -33,7 +32,7 @@ POSTCODES = {
 
 def countries_at(latitude: float, longitude: float) -> Countries:
     """One, or several near a border, or none far out at sea."""
-    point = _in_space(latitude, longitude)
+    point = xyz_m(latitude, longitude)
     for population, margin in MARGINS_M.items():
         tree, countries = _town_tree(population)
         nearest = tree.query(point)[0]
@@ -43,16 +42,10 @@ def countries_at(latitude: float, longitude: float) -> Countries:
     return found if nearest < FARTHEST_TOWN_M else frozenset()
 
 
-def _in_space(latitude: Any, longitude: Any) -> np.ndarray:
-    north, east = np.radians(latitude), np.radians(longitude)
-    parts = (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north))
-    return EARTH_RADIUS_M * np.stack(parts, axis=-1)
-
-
 @cache
 def _town_tree(population: int) -> tuple[KDTree, np.ndarray]:
     known = towns(population)
-    points = _in_space([town.latitude for town in known], [town.longitude for town in known])
+    points = xyz_m([town.latitude for town in known], [town.longitude for town in known])
     return KDTree(points), np.array([town.country for town in known])
 
 

@@ -20,6 +20,13 @@ def distance_m(lat1: Any, lon1: Any, lat2: Any, lon2: Any) -> Any:
     return 2 * EARTH_RADIUS_M * np.arcsin(np.sqrt(np.minimum(half, 1)))
 
 
+def xyz_m(latitude: Any, longitude: Any) -> np.ndarray:
+    """Metres from the Earth's centre along three axes, in which a k-d tree finds neighbours."""
+    north, east = np.radians(latitude), np.radians(longitude)
+    parts = (np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north))
+    return EARTH_RADIUS_M * np.stack(parts, axis=-1)
+
+
 def parse_degrees(text: str) -> list[float]:
     """The numbers of a typed list, or none if it holds anything else."""
     try:

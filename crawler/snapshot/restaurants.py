@@ -11,7 +11,7 @@ import numpy as np
 from crawler.names import name_key
 from crawler.names.restaurant_names import are_spellings, initials, significant_words, starts_alike
 from crawler.records import Restaurant
-from crawler.regions.geo import EARTH_RADIUS_M
+from crawler.regions.geo import xyz_m
 from crawler.snapshot.branches import SAME_PLACE_M, Spot, address_words, is_far, same_address
 from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import home_of
@@ -235,9 +235,7 @@ def _pairs_within(
         return []
     from scipy.spatial import KDTree
 
-    latitude, longitude = np.radians(np.array([place.point for place in places])).T
-    on_sphere = [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
-    points = EARTH_RADIUS_M * np.column_stack(on_sphere)
+    points = xyz_m(*np.array([place.point for place in places]).T)
     pairs = sorted(KDTree(points).query_pairs(metres))
     return [(float(np.linalg.norm(points[a] - points[b])), places[a], places[b]) for a, b in pairs]
 

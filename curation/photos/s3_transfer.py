@@ -4,7 +4,7 @@ import socket
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
-from typing import Any, cast
+from typing import Any
 
 import pyarrow as pa
 
@@ -12,7 +12,7 @@ from crawler.store.packs import PackShard, photo_id_of
 from curation.photos.without_metadata import without_metadata
 from menuset.compute.cache_files import KEY
 from menuset.errors import UserError
-from menuset.files.s3 import S3Path, explained, locate
+from menuset.files.s3 import explained, s3_path
 from menuset.ids import make_id
 from menuset.workspace import Workspace
 
@@ -30,7 +30,7 @@ class Parcel:
 
     def read(self) -> list[bytes]:
         with explained(f"read {self.url} from the Ray worker on {socket.gethostname()}"):
-            content = _root(self.url).filesystem.cat_file(self.key)
+            content = s3_path(self.url).fs.cat_file(self.key)
         if photo_id_of(content) != self.digest:
             raise UserError(f"a task's photos were changed in {self.url}; run this again")
         spans = zip(pairwise(accumulate(self.sizes, initial=0)), self.original_sizes, strict=True)
@@ -43,7 +43,7 @@ class Mirror:
 
     def __init__(self, workspace: Workspace, url: str, withheld: Collection[str] = ()) -> None:
         self.url, self.withheld = url, withheld
-        self.folder = _root(url) / f"menuset-{make_id(socket.gethostname(), str(workspace.root.resolve()))}"
+        self.folder = s3_path(url) / f"menuset-{make_id(socket.gethostname(), str(workspace.root.resolve()))}"
         self.kept_here: list[Any] = []  # Shards of what could not be sent, once `run` has ended.
         self._keys: dict[str, str] = {}  # By each task's first item.
 
@@ -54,7 +54,7 @@ class Mirror:
         try:
             for result in tasks(filter(None, map(self._send, shards))):
                 with explained(f"write to {self.url}"):
-                    self.folder.filesystem.rm_file(self._keys.pop(result[KEY][0].as_py()))
+                    self.folder.fs.rm_file(self._keys.pop(result[KEY][0].as_py()))
                 yield result
         finally:
             if self._keys:
@@ -79,12 +79,12 @@ class Mirror:
         content = b"".join(contents)
         name = self._keys[items[0]] = (self.folder / make_id(*items)).path
         with explained(f"write to {self.url}"):
-            self.folder.filesystem.pipe_file(name, content)
+            self.folder.fs.pipe_file(name, content)
         sizes = list(map(len, contents)), [len(originals[key]) for key in ids]
         return _part(shard, items, Parcel(self.url, name, photo_id_of(content), ids, *sizes))
 
     def _clear(self) -> None:
-        s3 = self.folder.filesystem
+        s3 = self.folder.fs
         with explained(f"write to {self.url}"):
             s3.invalidate_cache()
             for key in s3.find(self.folder.path):
@@ -97,7 +97,3 @@ def _photos_in(items: list[str]) -> list[str]:
 
 def _part(shard: Any, items: list[str], photos: PackShard | Parcel) -> Any:
     return replace(shard, keys=items, packed=photos) if hasattr(shard, "packed") else photos
-
-
-def _root(url: str) -> S3Path:
-    return cast(S3Path, locate(url))

@@ -15,7 +15,7 @@ PHOTOS = "photos"
 
 
 @dataclass(frozen=True)
-class Columns:
+class ColumnChoice:
     """By table."""
 
     published: dict[str, list[str]]
@@ -24,7 +24,7 @@ class Columns:
     shows_table_addresses: bool
 
 
-def choose_columns(workspace: Workspace, release: Release, listed: list[str]) -> Columns:
+def choose_columns(workspace: Workspace, release: Release, listed: list[str]) -> ColumnChoice:
     files = {name: release.folder / f"{name}.parquet" for name in RELEASE_TABLES}
     if shard := next(release.photo_files(), None):
         files[PHOTOS] = shard[1]
@@ -41,4 +41,4 @@ def choose_columns(workspace: Workspace, release: Release, listed: list[str]) ->
         for table, names in present.items()
     }
     left_out = {table: [n for n in names if n not in published[table]] for table, names in present.items()}
-    return Columns(published, left_out, any(plain_title(name) in ADDRESS_TITLES for name in listed))
+    return ColumnChoice(published, left_out, any(plain_title(name) in ADDRESS_TITLES for name in listed))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curation.params import PublishParams
-from curation.publishing.columns import PHOTOS, Columns
+from curation.publishing.columns import PHOTOS, ColumnChoice
 from curation.publishing.privacy import scrub_table, with_column
 from curation.publishing.rights import STATED, Form
 from curation.release.checksums import write_manifest_and_sums
@@ -38,7 +38,7 @@ def copy_photos(release: Release, folder: Path, change: Change) -> None:
 
 
 def write_public_copy(
-    release: Release, folder: Path, columns: Columns, forms: pd.DataFrame, params: PublishParams
+    release: Release, folder: Path, columns: ColumnChoice, forms: pd.DataFrame, params: PublishParams
 ) -> None:
     for name in RELEASE_TABLES:
         table = pq.read_table(release.folder / f"{name}.parquet").select(columns.published[name])

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from curation.params import PublishParams
-from curation.publishing.columns import Columns
+from curation.publishing.columns import ColumnChoice
 from curation.publishing.rights import RIGHTS_FLAG, Form
 
 
-def describe(columns: Columns, forms: pd.DataFrame, params: PublishParams) -> Iterator[str]:
+def list_what_is_published(
+    columns: ColumnChoice, forms: pd.DataFrame, params: PublishParams
+) -> Iterator[str]:
     yield "Columns that are published:"
     yield from (f"  {table}: {', '.join(names)}" for table, names in columns.published.items())
     if any(columns.left_out.values()):

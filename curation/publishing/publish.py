@@ -9,7 +9,7 @@ from curation.params import PublishParams
 from curation.publishing.columns import choose_columns
 from curation.publishing.copies import write_public_copy
 from curation.publishing.freshness import require_current
-from curation.publishing.listing import describe
+from curation.publishing.listing import list_what_is_published
 from curation.publishing.rights import Rights, photo_forms, require_publishable
 from curation.publishing.scratch import remove_abandoned_copies, scratch_folder
 from curation.publishing.targets import target_for
@@ -31,7 +31,7 @@ def publish(
     require_current(workspace, release)
     columns = choose_columns(workspace, release, params.columns)
     forms = photo_forms(workspace, release, holds_rights)
-    for line in describe(columns, forms, params):
+    for line in list_what_is_published(columns, forms, params):
         say(printable(line))
     require_publishable(release, forms)
     read_published(workspace)  # A fault in the file should show before the upload, not after it.

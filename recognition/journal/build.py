@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+from crawler.regions.geo import Point
 from crawler.store.crawl import encodable
 from curation.report.page import write_page
 from menuset.console import progress, say
@@ -10,7 +11,7 @@ from menuset.files.atomic import atomic_file
 from menuset.files.sheets import escape_formula
 from menuset.workspace import Workspace
 from recognition.journal.camera_roll import Shot, scan_folder
-from recognition.journal.meals import Meal, Point, group_meals, name_meal
+from recognition.journal.meals import Meal, group_meals, name_meal
 from recognition.prediction import Prediction
 from recognition.prediction.menu_file import read_menu
 from recognition.prediction.recognizer import Recognizer

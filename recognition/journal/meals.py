@@ -6,15 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from crawler.names import name_key
-from crawler.regions.geo import distance_m
+from crawler.regions.geo import Point, distance_m
 from recognition.journal.camera_roll import Shot
 from recognition.prediction import Prediction
 
 # Courses can be an hour apart, and GPS indoors is often a hundred metres off.
 MEAL_GAP = timedelta(minutes=90)
 MEAL_RADIUS_M = 200
-
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)

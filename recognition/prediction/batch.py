@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from crawler.regions.geo import Point
 from curation.decoding import UnreadablePhotoError
 from menuset.compute.cached_map import worker_count
 from menuset.console import printable, say
 from recognition.prediction.answers import Plate, Prediction
 from recognition.prediction.candidates import Ranker
-from recognition.prediction.metadata import PhotoMetadata, Point
+from recognition.prediction.metadata import PhotoMetadata
 from recognition.prediction.plates import find_plates
 from recognition.prediction.recognizer import Recognizer, read_photo, whereabouts
 

@@ -11,9 +11,9 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
+from crawler.regions.geo import Point
 from curation.decoding import open_photo
 
-Point = tuple[float, float]
 TIME_TAGS = (
     (Base.DateTimeOriginal, Base.OffsetTimeOriginal),
     (Base.DateTimeDigitized, Base.OffsetTimeDigitized),

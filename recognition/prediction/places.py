@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crawler.names import name_key
-from crawler.regions.geo import distance_m
+from crawler.regions.geo import Point, distance_m
 from menuset.errors import UserError
-from recognition.prediction.metadata import Point
 
 # A phone indoors, and a pin that marks a building rather than a table.
 USUAL_ERROR_M = 25.0

@@ -10,6 +10,7 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
+from crawler.regions.geo import Point
 from curation.decoding import UnreadablePhotoError
 from curation.reasons import Reason
 from curation.release.reader import MANIFEST, Release
@@ -24,7 +25,7 @@ from recognition.models.storage import load_model, trained_on
 from recognition.prediction.answers import Plate, Prediction, Scope
 from recognition.prediction.candidates import Candidates, Ranker
 from recognition.prediction.menu_file import distinct_names
-from recognition.prediction.metadata import PhotoMetadata, Point, photo_metadata
+from recognition.prediction.metadata import PhotoMetadata, photo_metadata
 from recognition.prediction.places import RestaurantFinder
 from recognition.prediction.plates import find_plates
 from recognition.prediction.texts import TextEmbedder

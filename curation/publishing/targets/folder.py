@@ -1,6 +1,5 @@
 """A folder, which is filled under a hidden name and appears by one rename."""
 
-import hashlib
 import os
 import shutil
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from curation.publishing.targets.base import files_in, holds_release
-from curation.release.checksums import CHECKSUMS
+from curation.release.checksums import CHECKSUMS, sha256_of
 from menuset.console import progress
 from menuset.errors import UserError
 from menuset.files.clutter import is_clutter
@@ -64,7 +63,7 @@ def _mirror(folder: Path, staging: Path) -> None:
         if path.is_dir():
             if not any(path.iterdir()):
                 path.rmdir()
-        elif _sha256(path) != files.get(path.relative_to(staging).as_posix()):
+        elif sha256_of(path) != files.get(path.relative_to(staging).as_posix()):
             path.unlink()
     with progress("publish", len(files)) as advance:
         for name in files:
@@ -74,8 +73,3 @@ def _mirror(folder: Path, staging: Path) -> None:
                 with copy.open("r+b") as file:
                     os.fsync(file.fileno())  # Or a power cut could keep the rename and lose the content.
             advance()
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -8,7 +8,6 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 from time import sleep
-from typing import cast
 from uuid import uuid4
 
 from curation.publishing.targets.base import files_in, holds_release
@@ -16,7 +15,7 @@ from curation.release.checksums import CHECKSUMS
 from curation.release.reader import MANIFEST
 from menuset.console import progress, say
 from menuset.errors import UserError
-from menuset.files.s3 import SCHEME, S3Path, explained, locate
+from menuset.files.s3 import SCHEME, explained, s3_path
 
 STAGING = ".staging/"
 CLAIM = f"{STAGING}claim-"
@@ -25,12 +24,11 @@ SILENCE_SECONDS = 60.0  # A claim that is not renewed for this long is abandoned
 
 class S3Target:
     def __init__(self, path: str) -> None:
-        self.root = cast(S3Path, locate(SCHEME + path))
-        self.s3 = self.root.filesystem
-        self.s3.dircache.use_listings_cache = False
+        self.root = s3_path(SCHEME + path, use_listings_cache=False)
+        self.s3 = self.root.fs
 
     def __str__(self) -> str:
-        return str(self.root)
+        return str(self.root).rstrip("/")
 
     def is_published(self, folder: Path, version: str) -> bool:
         with explained(f"publish to {self}"):
@@ -116,7 +114,7 @@ class S3Target:
         return [self._read(name).partition(b"\n")[2] for name in sorted(names) if name.startswith(CLAIM)]
 
     def _key(self, name: str) -> str:
-        return f"{self.root.path}/{name}"
+        return f"{self.root.path.rstrip('/')}/{name}"
 
     def _read(self, name: str) -> bytes:
         return self.s3.cat_file(self._key(name))
@@ -125,12 +123,12 @@ class S3Target:
         # s3fs's own listings hide a missing bucket and a refusal.
         prefix = self._key("").partition("/")[2]
         names: set[str] = set()
-        query = {"Bucket": self.root.bucket, "Prefix": prefix + start}
+        query = {"Bucket": self.root.drive, "Prefix": prefix + start}
         while True:
             try:
                 page = self.s3.call_s3("list_objects_v2", **query)
             except FileNotFoundError as error:
-                raise UserError(f"the bucket {self.root.bucket} does not exist; create it first") from error
+                raise UserError(f"the bucket {self.root.drive} does not exist; create it first") from error
             keys = (item["Key"] for item in page.get("Contents", []))
             names |= {key.removeprefix(prefix) for key in keys if not key.endswith("/")}
             if not page.get("IsTruncated"):

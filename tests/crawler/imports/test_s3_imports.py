@@ -76,3 +76,28 @@ def test_mistakes_are_named(s3, monkeypatch):
     monkeypatch.setitem(sys.modules, "s3fs", None)
     with pytest.raises(UserError, match="needs the s3 extra"):
         folder(s3.url)
+
+
+def test_a_bucket_names_its_restaurant(s3):
+    s3.put("photos/soup/0.jpg", picture("soup"))
+    folder(f"{s3.url}/photos")
+    assert list(crawled()["restaurants"]["name"]) == [s3.url.removeprefix("s3://")]
+
+
+def test_two_colons_never_lead_to_another_folder(s3):
+    s3.put("cafe/soup/0.jpg", picture("soup"))
+    s3.put("cafe/Today: pie/12:30.jpg", picture("pie"))
+    folder(s3.url)
+    assert set(photos()) == {"cafe/soup/0.jpg", "cafe/Today: pie/12:30.jpg"}
+    with pytest.raises(UserError, match="without the `::`"):
+        table(s3.put("t.csv", "restaurant,dish,photo\nA,b,cafe/soup/0.jpg::b.jpg"))
+    s3.put("cafe/soup::hot/0.jpg", picture("soup", 2))
+    with pytest.raises(UserError, match="without the `::`"):
+        folder(s3.url)
+
+
+def test_a_table_without_credentials_says_so(s3, monkeypatch):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    with pytest.raises(UserError, match="set AWS_ACCESS_KEY_ID"):
+        table(f"{s3.url}/t.csv")

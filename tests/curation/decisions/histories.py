@@ -15,7 +15,7 @@ import pandas as pd
 
 from crawler.demo.drawing import resized_copy
 from crawler.fetching.options import FetchOptions
-from crawler.imports.table import import_table, read_table
+from crawler.imports.table import import_table, read_dish_rows
 from crawler.store.crawl import open_crawl
 from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
@@ -267,4 +267,4 @@ class History:
                     write(path, content_of(path.name))
             path = write(f"{table}.csv", rows.to_csv(index=False))
             with open_crawl(HERE, table, "table") as crawl:
-                import_table(crawl, path, read_table(path, []), FetchOptions())
+                import_table(crawl, path, read_dish_rows(path, []), FetchOptions())

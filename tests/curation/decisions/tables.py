@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from crawler.fetching.options import FetchOptions
-from crawler.imports.table import import_table, read_table
+from crawler.imports.table import import_table, read_dish_rows
 from crawler.store.crawl import open_crawl
 from crawler.store.packs import photo_id_of
 from curation.decisions.overrides import Decision, add_decisions
@@ -23,7 +23,7 @@ def imported(dishes, table="menu"):
             )
     path = write(f"{table}.csv", "\n".join(lines))
     with open_crawl(HERE, table, "table") as crawl:
-        import_table(crawl, path, read_table(path, []), FetchOptions())
+        import_table(crawl, path, read_dish_rows(path, []), FetchOptions())
 
 
 def built(dishes=None, *decisions):

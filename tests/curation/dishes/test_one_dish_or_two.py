@@ -5,7 +5,7 @@ import random
 import pytest
 
 from crawler.fetching.options import FetchOptions
-from crawler.imports.table import import_table, read_table
+from crawler.imports.table import import_table, read_dish_rows
 from crawler.snapshot.merging import merge
 from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from crawler.store.crawl import all_crawls, open_crawl
@@ -23,7 +23,7 @@ def imported(*rows):
         write(photo, picture(photo))
     path = write("menu.csv", "\n".join([HEADER, *(f"cafe,{row}" for row in rows)]))
     with open_crawl(HERE, "table", "table") as crawl:
-        import_table(crawl, path, read_table(path, []), FetchOptions())
+        import_table(crawl, path, read_dish_rows(path, []), FetchOptions())
 
 
 def after_text(*rows):

@@ -61,7 +61,7 @@ class Phrase:
         return self.box.emphasis + name_likeness(self.words.name) + 0.75 * leads_lines
 
 
-def read_rows(layout: Layout) -> list[Phrase]:
+def read_phrases(layout: Layout) -> list[Phrase]:
     rows: list[Phrase] = []
     for number, line in enumerate(layout.lines):
         for text in phrases(line.text):
