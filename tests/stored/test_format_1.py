@@ -45,7 +45,7 @@ def test_the_published_release_opens_whole():
 @pytest.mark.parametrize("from_crawls", [True, False])
 def test_building_again_keeps_every_id_photo_and_split(from_crawls, monkeypatch):
     if not from_crawls:
-        monkeypatch.setattr("tests.helpers.collect", lambda run_command: None)
+        monkeypatch.setattr("tests.helpers.collect", lambda *_: None)
     run("curate", "init", ".")
     old, new = Release(PUBLISHED), curate()
     for table, columns in {
