@@ -29,18 +29,25 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Most tests that use one of these run whole commands, a browser, a cluster or the encoder.
-SLOW_FIXTURES = {"workspace", "chromium", "ray_cluster", "s3_endpoint", "encoder", "built"}
+# Most tests that use one of these run whole commands, a browser, a cluster or the encoder, or read real data.
+SLOW_FIXTURES = {
+    "workspace",
+    "built",
+    "original",
+    "chromium",
+    "ray_cluster",
+    "s3_endpoint",
+    "encoder",
+    "shared",
+}
 # These files use a workspace only as a folder to write in.
 UNIT_TESTS_IN_A_WORKSPACE = {
     "test_chains",
     "test_code_hash",
-    "test_default_model",
     "test_evaluation",
     "test_openmenu",
     "test_splits",
     "test_table",
-    "test_training",
     "test_yelp_dataset",
 }
 

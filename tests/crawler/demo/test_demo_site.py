@@ -55,6 +55,7 @@ def search(get):
         start = page.next_start
 
 
+@pytest.mark.slow
 def test_the_parsers_find_the_whole_default_catalog():
     catalog = drawn_catalog()
     assert walk(catalog) == {
@@ -98,6 +99,7 @@ def test_a_drawn_catalog_has_the_photos_asked_for(photos):
     assert len(set(keys)) == len(keys) == photos
 
 
+@pytest.mark.slow
 def test_the_largest_catalog_has_the_papers_proportions():
     catalog = drawn_catalog(600_000)
     dishes = dishes_of(catalog)

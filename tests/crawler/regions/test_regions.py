@@ -51,6 +51,7 @@ def test_a_state_says_how_to_get_the_city_of_its_name():
     assert '"New York, NY"' in resolve_region("New York").description
 
 
+@pytest.mark.slow
 def test_each_state_covers_all_its_towns():
     regions = {code: resolve_region(code) for code in STATES}
     american = [town for town in towns() if town.state]

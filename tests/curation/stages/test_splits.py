@@ -58,6 +58,7 @@ def test_shares_count_pictures_and_not_dishes():
 
 @pytest.mark.parametrize("by", ["dish", "restaurant", "photo"])
 @pytest.mark.parametrize("size", [1, 6])
+@pytest.mark.slow
 def test_a_chain_divides_as_one_branch_does(by, size):
     set_params(split={"by": by})
     ordinary = {f"r{r}/d{d}": photos(f"r{r}d{d}-", size) for r in range(20) for d in range(4)}
@@ -193,6 +194,7 @@ DISHES = st.dictionaries(
 
 @settings(max_examples=50, phases=[Phase.generate])
 @given(DISHES, st.sampled_from(["dish", "restaurant", "photo", "origin"]), st.booleans())
+@pytest.mark.slow
 def test_no_leak_no_small_dish_and_no_dependence_on_order(dishes, by, pool):
     set_params(filter={"min_photos": 3, "pool_by_name": pool and by != "restaurant"}, split={"by": by})
     tables, reasons = split(dishes)
