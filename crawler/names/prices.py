@@ -45,8 +45,14 @@ DIGITS = r"(\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"
 # In "12oz $5", the number beside the sign is the likeliest.
 LIKELIEST_FIRST = [
     re.compile(pattern)
-    for pattern in (SIGN + DIGITS, rf"{DIGITS}\s?{SIGN}", rf"{SIGN}\s{DIGITS}", rf"{DIGITS}(?![\d.,]*\s?%)")
+    for pattern in (
+        rf"(?<!\d){SIGN}{DIGITS}",
+        rf"{DIGITS}\s?{SIGN}",
+        rf"{SIGN}\s{DIGITS}",
+        rf"{DIGITS}(?![\d.,]*\s?%)",
+    )
 ]
+SPACED_CENTS = re.compile(r"(?<=\d)\. (?=\d\d(?![\d.,]))")
 EURO_AS_MARK = re.compile(r"(?<![\d.,€])(\d+)€(\d\d)(?![\d.,€])")
 NOTATIONS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?"),
@@ -73,7 +79,7 @@ def amounts_by_mark(text: str) -> dict[str, float]:
     if text == "#DIV/0!":  # The one spreadsheet error with a digit.
         return {}
     text = re.sub(r"(?<=[^\W\d])\.", " ", normalize("NFKC", text[:200]))  # "Rs.50" is fifty.
-    text = EURO_AS_MARK.sub(r"€\1,\2", text)
+    text = EURO_AS_MARK.sub(r"€\1,\2", SPACED_CENTS.sub(".", text))
     match = next(filter(None, (pattern.search(text) for pattern in LIKELIEST_FIRST)), None)
     digits = re.sub(r"[^\d.,]", "", match[1]) if match else ""
     return {
