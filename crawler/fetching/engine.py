@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 
 from crawler.fetching import middlewares
 from crawler.fetching.consent import USER_AGENT, ConsentMiddleware
-from crawler.fetching.handler import PublicDownloadHandler
+from crawler.fetching.handler import Connections, PublicDownloadHandler
 from crawler.fetching.outcomes import BrokenConnectionError, reason_of
 from crawler.fetching.results import StoreMiddleware
 from crawler.fetching.scheduler import CrawlScheduler
@@ -80,6 +80,7 @@ async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str
     for name, value in (RULES | {SOURCE: source}).items():
         joined = crawler.settings.getdict(name) | value if isinstance(value, dict) else value
         crawler.settings.set(name, joined, "cmdline")
+    source.connections = Connections(source.named_hosts, source.table_hosts)
     asyncio.get_running_loop().add_signal_handler(signal.SIGINT, source.stop, KeyboardInterrupt())
     crawling = asyncio.create_task(crawler.crawl_async(**arguments))
     await asyncio.wait([crawling, asyncio.create_task(source.is_over.wait())], return_when="FIRST_COMPLETED")
@@ -89,6 +90,7 @@ async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str
         await crawler.engine.scheduler.stop_work()  # type: ignore[union-attr]
         await crawler.engine.close_spider_async(reason="shutdown" if source.stopped_by else "finished")
         await crawler.stop_async()
+    await source.connections.close()
     await crawling
 
 

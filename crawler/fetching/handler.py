@@ -7,11 +7,11 @@ import os
 import ssl
 from collections import Counter
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from aiohttp import ClientResponse, ClientSession, ClientTimeout, DummyCookieJar, TCPConnector
-from scrapy.crawler import Crawler
 from scrapy.http import Headers, Request, Response
 from scrapy.responsetypes import responsetypes
 from yarl import URL
@@ -31,10 +31,6 @@ HEADERS_ONLY = "menuset_headers_only"  # In `meta`.
 class PublicDownloadHandler(Component):
     lazy = True
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._connections = Connections(self.source.named_hosts, self.source.table_hosts)
-
     async def download_request(self, request: Request) -> Response:
         source, url = self.source, URL(request.url, encoded=True).with_fragment(None)
         name, cluster = url.raw_host or "", source.downloaders
@@ -44,7 +40,7 @@ class PublicDownloadHandler(Component):
             if cluster and await cluster.takes(name, source.named_hosts):
                 answer = cluster.download(parts, name, source.host(name).delay, name in source.named_hosts)
             else:
-                answer = self._connections.download(**parts)
+                answer = source.connections.download(**parts)
             status, raw_headers, body = await answer
         headers = Headers(raw_headers)
         if not body:
@@ -73,7 +69,7 @@ class PublicDownloadHandler(Component):
         }
 
     async def close(self) -> None:
-        await self._connections.close()
+        await self.source.connections.close()
 
 
 class Connections:
@@ -81,9 +77,6 @@ class Connections:
 
     def __init__(self, named_hosts: Collection[str], table_hosts: Collection[str] = ()) -> None:
         self._resolver = PublicResolver(named_hosts, table_hosts)
-        self._tls = ssl.create_default_context()
-        if (bundle := Path(os.environ.get("REQUESTS_CA_BUNDLE", ""))).is_file():
-            self._tls.load_verify_locations(bundle)
         self._sessions: dict[object, ClientSession] = {}  # The longest unused comes first.
         self._busy: Counter[object] = Counter()
 
@@ -98,7 +91,7 @@ class Connections:
     ) -> tuple[int, Any, bytes]:
         """Status, headers and body. `reads` has the statuses whose body is wanted, unless all are."""
         key = url.scheme, url.raw_authority, proxy
-        session = self._sessions[key] = self._sessions.pop(key, None) or self._session(proxy)
+        session = self._sessions[key] = self._sessions.pop(key, None) or self._session(url, proxy)
         self._busy[key] += 1
         try:
             await self._close_unused()
@@ -112,10 +105,18 @@ class Connections:
         finally:
             self._busy[key] -= 1
 
-    def _session(self, proxy: str | None) -> ClientSession:
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        context = ssl.create_default_context()
+        if (bundle := Path(os.environ.get("REQUESTS_CA_BUNDLE", ""))).is_file():
+            context.load_verify_locations(bundle)
+        return context
+
+    def _session(self, url: URL, proxy: str | None) -> ClientSession:
+        tls = self._tls if proxy or url.scheme == "https" else True  # Certificates are slow to load.
         return ClientSession(
             # `Host` holds the limits. With a proxy, the only name that is looked up is the proxy's.
-            connector=TCPConnector(limit=0, resolver=None if proxy else self._resolver, ssl=self._tls),
+            connector=TCPConnector(limit=0, resolver=None if proxy else self._resolver, ssl=tls),
             # Scrapy's middlewares do these two.
             cookie_jar=DummyCookieJar(),
             auto_decompress=False,

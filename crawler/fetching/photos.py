@@ -24,7 +24,7 @@ HEAD_REFUSALS = {TaskReason.FORBIDDEN, TaskReason.HTTP_ERROR, TaskReason.NOT_FOU
 class PhotoFetcher(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.handler = PublicDownloadHandler(crawler)
+        self._handler = PublicDownloadHandler(crawler)
         self._addresses, self._consent, self._pace = (
             crawler.get_downloader_middleware(kind)
             for kind in (AddressMiddleware, ConsentMiddleware, PaceMiddleware)
@@ -62,7 +62,7 @@ class PhotoFetcher(Component):
         for middleware in (self._addresses, self._consent, self._pace):
             await middleware.process_request(request)
         try:
-            response = await self.handler.download_request(request)
+            response = await self._handler.download_request(request)
         except TaskError as error:
             self._pace.process_exception(request, error)
             request.meta[ANSWER] = error

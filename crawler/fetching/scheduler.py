@@ -104,11 +104,8 @@ class CrawlScheduler(Component, BaseScheduler):
     async def _run(self) -> None:
         try:
             self._photos = PhotoFetcher(self.crawler)
-            try:
-                await self._do_all()
-                await self._judge_doubts()
-            finally:
-                await self._photos.handler.close()
+            await self._do_all()
+            await self._judge_doubts()
             withdraw(self.crawl)
             self.crawl.forget_unused_photo_tasks()
         except Exception as error:

@@ -37,7 +37,9 @@ class Source:
     table_hosts: frozenset[str] = frozenset()
     # Whether photos must pass every middleware. Otherwise only those do that get an unusual answer.
     has_own_middlewares = False
-    crawler: Any  # Scrapy's, while it runs.
+    # While it runs: Scrapy's crawler, and what all download handlers share.
+    crawler: Any
+    connections: Any
 
     def __init__(self, crawl: CrawlWriter, options: FetchOptions, base_url: str | None = None) -> None:
         self.crawl, self.options = crawl, options
