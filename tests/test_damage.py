@@ -142,6 +142,7 @@ def test_damaged_embeddings_are_named_and_made_again(crawl_folder, command):
     assert path.read_bytes() == sound
 
 
+@pytest.mark.slow
 def test_a_damaged_encoder_is_exported_again(tmp_path, monkeypatch):
     sound = cpu.CpuEncoder()
     expected, exports = sound.embed_names(["soup"]), []

@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 
 from recognition import food
 from recognition.encoder.cpu import CpuEncoder
 
 
+@pytest.mark.slow
 def test_things_that_no_prompt_names_fall_on_the_right_side():
     dishes, others = ["jollof rice", "bubble tea", "tiramisu"], ["a puppy", "an invoice", "a motorway"]
     vectors = CpuEncoder().embed_names([f"a photo of {each}." for each in dishes + others])
