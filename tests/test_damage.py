@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from crawler import cli as crawl_cli
+from crawler.commands.failures import explain_failure
 from crawler.store.locator import crawl_shards
 from curation import cli as curate_cli
 from curation.photos.inspection import inspections
@@ -39,7 +40,10 @@ def command(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", [name, *arguments])
         capsys.readouterr()
         with pytest.raises(SystemExit) as ended:
-            run_app({"crawl": crawl_cli.app, "curate": curate_cli.app, "recognize": recognize_cli.app}[name])
+            run_app(
+                {"crawl": crawl_cli.app, "curate": curate_cli.app, "recognize": recognize_cli.app}[name],
+                explain_failure,
+            )
         return capsys.readouterr().err.splitlines()[-1] if ended.value.code else None
 
     return call

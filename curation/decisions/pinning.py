@@ -103,7 +103,7 @@ def _traced(resolver: Resolver, name: str, split: str, kinds: tuple[str, ...]) -
 
 def _dishes_by_id(batch: Batch, kinds: tuple[str, ...]) -> dict[tuple[str, str], list[str]]:
     """By kind and id, former ids too."""
-    found = defaultdict(list)
+    found: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     menus = batch.dishes.groupby("restaurant_id")["dish_id"].agg(list) if RESTAURANT in kinds else {}
     for kind, table in ((DISH, batch.dishes), (RESTAURANT, batch.restaurants)):
         for record_id, name in _names(table, kind) if kind in kinds else ():

@@ -36,7 +36,7 @@ def _former_ids(spellings: pd.DataFrame, restaurants: pd.DataFrame) -> dict[str,
         for key, cell in restaurants[["restaurant_id", "known_as"]].to_numpy()
     }
     columns = ["final_id", "dish_id", "restaurant_id", "name_key", "plain_key", "own_id"]
-    found = defaultdict(set)
+    found: defaultdict[str, set[str]] = defaultdict(set)
     for final_id, spelling_id, restaurant_id, key, plain_key, own_id in (
         spellings[columns].fillna("").to_numpy()
     ):
