@@ -70,6 +70,7 @@ class TaskReason(StrEnum):
     RATE_LIMITED = "rate_limited", Status.RETRY
     SERVER_ERROR = "server_error", Status.RETRY
     ROBOTS_UNREACHABLE = "robots_unreachable", Status.RETRY
+    TLS_ERROR = "tls_error", Status.RETRY
     BLOCKED = "blocked", Status.RETRY
     UNREADABLE_FILE = "unreadable_file", Status.RETRY
     UNPARSABLE = "unparsable", Status.RETRY
@@ -80,7 +81,6 @@ class TaskReason(StrEnum):
     NOT_FOUND = "not_found"
     FORBIDDEN = "forbidden"
     HTTP_ERROR = "http_error"
-    TLS_ERROR = "tls_error"
     BAD_URL = "bad_url"
     PRIVATE_ADDRESS = "private_address"
     TOO_MANY_REDIRECTS = "too_many_redirects"

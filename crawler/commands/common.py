@@ -29,10 +29,11 @@ def crawling(source: str, name: str | None, *subject: str) -> Iterator["CrawlWri
     """Open the crawl, by default named after its source and subject, and say at the end how it went."""
     from crawler.snapshot.filing import DIVIDES_KEYS
     from crawler.store.crawl import crawl_name, open_crawl
-    from crawler.store.status import conclude
+    from crawler.store.status import conclude, final_failures
 
     with open_crawl(Workspace(), name or crawl_name(source, *subject), source) as crawl:
         if crawl.is_empty():
             crawl.set_info(DIVIDES_KEYS, True)
+        earlier = final_failures(crawl)
         yield crawl
-        conclude(crawl)
+        conclude(crawl, earlier)

@@ -64,7 +64,9 @@ def osm(
         raise UserError("give either --region NAME, or --near LAT,LON with an optional --radius")
     say(f"Region: {description}")
     with crawling("osm", name, slug) as crawl:
-        OsmSpider(crawl, options, area, base_url).run()
+        spider = OsmSpider(crawl, options, area, base_url)
+        spider.run()
+        spider.require_whole_map()
         if crawl.is_empty() and all(status == "done" for _, status, _, _ in crawl.outcomes()):
             raise UserError(f"OpenStreetMap lists no restaurant in this region: {description}")
 
@@ -85,7 +87,11 @@ def web_photos(
     openverse_url: Annotated[str | None, Option(help="The address of Openverse.")] = None,
     delay: Annotated[
         float | None,
-        Option(min=0, max=3600, help="Seconds between requests to a host. By default, what each one allows."),
+        Option(
+            min=0,
+            max=3600,
+            help="Seconds between requests to a host. Never less than a public service allows.",
+        ),
     ] = None,
     concurrency: Concurrency = DEFAULT_CONCURRENCY,
     timeout: Timeout = DEFAULT_TIMEOUT,

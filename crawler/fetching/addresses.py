@@ -64,3 +64,9 @@ class PublicResolver(ThreadedResolver):
         elif host in self.table_hosts and any(is_link_local(result["host"]) for result in results):
             raise TaskError(TaskReason.PRIVATE_ADDRESS, REFUSAL)
         return results
+
+
+def is_users_own(host: str) -> bool:
+    """Whether a service at this host is plainly the user's own copy, to which no usage policy applies."""
+    address = literal_address(host)
+    return host == "localhost" or bool(address and not ipaddress.ip_address(address).is_global)

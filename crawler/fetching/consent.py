@@ -5,24 +5,23 @@ import re
 import time
 from importlib.metadata import version
 
-from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from yarl import URL
 
 from crawler.errors import TaskError
-from crawler.fetching.hosts import MAX_WAIT
-from crawler.fetching.outcomes import USABLE, download
+from crawler.fetching.outcomes import USABLE, download, header
+from crawler.fetching.robots import AGENT, Robots
 from crawler.fetching.source import Component, task_in
 from crawler.tasks import ROBOTS, Task, TaskReason
 
-AGENT = "menuset"
 USER_AGENT = f"{AGENT}/{version('menuset')} (restaurant-food dataset crawler)"
 ROBOTS_BYTES = 512 << 10
 ROBOTS_LIFETIME = 24 * 3600
 UNREACHABLE_LIFETIME = 300
 OPT_OUTS = {"noai", "noimageai", "noml"}
+TDM_RESERVATION = "tdm-reservation"
 VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
 # A missing robots.txt allows everything. An unreachable one allows nothing.
 ROBOTS_MISSING = {
@@ -38,12 +37,13 @@ class ConsentMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._known: dict[URL, tuple[Protego | TaskError, float]] = {}
+        self._known: dict[URL, tuple[Robots | TaskError, float]] = {}
         self._locks: dict[URL, asyncio.Lock] = {}
 
     async def process_request(self, request: Request) -> None:
         task, url = task_in(request), URL(request.url, encoded=True)
-        request.headers["User-Agent"] = USER_AGENT
+        contact = self.source.contact_for(task, url.raw_host or "")
+        request.headers["User-Agent"] = f"{USER_AGENT[:-1]}; {contact})" if contact else USER_AGENT
         # A source's headers can hold its key. Scrapy takes `Authorization` from a redirect that leaves.
         earlier = request.meta.get("redirect_urls")
         if not earlier or URL(earlier[0]).origin() == url.origin():
@@ -66,14 +66,9 @@ class ConsentMiddleware(Component):
         rules, _ = self._known[origin]
         if isinstance(rules, TaskError):
             raise TaskError(rules.reason, rules.detail)
-        if not rules.can_fetch(str(url), AGENT):
-            raise TaskError(TaskReason.ROBOTS_DISALLOWED)
-        delay = rules.crawl_delay(AGENT) or 0
-        if delay > MAX_WAIT:
-            raise TaskError(TaskReason.CRAWL_DELAY_TOO_LONG, f"{delay:.0f} s")
-        return delay
+        return rules.delay_before(str(url))
 
-    async def _read(self, origin: URL) -> tuple[Protego | TaskError, float]:
+    async def _read(self, origin: URL) -> tuple[Robots | TaskError, float]:
         try:
             request = self.source.request(Task(ROBOTS, str(origin / "robots.txt")))
             request.meta["allow_offsite"] = True
@@ -84,17 +79,22 @@ class ConsentMiddleware(Component):
             if error.reason not in ROBOTS_MISSING:
                 return error, time.monotonic() + UNREACHABLE_LIFETIME
             content = b""
-        return Protego.parse(content.decode("utf-8-sig", "replace")), time.monotonic() + ROBOTS_LIFETIME
+        return Robots(content.decode("utf-8-sig", "replace")), time.monotonic() + ROBOTS_LIFETIME
 
 
 def check_opt_out(response: Response) -> None:
     values = [value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag")]
-    if isinstance(response, HtmlResponse) and re.search(rb"(?i)no(ai|imageai|ml)\b", response.body):
-        values += [
-            meta.attrib.get("content", "")
-            for meta in response.css("meta[name]")
-            if meta.attrib["name"].lower() in ("robots", AGENT)
+    reservations = [header(response, TDM_RESERVATION)]
+    if isinstance(response, HtmlResponse) and re.search(rb"(?i)no(ai|imageai|ml)\b|tdm-res", response.body):
+        tags = [
+            (tag.attrib["name"].lower(), tag.attrib.get("content", "")) for tag in response.css("meta[name]")
         ]
+        values += [content for name, content in tags if name in ("robots", AGENT)]
+        reservations += [content for name, content in tags if name == TDM_RESERVATION]
+    if "1" in map(str.strip, reservations):
+        raise TaskError(TaskReason.OPTED_OUT, TDM_RESERVATION)
+    if re.search(r"(?i)\bai-train\s*=\s*no\b", header(response, "Content-Signal")):
+        raise TaskError(TaskReason.OPTED_OUT, "Content-Signal: ai-train=no")
     for value in map(str.lower, values):
         scope = re.match(r"\s*([\w-]+)\s*:", value)
         if scope and scope[1] not in {AGENT, *VALUED_DIRECTIVES}:

@@ -34,6 +34,9 @@ class Host:
     def note_start(self) -> None:
         self._last_start = time.monotonic()
 
+    def seconds_since_start(self) -> float:
+        return time.monotonic() - self._last_start
+
     def end_turn(self) -> None:
         self._slots.release()
 

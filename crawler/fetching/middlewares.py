@@ -3,14 +3,16 @@
 import asyncio
 import re
 import socket
+from textwrap import shorten
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
+from w3lib.html import remove_tags, remove_tags_with_content
 
-from crawler.errors import TaskError
+from crawler.errors import TaskError, UserError
 from crawler.fetching.addresses import REFUSAL, PublicResolver, literal_address, require_public
 from crawler.fetching.hosts import Host, retry_after
 from crawler.fetching.outcomes import USABLE, header, reason_of
@@ -21,6 +23,7 @@ from crawler.urls import host_of
 MAX_REDIRECTS = 8
 BACKOFF = (1.0, 2.0)  # Seconds before each retry.
 RETRIED = {TaskReason.CONNECTION_FAILED, TaskReason.RATE_LIMITED, TaskReason.SERVER_ERROR}
+SERVICE_REFUSALS = {401, 403, 406}
 LOCAL_NAME = re.compile(
     r"^[^.]+\.?$|\.(localhost|local|localdomain|internal|intranet|corp|home|lan|arpa)\.?$"
 )
@@ -94,8 +97,19 @@ class InspectionMiddleware(Component):
             name = urlparse_cached(request).hostname or ""
             if wait := retry_after(header(response, "Retry-After")):
                 self.source.pause_across_runs(name, wait)
+            # What a service refuses once it refuses always, so the rest is left for when that is mended.
+            if response.status in SERVICE_REFUSALS and task_in(request).kind in self.source.api_kinds:
+                raise UserError(
+                    f'{name} refused the crawl with HTTP {response.status}: "{_words_of(response)}". '
+                    "Everything so far is kept, and the same command asks again"
+                )
             _back_off(request, self.source.host(name), reason_of(response.status))
         return response
+
+
+def _words_of(response: Response) -> str:
+    text = response.body[:20_000].decode(errors="replace")
+    return shorten(remove_tags(remove_tags_with_content(text, ("script", "style")).replace("<", " <")), 300)
 
 
 def _back_off(request: Request, host: Host, reason: TaskReason) -> None:

@@ -75,6 +75,9 @@ class CrawlScheduler(Component, BaseScheduler):
             self.crawl.add([START])
             self.crawl.finish(START, found)
         self.crawl.reopen(TaskReason.PRIVATE_ADDRESS)  # Its host may be named this time.
+        self.crawl.reopen(TaskReason.TLS_ERROR)  # Format 1 took this for final, and a service's refusals.
+        for reason in (TaskReason.FORBIDDEN, TaskReason.HTTP_ERROR):
+            self.crawl.reopen(reason, self.source.api_kinds)
         self._work = asyncio.create_task(self._run())
 
     def settle(self, request: Request, results: Results, error: BaseException | None) -> None:

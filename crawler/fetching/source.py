@@ -98,6 +98,10 @@ class Source:
         """They are not stored, and do not follow a redirect to another origin."""
         return {}
 
+    def contact_for(self, task: Task, host: str) -> str | None:
+        """How this host can reach the user, for the user agent."""
+        return None
+
     def timeout(self, task: Task) -> float:
         return self.options.timeout
 
@@ -114,6 +118,11 @@ class Source:
 
     def ended(self, task: Task, reason: TaskReason | None, is_first_try: bool) -> None:
         """Hears how each page ended, once that is stored. A `UserError` from here stops the crawl."""
+        if task.kind in self.api_kinds and reason == TaskReason.TLS_ERROR:
+            raise UserError(
+                f"the certificate of {host_of(task.url, self.base_url)} cannot be verified. If your network "
+                "has its own, name its file in SSL_CERT_FILE. The same command asks again"
+            )
         if self.options.limit and task.kind in self.listing_kinds:
             self.crawl.set_info("admitted", sorted(self._admitted))
 

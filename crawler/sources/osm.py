@@ -12,15 +12,19 @@ from scrapy.http import Response
 
 from crawler.errors import TaskError
 from crawler.extract.links import SOCIAL_HOST
-from crawler.fetching.options import FetchOptions
+from crawler.fetching.addresses import is_users_own
+from crawler.fetching.options import DEFAULT_DELAY, FetchOptions
 from crawler.fetching.spider import Results
 from crawler.records import Restaurant
 from crawler.regions.geo import BoundingBox, distance_m
 from crawler.regions.typed import Region
 from crawler.sources.sites.spider import SiteSpider
 from crawler.store.crawl import CrawlWriter
+from crawler.store.status import describe
 from crawler.tasks import Task, TaskReason, task_key
 from crawler.urls import host_of, with_scheme
+from menuset.console import say
+from menuset.errors import UserError
 
 OVERPASS_URL = "https://overpass-api.de"
 API_PATH = "api/interpreter"
@@ -31,8 +35,8 @@ MAX_ELEMENTS = 20_000  # A tile that reaches this is split.
 # A query that still times out on a 64th of its tile, or on a few streets, has met a busy server.
 MAX_TIMEOUT_SPLITS = 3
 MIN_TILE_RADIUS_M = 300
-# A busy Overpass sends no Retry-After. It gets this many delays of rest.
-BUSY_DELAYS = 30
+# A busy Overpass sends no Retry-After, and its operators ask for this many seconds of rest.
+BUSY_REST = 30
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,18 @@ class OsmSpider(SiteSpider):
 
     def inspect(self, response: Response, task: Task) -> None:
         if task.kind == TILE and response.status in (429, 504):
-            self.host(self.api_host).pause(min(BUSY_DELAYS * self.options.delay, 60))
+            share = min(self.options.delay / DEFAULT_DELAY, 1) if is_users_own(self.api_host) else 1
+            self.pause_across_runs(self.api_host, share * BUSY_REST)
+
+    def require_whole_map(self) -> None:
+        """One tile can hold most of a town, so it counts for more than one failed URL."""
+        if unread := self.crawl.failed(TILE):
+            say(describe(self.crawl))
+            boxes = [",".join(f"{edge:g}" for edge in tile["edges"]) + f" ({why})" for tile, why in unread]
+            raise UserError(
+                f"{len(boxes):,} of the map's tiles could not be read, so restaurants are missing in "
+                f"{'; '.join(boxes[:5])}. The same command tries them again"
+            )
 
     def parse_tile(
         self, response: Response, edges: list[float], state: str | None, circle: Any, timeouts: int

@@ -221,9 +221,20 @@ class CrawlWriter(Crawl):
         with self.db:
             self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE kind != ?", (PHOTO,))
 
-    def reopen(self, reason: TaskReason) -> None:
+    def reopen(self, reason: TaskReason, kinds: Iterable[str] | None = None) -> None:
+        query = (
+            "UPDATE tasks SET status = 'pending', reason = NULL WHERE reason = ? AND kind = coalesce(?, kind)"
+        )
         with self.db:
-            self.db.execute("UPDATE tasks SET status = 'pending', reason = NULL WHERE reason = ?", (reason,))
+            self.db.executemany(query, [(reason, kind) for kind in ([None] if kinds is None else kinds)])
+
+    def failed(self, kind: str) -> list[tuple[dict[str, Any], str]]:
+        """The context and the reason of each task of this kind that failed."""
+        query = (
+            "SELECT context, reason FROM tasks"
+            " WHERE kind = ? AND status IN ('retry', 'failed') AND NOT is_withdrawn"
+        )
+        return [(json.loads(context), reason) for context, reason in self.db.execute(query, (kind,))]
 
     def reopen_tasks(self, tasks: Iterable[Task]) -> None:
         with self.db:

@@ -10,6 +10,7 @@ from menuset.errors import UserError
 
 # Above this share of one kind of page, the site has changed. Below it, some pages are just odd.
 CHANGED_LAYOUT_SHARE = 0.1
+REFUSALS = (TaskReason.ROBOTS_DISALLOWED, TaskReason.OPTED_OUT, TaskReason.CRAWL_DELAY_TOO_LONG)
 HOLDINGS = {
     "restaurants": "SELECT count(*) FROM (SELECT json_extract(data, '$.key') FROM records"
     f" WHERE kind = 'Restaurant' AND {NOT_WITHDRAWN} EXCEPT SELECT json_extract(data, '$.site') FROM records"
@@ -45,8 +46,15 @@ def describe(crawl: Crawl) -> str:
     return "\n".join(lines)
 
 
-def conclude(crawl: Crawl) -> None:
-    """Print the crawl's state, and fail if it went badly."""
+def final_failures(crawl: Crawl) -> Counter[str | None]:
+    found: Counter[str | None] = Counter()
+    for _, status, reason, count in crawl.outcomes():
+        found[reason] += count * (status == Status.FAILED)
+    return found
+
+
+def conclude(crawl: Crawl, earlier: Counter[str | None] | None = None) -> None:
+    """Print the crawl's state, and fail if it went badly. `earlier` is from before this run."""
     say(describe(crawl))
     kinds: Counter[str] = Counter()
     unparsable: Counter[str] = Counter()
@@ -62,6 +70,9 @@ def conclude(crawl: Crawl) -> None:
                 f"one is saved as {crawl.folder / f'unparsable-{kind}.html'}"
             )
     kinds["withdrawn"] = sum(count for _, count in crawl.db.execute(WITHDRAWN))
+    # Once a crawl holds dishes, a site's wishes are no failure, and what is final is reported once.
+    if crawl.value(HOLDINGS["dishes"]):
+        failures -= (earlier or Counter()) | Counter({reason: failures[reason] for reason in REFUSALS})
     if 2 * failures.total() > kinds.total():
         raise UserError(
             f"the crawl mostly failed: {failures.total():,} of {kinds.total():,} URLs, "

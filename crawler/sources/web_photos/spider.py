@@ -11,7 +11,8 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawler.errors import TaskError
-from crawler.fetching.consent import USER_AGENT
+from crawler.fetching.addresses import is_users_own
+from crawler.fetching.hosts import Host
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results, SourceSpider
 from crawler.names import name_key
@@ -26,6 +27,11 @@ from menuset.errors import UserError
 COMMONS, OPENVERSE = "commons", "openverse"
 APIS = {COMMONS: commons, OPENVERSE: openverse}
 MAX_PAGES = 5  # Of one search. Later results match badly, and cost quota.
+# Wikimedia's robot policy, in seconds. One search and one download at a time are the two that it allows.
+WIKIMEDIA_PHOTOS, WIKIMEDIA_DELAY = "upload.wikimedia.org", 1.0
+SLOW_CALL, REST_AFTER_SLOW_CALL = 1.0, 5.0
+# It takes nothing else for a contact.
+CONTACT = re.compile(r"(?=[ -~]{5,200}$)(.*\s)?<?([^\s@]+@[\w-]+\.\w|https?://[\w-]+\.\w).*", re.ASCII)
 SEARCH_SYNTAX = re.compile(r'["“”„\\*?~:!|&+()\[\]{}<>^=/#,]|(?<!\w)-+')
 
 
@@ -40,8 +46,10 @@ class Services:
         for url in (self.commons_url, self.openverse_url):
             if url is not None and not host_of(url):
                 raise UserError(f"a service's address must be an http or https URL, not {url!r}")
-        if self.contact and not re.fullmatch(r"[ -~]{0,100}[@.][ -~]{2,100}", self.contact):
-            raise UserError(f"--contact must be an email address or a URL, in ASCII, not {self.contact!r}")
+        if self.contact and not CONTACT.fullmatch(self.contact):
+            raise UserError(
+                f"--contact must be an email address or an https:// URL, in ASCII, not {self.contact!r}"
+            )
         if not self.contact and is_wikimedia(host_of(self.endpoint(COMMONS))):
             raise UserError(
                 "Wikimedia asks every program for a way to reach its user; "
@@ -90,14 +98,19 @@ class WebPhotoSpider(SourceSpider):
         # The quota goes to the commonest names, whichever run or page a search comes from.
         return -1 if kind == PHOTO else self.ranks.get(name_key(self.crawl.task(task_id).context["name"]), 0)
 
-    def headers(self, task: Task) -> dict[str, str]:
-        if self.services.contact and (task.kind == COMMONS or is_wikimedia(host_of(task.url))):
-            return {"User-Agent": f"{USER_AGENT.removesuffix(')')}; {self.services.contact})"}
-        return {}
+    def contact_for(self, task: Task, host: str) -> str | None:
+        is_commons = task.kind == COMMONS and host == self.hosts[COMMONS]
+        return self.services.contact if is_commons or is_wikimedia(host) else None
+
+    def host(self, name: str) -> Host:
+        """Wikimedia counts the downloads from all of its hosts together."""
+        return super().host(WIKIMEDIA_PHOTOS if is_wikimedia(name) and name != self.hosts[COMMONS] else name)
 
     def limits(self, host: str) -> tuple[float, int]:
         if host == self.hosts[OPENVERSE]:
-            return self.services.openverse_delay, 1
+            return max(self.services.openverse_delay, 0 if is_users_own(host) else openverse.DELAY), 1
+        if is_wikimedia(host):
+            return max(self.options.delay, WIKIMEDIA_DELAY), 1
         return (self.options.delay, 1) if host == self.hosts[COMMONS] else super().limits(host)
 
     def postpones(self, task: Task) -> bool:
@@ -107,6 +120,8 @@ class WebPhotoSpider(SourceSpider):
         return not is_wanted or (task.kind == OPENVERSE and self.is_out_of_quota)
 
     def inspect(self, response: Response, task: Task) -> None:
+        if task.kind == COMMONS and (api := self.host(self.hosts[COMMONS])).seconds_since_start() > SLOW_CALL:
+            api.pause(REST_AFTER_SLOW_CALL if api.delay else 0)
         if task.kind == OPENVERSE and openverse.ends_the_day(response):
             self.is_out_of_quota = True
             say("Openverse's quota for today is used up. Run the same command tomorrow to resume.")

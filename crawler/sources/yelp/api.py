@@ -76,7 +76,7 @@ class YelpApiSpider(CircuitBreakerSpider, SiteSpider):
         if task.kind != "search":
             return None
         status, body = response.status, response.body
-        if status in (401, 403) or (status == 400 and re.search(rb"Authorization|TOKEN_", body)):
+        if status == 401 or (status in (400, 403) and re.search(rb"Authorization|TOKEN_", body)):
             raise UserError(BAD_KEY)
         if self._key in header(response, "Location"):
             raise TaskError(TaskReason.BAD_URL, "the redirect holds the key")
