@@ -19,29 +19,23 @@ from menuset.console import say
 PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}
 
 
-def apply_pins(batch: Batch, split_by: str) -> None:
+def apply_pins(batch: Batch, split_by: str, is_pooled: bool = False) -> None:
+    """Before pooling, and again after. No output holds the pins, so that publishing outdates no release."""
     pins = read_pins(batch.workspace)
     others = {key: split for key, split in pins.items() if not PHOTO_ID.fullmatch(key)}
-    claims, covered = _claims(batch, others, PINNED_KINDS[split_by])
+    claims, covered = _claims(batch, others, PINNED_KINDS[split_by], is_first_reading=not is_pooled)
     _pin_pictures(batch, covered | pins)
-    photos = batch.photos
-    sizes, pinned = (
-        photos["dish_id"].value_counts().to_dict(),
-        photos.groupby("dish_id")["pin"].count().to_dict(),
-    )
-    held = set(map(tuple, photos[["dish_id", "pin"]].dropna().drop_duplicates().to_numpy()))
-    # An id can pass to another dish, so it gives way to what most of that dish's pictures say.
-    standing = {
-        dish_id: first_split(upheld)
-        for dish_id, splits in claims.items()
-        if (
-            upheld := [
-                split
-                for split in splits
-                if (dish_id, split) in held or 2 * pinned.get(dish_id, 0) < sizes.get(dish_id, 1)
-            ]
-        )
-    }
+    photos, owner = batch.photos, "pool_id" if is_pooled else "dish_id"
+    owners = dict(zip(batch.dishes["dish_id"].tolist(), batch.dishes[owner].tolist(), strict=True))
+    sizes, pinned = photos[owner].value_counts().to_dict(), photos.groupby(owner)["pin"].count().to_dict()
+    held = set(map(tuple, photos[[owner, "pin"]].dropna().drop_duplicates().to_numpy()))
+    standing = {}
+    for dish_id, splits in claims.items():
+        # An id can pass to another dish, so it gives way to what most of that dish's pictures say.
+        key = owners[dish_id]
+        is_open = 2 * pinned.get(key, 0) < sizes.get(key, 1)
+        if upheld := [split for split in splits if is_open or (key, split) in held]:
+            standing[dish_id] = first_split(upheld)
     batch.dishes["pin"] = batch.dishes["dish_id"].map(standing).astype("str")
 
 
@@ -55,7 +49,7 @@ def pinned_parts(batch: Batch, of_photos: pd.Series, of_dishes: pd.Series | None
 
 
 def _claims(
-    batch: Batch, pins: Mapping[str, str], kinds: tuple[str, ...]
+    batch: Batch, pins: Mapping[str, str], kinds: tuple[str, ...], is_first_reading: bool
 ) -> tuple[dict[str, set[str]], dict[str, str]]:
     """The splits that pins give each dish, and the pictures that were released under those pins."""
     claims: defaultdict[str, set[str]] = defaultdict(set)
@@ -76,9 +70,9 @@ def _claims(
         for picture in found.binding.pictures if found else ():
             covered[picture] = first_split([split, covered.get(picture, split)])
         unused += not (named or found or name in recorded)
-    if unused:
+    if unused and is_first_reading:
         say(f"splits.csv: {unused:,} pins name nothing that this kind of split divides.")
-    if kinds:
+    if kinds and is_first_reading:
         stale = [key for key in memory.bindings if key.startswith("pin ") and key not in resolver.used]
         for key in stale:
             del memory.bindings[key]

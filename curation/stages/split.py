@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from curation.decisions.pinning import mention_conflicts, pinned_parts
+from curation.decisions.pinning import apply_pins, mention_conflicts, pinned_parts
 from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, SEVERAL_SPLITS, SPLIT_UNITS
@@ -14,6 +14,7 @@ from curation.stages.filter import set_aside_small_pools
 
 def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     batch.notes["params"] = batch.notes.get("params", {}) | {"split.seed": params.seed}
+    apply_pins(batch, params.by, is_pooled=True)
     batch.notes.pop("groups", None)
     of_dishes = batch.dishes.get(SPLIT_UNITS[params.by])
     pins = pinned_parts(batch, whole_parts(batch.photos, params.by), of_dishes)

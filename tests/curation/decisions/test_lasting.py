@@ -7,7 +7,7 @@ import pytest
 from curation.decisions.overrides import Decision, add_decisions
 from menuset.errors import UserError
 from tests.curation.decisions.tables import built, dish_id, imported, menu, photo, published
-from tests.helpers import HERE, rejects, run, set_params, write
+from tests.helpers import HERE, files_of, rejects, run, set_params, write
 
 pytestmark = pytest.mark.usefixtures("workspace")
 VARIANTS = {"cafe/fusilli/1": "a b c", "cafe/fusilli gluten free": "b c d", "cafe/pie": "e"}
@@ -119,3 +119,12 @@ def test_a_release_that_is_out_of_date_is_refused(change, named):
         published()
     built()
     assert "built_from" not in published().manifest
+
+
+def test_publishing_changes_no_stages_output():
+    """Otherwise a clone, which has no crawls, would have to write the release again."""
+    built({"cafe/soup": "a b c d e f", "cafe/pie": "g g.copy", "bar/pie": "g"})
+    before = files_of(HERE.stages)
+    published()
+    built()
+    assert files_of(HERE.stages) == before
