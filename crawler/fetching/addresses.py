@@ -1,6 +1,7 @@
 """Keeps pages and redirects from leading the crawler into the user's own network."""
 
 import ipaddress
+import re
 import socket
 from collections.abc import Collection
 
@@ -13,6 +14,7 @@ from crawler.tasks import TaskReason
 NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Clouds hand out credentials at link-local addresses, and at these two.
 METADATA = {ipaddress.ip_address("fd00:ec2::254"), ipaddress.ip_address("100.100.100.200")}
+LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)")
 REFUSAL = "name the host with --allow-host if it is yours"
 
 
@@ -31,6 +33,10 @@ def is_private(text: str) -> bool:
 def is_link_local(text: str) -> bool:
     address = _address(text)
     return address.is_link_local or address in METADATA
+
+
+def is_local_name(host: str) -> bool:
+    return bool(LOCAL_NAME.fullmatch(host.rstrip(".")))
 
 
 def require_public(text: str) -> None:

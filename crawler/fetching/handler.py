@@ -91,7 +91,8 @@ class Connections:
     ) -> tuple[int, Any, bytes]:
         """Status, headers and body. `reads` has the statuses whose body is wanted, unless all are."""
         key = url.scheme, url.raw_authority, proxy
-        session = self._sessions[key] = self._sessions.pop(key, None) or self._session(url, proxy)
+        session = self._sessions.pop(key) if key in self._sessions else self._session(url, proxy)
+        self._sessions[key] = session
         self._busy[key] += 1
         try:
             await self._close_unused()

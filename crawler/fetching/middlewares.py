@@ -1,7 +1,6 @@
 """Downloader middlewares: where a request may go, and when."""
 
 import asyncio
-import re
 import socket
 from textwrap import shorten
 
@@ -13,7 +12,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from w3lib.html import remove_tags, remove_tags_with_content
 
 from crawler.errors import TaskError, UserError
-from crawler.fetching.addresses import REFUSAL, PublicResolver, literal_address, require_public
+from crawler.fetching.addresses import REFUSAL, PublicResolver, is_local_name, literal_address, require_public
 from crawler.fetching.hosts import Host, retry_after
 from crawler.fetching.outcomes import USABLE, header, reason_of
 from crawler.fetching.source import Component, task_in
@@ -24,9 +23,6 @@ MAX_REDIRECTS = 8
 BACKOFF = (1.0, 2.0)  # Seconds before each retry.
 RETRIED = {TaskReason.CONNECTION_FAILED, TaskReason.RATE_LIMITED, TaskReason.SERVER_ERROR}
 SERVICE_REFUSALS = {401, 403, 406}
-LOCAL_NAME = re.compile(
-    r"^[^.]+\.?$|\.(localhost|local|localdomain|internal|intranet|corp|home|lan|arpa)\.?$"
-)
 ANSWER = "menuset_answer"  # In `meta`: the response or error that a request has had already.
 
 
@@ -51,7 +47,7 @@ class AddressMiddleware(Component):
                     host, 0, socket.AF_UNSPEC
                 )
             except OSError:  # In some networks only the proxy can look up the web's names.
-                if host not in source.named_hosts and LOCAL_NAME.search(host):
+                if host not in source.named_hosts and is_local_name(host):
                     raise TaskError(TaskReason.PRIVATE_ADDRESS, REFUSAL) from None
 
 

@@ -1,6 +1,7 @@
 """Fetching and storing photos. They have no callback, and most need little of Scrapy."""
 
 import asyncio
+from typing import Any
 from urllib.request import getproxies
 
 from scrapy import Request
@@ -25,10 +26,10 @@ class PhotoFetcher(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._handler = PublicDownloadHandler(crawler)
-        self._addresses, self._consent, self._pace = (
-            crawler.get_downloader_middleware(kind)
-            for kind in (AddressMiddleware, ConsentMiddleware, PaceMiddleware)
-        )
+        running: Any = crawler.get_downloader_middleware
+        self._addresses: AddressMiddleware = running(AddressMiddleware)
+        self._consent: ConsentMiddleware = running(ConsentMiddleware)
+        self._pace: PaceMiddleware = running(PaceMiddleware)
         self._is_direct = not self.source.has_own_middlewares and not getproxies().keys() & {"http", "https"}
         self._hosts_without_head: set[str] = set()
         self._arrived: list[tuple[Task, bytes]] = []

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from functools import cache
+from typing import Any
 
 import numpy as np
 from babel import Locale
 from babel.core import get_global
 from babel.localedata import exists
-from scipy.spatial import KDTree
 
 from crawler.regions.gazetteer import COUNTRIES, COUNTRY_ALIASES, STATES, Town, fold, towns
 from crawler.regions.geo import xyz_m
@@ -43,7 +43,9 @@ def countries_at(latitude: float, longitude: float) -> Countries:
 
 
 @cache
-def _town_tree(population: int) -> tuple[KDTree, np.ndarray]:
+def _town_tree(population: int) -> tuple[Any, np.ndarray]:
+    from scipy.spatial import KDTree  # Late, since it would slow the start of every crawl.
+
     known = towns(population)
     points = xyz_m([town.latitude for town in known], [town.longitude for town in known])
     return KDTree(points), np.array([town.country for town in known])

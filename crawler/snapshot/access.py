@@ -1,21 +1,18 @@
 """What it took to reach a photo, where that bears on publishing it."""
 
-import re
 from collections.abc import Iterator
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from crawler.fetching.addresses import is_private, literal_address
+from crawler.fetching.addresses import is_local_name, is_private, literal_address
 from crawler.store.crawl import Crawl
 from crawler.store.queries import photo_links
 from crawler.urls import host_of, without_credentials
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 PRIVATE_HOSTS = "private_hosts"  # In a table's crawl: the hosts that were at a private address.
-# For crawls of format 1, which did not record that.
-LOCAL_NAME = re.compile(
-    r"[^.]+|.*\.(?:localhost|local|localdomain|internal|intranet|lan|home|corp|home\.arpa)"
-)
 
 
 class Access(StrEnum):
@@ -24,7 +21,7 @@ class Access(StrEnum):
     PRIVATE = "private"  # A table's URL led to a private address.
 
 
-def access_notes(photos: pd.DataFrame, crawls: list[Crawl]) -> list[str | None]:
+def access_notes(photos: "pd.DataFrame", crawls: list[Crawl]) -> list[str | None]:
     """For each photo record, the kinds of `Access` that apply, separated by spaces."""
     by_task = {crawl.name: dict(_fetches(crawl)) for crawl in crawls}
     tables = {crawl.name for crawl in crawls if crawl.info("source") == "table"}
@@ -49,5 +46,6 @@ def _fetches(crawl: Crawl) -> Iterator[tuple[str, str]]:
 
 
 def _looks_private(host: str) -> bool:
+    """For crawls of format 1, which did not record that."""
     address = literal_address(host)
-    return is_private(address) if address else bool(LOCAL_NAME.fullmatch(host.rstrip(".")))
+    return is_private(address) if address else is_local_name(host)
