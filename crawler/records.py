@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 from unicodedata import normalize
 
+DATES = ["first_seen", "last_seen"]  # What the store adds to each record.
+
 
 @dataclass(frozen=True)
 class MenuItem:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections import defaultdict
 from importlib.metadata import version
 
 from scrapy import Request
@@ -37,8 +38,8 @@ class ConsentMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._known: dict[URL, tuple[Robots | TaskError, float]] = {}
-        self._locks: dict[URL, asyncio.Lock] = {}
+        self._known: dict[object, tuple[Robots | TaskError, float]] = {}
+        self._locks: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def process_request(self, request: Request) -> None:
         task, url = task_in(request), URL(request.url, encoded=True)
@@ -59,10 +60,10 @@ class ConsentMiddleware(Component):
 
     async def _crawl_delay(self, url: URL) -> float:
         """The delay that the site asks for. Raises if it does not allow this URL."""
-        origin = url.origin()
-        async with self._locks.setdefault(origin, asyncio.Lock()):
+        origin = url.scheme, url.raw_host, url.port
+        async with self._locks[origin]:
             if origin not in self._known or self._known[origin][1] < time.monotonic():
-                self._known[origin] = await self._read(origin)
+                self._known[origin] = await self._read(url.origin())
         rules, _ = self._known[origin]
         if isinstance(rules, TaskError):
             raise TaskError(rules.reason, rules.detail)

@@ -1,6 +1,7 @@
 """Runs a spider in Scrapy, with this package's components in place."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -66,7 +67,11 @@ def run_spider(source: Source, spider_class: type[Spider], **arguments: Any) -> 
     # Scrapy's cookies would download the list of public suffixes, of which the library has a copy.
     os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
     source.downloaders = _start_downloaders(source)
-    asyncio.run(_crawl(source, spider_class, arguments))
+    gc.freeze()  # Or each full collection would walk all that was imported.
+    try:
+        asyncio.run(_crawl(source, spider_class, arguments))
+    finally:
+        gc.unfreeze()
     if source.downloaders:
         source.downloaders.close()
     if isinstance(source.stopped_by, KeyboardInterrupt):

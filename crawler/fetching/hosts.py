@@ -31,6 +31,9 @@ class Host:
             raise
         self.note_start()
 
+    def is_free(self) -> bool:
+        return not self._slots.locked() and self._wait() <= 0
+
     def note_start(self) -> None:
         self._last_start = time.monotonic()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from contextlib import nullcontext
 from textwrap import shorten
 
 from scrapy import Request
@@ -63,8 +64,9 @@ class PaceMiddleware(Component):
             raise answer
         if answer is None:
             host = self.source.host(urlparse_cached(request).hostname or "")
-            async with self.source.until_stopped():
-                if backoff := request.meta.pop("menuset_backoff", 0):
+            backoff = request.meta.pop("menuset_backoff", 0)
+            async with self.source.until_stopped() if backoff or not host.is_free() else nullcontext():
+                if backoff:
                     await asyncio.sleep(backoff)
                 await host.begin_turn()
             self._turns[request] = host

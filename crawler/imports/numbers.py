@@ -15,13 +15,15 @@ DEGREES = re.compile(r"([NSEW]?)([+-]?\d*\.?\d+(?:E-\d+)?)°?([NSEW]?)")
 
 def decimal_mark(prices: Iterable[str]) -> str | None:
     """The mark that a column uses, where its prices show one and only one."""
-    readings = (amounts_by_mark(price) for price in prices if not isinstance(price, Number))
+    readings = (amounts_by_mark(price) for price in prices if price and not isinstance(price, Number))
     marks = {next(iter(reading)) for reading in readings if len(reading) == 1}
     return marks.pop() if len(marks) == 1 else None
 
 
 def read_price(text: str, mark: str | None) -> tuple[float | None, str | None]:
     """A cell's amount and currency. One that the column's mark does not settle is a mistake."""
+    if not text:
+        return None, None
     if isinstance(text, Number) or EXPONENT.fullmatch(text):
         return (float(text.replace(",", ".")) if text[-1].isdigit() else None), None
     if mark is None and len(set((readings := amounts_by_mark(text)).values())) > 1:

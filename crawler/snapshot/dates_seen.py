@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-DATES = ["first_seen", "last_seen"]
+from crawler.records import DATES
 
 
 def widest_dates(rows: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

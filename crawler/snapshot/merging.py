@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from crawler.records import Dish, Photo, Record, Restaurant
+from crawler.records import DATES, Dish, Photo, Record, Restaurant
 from crawler.snapshot.access import access_notes
-from crawler.snapshot.dates_seen import DATES, with_widest_dates
+from crawler.snapshot.dates_seen import with_widest_dates
 from crawler.snapshot.filing import refiled
 from crawler.snapshot.listings import tell_apart, with_dish_ids
 from crawler.snapshot.restaurants import Sighting, merge_restaurants

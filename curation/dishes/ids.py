@@ -4,7 +4,8 @@ from collections import defaultdict
 
 import pandas as pd
 
-from crawler.snapshot.dates_seen import DATES, widest_dates
+from crawler.records import DATES
+from crawler.snapshot.dates_seen import widest_dates
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason
 from curation.stages.batch import Batch

@@ -8,8 +8,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from crawler.records import Restaurant
-from crawler.snapshot.dates_seen import DATES
+from crawler.records import DATES, Restaurant
 from crawler.snapshot.filing import refiled
 from crawler.snapshot.restaurants import Sighting, merge_restaurants
 from crawler.store.crawl import Crawl

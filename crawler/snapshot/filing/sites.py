@@ -3,9 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from crawler.records import Record, Restaurant
+from crawler.records import DATES, Record, Restaurant
 from crawler.snapshot.branches import Spot
-from crawler.snapshot.dates_seen import DATES
 from crawler.snapshot.filing.stored import Refiled, Stored, spot_of
 from crawler.sources.sites.keys import site_key
 from crawler.sources.sites.tenants import are_other_names, is_named_after, own_words, slug_words, tenant_of
