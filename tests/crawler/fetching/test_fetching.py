@@ -196,4 +196,4 @@ def test_tls_is_verified(monkeypatch, tmp_path):
         assert fetch(site, "/a") == {"tls_error": 1}
         authority.cert_pem.write_to_path(tmp_path / "ca.pem")
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-        assert fetch(site, "/b") == {} and site.paths == ["/robots.txt", "/b"]
+        assert fetch(site, "/b") == {} and sorted(site.paths) == ["/a", "/b", "/robots.txt"]

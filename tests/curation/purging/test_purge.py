@@ -20,7 +20,6 @@ from crawler.tasks import Task
 from curation.decisions.overrides import Decision, add_decisions
 from curation.decisions.takedowns import taken_down_pictures
 from curation.publishing.freshness import require_current
-from curation.purging import crawls
 from curation.purging.purge import purge
 from curation.release.reader import Release
 from menuset.errors import UserError
@@ -104,7 +103,7 @@ def test_a_purge_that_stops_after_the_rows_is_finished_by_the_next(imported, mon
     take_down(dishes.at["soup", "dish_id"], dishes.at["pie", "restaurant_id"])
     curate()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(crawls, "zero_unused_bytes", lambda *_: 1 / 0)
+        patch.setattr("crawler.store.erasing.zero_unused_bytes", lambda *_: 1 / 0)
         purge(HERE, yes=True)
     curate()
     purge(HERE, yes=True)
