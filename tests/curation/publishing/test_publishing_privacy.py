@@ -144,7 +144,7 @@ def test_a_tables_licence_does_not_cover_a_private_address():
 def test_a_table_cannot_name_a_link_local_address(monkeypatch):
     """Only the decisions are made: the spider never runs, and nothing is looked up."""
     spiders = []
-    monkeypatch.setattr(linked_photos.LinkedPhotoSpider, "run", lambda spider: spiders.append(spider))
+    monkeypatch.setattr(linked_photos.SourceSpider, "run", lambda spider: spiders.append(spider))
     urls = [
         f"http://{host}/a.jpg" for host in ("169.254.7.7", "[fe80::7]", "[::ffff:169.254.7.7]", "10.0.0.7")
     ]
