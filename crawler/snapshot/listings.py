@@ -28,7 +28,8 @@ def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
     groups = defaultdict(list)
     for row in rows.astype(object).fillna("").itertuples():
         groups[row.restaurant_id, row.name_key].append(row)
-    apart, undivided = {}, []
+    apart: dict[int, str] = {}
+    undivided = []
     for group in groups.values():
         listed = [
             Listing(

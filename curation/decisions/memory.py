@@ -53,5 +53,5 @@ class Memory:
 
 def _subject(stored: dict[str, Any]) -> Subject:
     owner = stored["owner"] and _subject(stored["owner"])
-    fields: dict[str, Any] = {"marks": tuple(stored["marks"]), "others": tuple(stored["others"])}
-    return Subject(**stored | fields | {"owner": owner})
+    marks, others = tuple(stored["marks"]), tuple(stored["others"])
+    return Subject(stored["kind"], stored["id"], stored["name"], marks, stored["size"], others, owner)
