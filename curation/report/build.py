@@ -44,7 +44,7 @@ def build_report(workspace: Workspace) -> None:
         kept=kept,
         rejected=rejected,
         pictures=thumbnails(crawl_shards(workspace, pictured)),
-        censuses=compared | {"In the splits": census(final[final["split"] != REFERENCE])},
+        censuses=compared | {"In data/": census(final[final["split"] != REFERENCE])},
         splits=split_sizes(final),
         dishes_a_restaurant=histogram({when: found.dishes_a_restaurant for when, found in compared.items()}),
         photos_a_dish=histogram({when: found.photos_a_dish for when, found in compared.items()}),
