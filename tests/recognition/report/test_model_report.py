@@ -36,13 +36,14 @@ def report(tmp_path, monkeypatch, open_page):
 
 @pytest.mark.parametrize("place", ["Cafe", None])
 def test_cases_confusions_and_finds(report, place):
-    finds = {"finding": "wrong_dish", "probable_dish": MARKUP, "confidence": 0.9}
+    finds = {"finding": "wrong_dish", "probable_dish": MARKUP, "probable_dish_id": "x7", "confidence": 0.9}
     page = report(["soup", MARKUP], [(place, 0, 0)] * 2 + [(place, 0, 1), (place, 1, 1)], finds=finds)
     assert "75.0%" in page.inner_text("#scores")
     assert page.locator("#bad td:nth-child(2)").all_inner_texts() == [MARKUP, "soup ✓"]
     assert page.locator("#good .case").count() == 3
     assert page.locator(".matrix tbody td").all_inner_texts() == ["2", "1", "", "1"]
     assert f"Probably {MARKUP}" in page.inner_text("#wrong_dish")
+    assert ",move,x7" in page.inner_text("#wrong_dish")
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
