@@ -44,6 +44,9 @@ def apply_decisions(batch: Batch, decisions: Collection[Decision]) -> None:
         for key, binding in memory.bindings.items()
         if key in plan.resolver.used or key.startswith(("takedown ", "pin "))
     }
+    for key, binding in memory.bindings.items():
+        if key.startswith("takedown ") and key not in plan.resolver.used:
+            binding.rows = 0
     memory.write(batch.workspace)
 
 
@@ -64,10 +67,14 @@ class Plan:
     def add(self, decision: Decision) -> None:
         action = decision.action
         kinds = APPLIES_TO.get(action, KINDS)
-        found = self.resolver.resolve(f"{action} {decision.id}", decision.id, kinds, action == "takedown")
+        key = f"{action} {decision.id}"
+        if decision.counts_repeats:
+            self.resolver.add_meaning(key, decision.id, decision.rows)
+        found = self.resolver.resolve(key, decision.id, kinds, action == "takedown")
         if not found:
             self._cannot(decision, f"no {' or '.join(kinds)} has the id {decision.id}")
         elif action == "takedown":
+            found.binding.rows = decision.rows
             self.takedowns.append(found)
             self.ids[action, found.kind].update(found.ids)
         elif action == "rename":

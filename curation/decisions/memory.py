@@ -16,6 +16,7 @@ FORMAT_VERSION = 1
 class Binding:
     subjects: list[Subject] = field(default_factory=list)
     pictures: set[str] = field(default_factory=set)  # All that a takedown or a pin has covered.
+    rows: int = 1  # How many rows gave this decision at the last build.
 
 
 @dataclass
@@ -35,7 +36,9 @@ class Memory:
             if stored["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{workspace.decisions} was written by a newer menuset; upgrade to read it")
             bindings = {
-                key: Binding([_subject(each) for each in found["subjects"]], set(found["pictures"]))
+                key: Binding(
+                    [_subject(each) for each in found["subjects"]], set(found["pictures"]), found["rows"]
+                )
                 for key, found in stored["bindings"].items()
             }
             return cls(bindings, stored["copies"], stored["hashes"], stored["spared"])

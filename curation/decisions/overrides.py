@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from curation.decisions.files import Cells, add_rows, normal_id, read_rows
+from curation.decisions.files import HASH, Cells, add_rows, normal_id, read_rows
 from menuset.errors import UserError
 from menuset.ids import make_id
 from menuset.workspace import Workspace
@@ -28,10 +28,16 @@ class Decision:
     to: str = ""
     note: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
+    rows: int = field(default=1, compare=False)  # How often it is listed, where that matters.
 
     @property
     def where(self) -> str:
         return f"overrides.csv, line {self.line}" if self.line else "the decision"
+
+    @property
+    def counts_repeats(self) -> bool:
+        """An own id or a path can pass to something else, which another takedown of it then means."""
+        return self.action == "takedown" and not HASH.fullmatch(self.id)
 
     @property
     def topic(self) -> tuple[str, str]:
@@ -43,12 +49,14 @@ def read_decisions(workspace: Workspace) -> list[Decision]:
     """Of two corrections of one kind to one id, the later holds."""
     found: dict[tuple[str, str], Decision] = {}
     rows = read_rows(workspace.overrides, COLUMNS, REQUIRED)
-    decisions = [_checked(Decision(**row.cells, line=row.line)) for row in rows]
+    decisions = [_checked(Decision(**row.cells, line=row.line, rows=1)) for row in rows]
     taken = {decision.id for decision in decisions if decision.action == "takedown"}
     for decision in decisions:
         if found.get(decision.topic, decision).action != decision.action and decision.id not in taken:
             raise UserError(f"{decision.where}: {decision.id} is listed as both keep and drop")
-        found[decision.topic] = decision
+        is_repeat = decision.counts_repeats and decision.topic in found
+        rows_so_far = found[decision.topic].rows if is_repeat else 0
+        found[decision.topic] = replace(decision, rows=rows_so_far + 1)
     return list(found.values())
 
 
@@ -57,7 +65,8 @@ def add_decisions(decisions: Iterable[Decision], workspace: str | Path = ".") ->
     new = {decision.topic: decision for decision in map(_checked, decisions)}
 
     def is_outdated(cells: Cells) -> bool:
-        return Decision(normal_id(cells["id"]), _plain(cells["action"])).topic in new
+        earlier = Decision(normal_id(cells["id"]), _plain(cells["action"]))
+        return earlier.topic in new and not earlier.counts_repeats
 
     rows = [{column: getattr(decision, column) for column in COLUMNS} for decision in new.values()]
     add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated)
@@ -71,7 +80,7 @@ def add_missing_columns(workspace: Workspace) -> None:
 
 def decisions_hash(decisions: Iterable[Decision]) -> str:
     """The same for files that differ only in order, notes and the way that they were saved."""
-    return make_id(*sorted(make_id(each.id, each.action, each.to) for each in decisions))
+    return make_id(*sorted(make_id(each.id, each.action, each.to, str(each.rows)) for each in decisions))
 
 
 def _checked(written: Decision) -> Decision:

@@ -78,6 +78,15 @@ class Resolver:
         ids = {record_id for subject in binding.subjects for record_id in trace(subject, self.current)}
         return Found(kind, sorted(ids), binding=binding)
 
+    def add_meaning(self, key: str, name: str, rows: int) -> None:
+        """A takedown that is listed once more also covers what its id has come to mean since."""
+        binding = self.memory.bindings.get(key)
+        if binding and rows > binding.rows and (new := self._bind(name, KINDS, in_any_version=True)):
+            if (kind := new.subjects[0].kind) != binding.subjects[0].kind:
+                raise AmbiguousIdError(f"{name} was taken down as something else; write {kind}:{name}")
+            binding.subjects += new.subjects
+            binding.pictures |= new.pictures
+
     def resolve_as(self, key: str, subjects: list[Subject]) -> Found | None:
         """For what its decision names in another way than by an id."""
         self.memory.bindings[key] = Binding(subjects)

@@ -128,3 +128,17 @@ def test_publishing_changes_no_stages_output():
     published()
     built()
     assert files_of(HERE.stages) == before
+
+
+@pytest.mark.parametrize("first_row_is_removed", [False, True])
+def test_a_second_takedown_of_a_reused_id_is_of_what_has_it_now(first_row_is_removed):
+    built({"cafe/soup/7": "a", "cafe/pie": "b"}, ("7", "takedown"))
+    if first_row_is_removed:
+        HERE.overrides.unlink()
+    assert menu(built({"cafe/cake/7": "c", "cafe/pie": "b"})) == {"cake": "c", "pie": "b"}
+    add_decisions([Decision("7", "takedown")])
+    with pytest.raises(UserError, match="older than the decisions"):
+        published()
+    assert menu(built()) == {"pie": "b"}
+    write("overrides.csv", "id,action\n7,takedown\n")
+    assert menu(built({"cafe/soup": "a", "cafe/cake": "c", "cafe/pie": "b"})) == {"pie": "b"}
