@@ -5,6 +5,7 @@ from typing import Literal
 from unicodedata import normalize
 
 DATES = ["first_seen", "last_seen"]  # What the store adds to each record.
+LabelSource = Literal["menu", "caption", "search", "user"]
 
 
 @dataclass(frozen=True)
@@ -81,21 +82,24 @@ def listing_key(menu: str | None, section: str | None, own_id: str | None) -> st
 class Photo:
     """A photo of the dish named `dish`. Its bytes come from the task with the key `task`.
 
-    A web photo belongs to the name alone, and has no restaurant.
+    A web photo belongs to the name alone, and has no restaurant. A restaurant's photo with no `dish` is
+    untagged, and `collect` files it if its caption, alt text or file name names a dish.
     """
 
     restaurant: str | None
-    dish: str
+    dish: str | None
     task: str
     source: str
     origin: Literal["restaurant", "web"] = "restaurant"
     license: str | None = None
     attribution: str | None = None
-    caption: str | None = None
+    caption: str | None = None  # What is shown beside it, or else its alt text or title.
     extra: dict[str, str] = field(default_factory=dict)
     listing: str | None = None  # The `Dish.listing` that shows it, since one name can be several dishes.
     is_outside: bool = False  # A table named this file, which is not in the table's folder.
     split: str | None = None  # The one that the user gave it, as `crawler.splits.read_split` names it.
+    alt_text: str | None = None  # Where it has a caption too.
+    label_source: LabelSource | None = None  # How it got its `dish`.
 
 
 Record = Restaurant | Dish | Photo

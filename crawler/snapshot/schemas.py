@@ -56,7 +56,8 @@ DISHES = pa.schema(
         "read_by": TEXT,  # How that was read.
     }
 )
-# A row for each place where a photo was filed under a dish.
+# A row for each place where a photo was filed under a dish. An untagged photo has a row for its restaurant,
+# with no `dish_id`, `raw_name` or `label_source`.
 PHOTOS = pa.schema(
     {
         "photo_id": TEXT,  # SHA-256 of the original bytes.
@@ -73,6 +74,7 @@ PHOTOS = pa.schema(
         "extra": TEXT,
         **SEEN,
         "given_split": TEXT,  # The split that it was imported with.
+        "label_source": TEXT,  # A `crawler.records.LabelSource`.
     }
 )
 SNAPSHOT_SCHEMAS = {"restaurants": RESTAURANTS, "menus": MENUS, "dishes": DISHES, "photos": PHOTOS}
