@@ -8,6 +8,10 @@ from menuset.tables import COUNT, NUMBER, TEXT
 SPLITS = ("train", "validation", "test")
 REFERENCE = "reference"
 FEW_PHOTOS = "few_photos"  # The config that divides the photos of reference/.
+UNTAGGED = "untagged"  # The folder, the config and the `split` of photos that no dish is known for.
+HELD_OUT = ("validation", "test")
+# Values of `label_source`. The snapshot has `menu` and `caption` too.
+BY_SEARCH, BY_USER, BY_MODEL = "search", "user", "model"
 SEVERAL_SPLITS = "several"  # A dish's split when its photos are divided.
 # What stays whole under each value of `split.by`.
 SPLIT_UNITS = {
@@ -46,6 +50,7 @@ STAGE_SCHEMAS = {
         sharpness=NUMBER,
         brightness=NUMBER,
         decision=TEXT,  # `keep` or `move`, from overrides.csv.
+        matched_dish_id=TEXT,  # An accepted match. The photo is untagged until the rest are divided.
         phash=TEXT,
         picture_id=TEXT,  # Equal for files that show the same whole picture.
         picture_group=TEXT,  # Equal for those, and for look-alikes.
@@ -85,6 +90,8 @@ ADDED_IN_FORMAT = {
     (REFERENCE, "label"): 3,
     ("data", "given_split"): 3,
     (REFERENCE, "given_split"): 3,
+    ("data", "label_source"): 4,
+    (REFERENCE, "label_source"): 4,
 }
 # `datasets` decodes an image only from exactly this type: nullable fields, and not large_binary.
 IMAGE = pa.struct({"bytes": pa.binary(), "path": TEXT})
@@ -111,5 +118,6 @@ RELEASE_PHOTOS = pa.schema(
         "sharpness": NUMBER,
         "brightness": NUMBER,
         **SEEN,
+        "label_source": TEXT,  # How it got its dish. Null, like the dish's columns, for an untagged photo.
     }
 )

@@ -9,7 +9,7 @@ def confirmed_photos(workspace: Workspace) -> set[str]:
     """The ids and sources of the photos whose label the user has confirmed or corrected."""
     bindings, names = Memory.read(workspace).bindings, set()
     for decision in read_decisions(workspace):
-        if decision.action in ("keep", "move"):
-            binding = bindings.get(f"{decision.action} {decision.id}", Binding())
+        if decision.action in ("keep", "move") and not decision.is_match:
+            binding = bindings.get(decision.key, Binding())
             names |= {decision.id.partition("@")[0], decision.id, *(each.id for each in binding.subjects)}
     return names

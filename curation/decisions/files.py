@@ -40,18 +40,25 @@ def add_rows(
     required: Sequence[str],
     new: Sequence[Cells],
     is_outdated: Callable[[Cells], bool] = lambda cells: False,
+    optional: Sequence[str] = (),
 ) -> None:
-    """Write the file anew in one step, as plain CSV, with the user's own columns."""
+    """Write the file anew in one step, as plain CSV, with the user's own columns.
+
+    An `optional` column is written only if it holds anything.
+    """
     with locked(path):
         rows = [row.cells | row.extra for row in read_rows(path, columns, required)]
         rows = [*(row for row in rows if not is_outdated(row)), *map(dict, new)]
         titles = dict.fromkeys([*columns, *(title for row in rows for title in row)])
+        for title in optional:
+            if not any(row.get(title) for row in rows):
+                del titles[title]
         # The mark makes a spreadsheet read names as UTF-8.
         is_plain = all(cell.isascii() for row in rows for cell in (*row, *row.values()))
         with (
             atomic_file(path) as scratch,
             scratch.open("w", newline="", encoding="utf-8" if is_plain else "utf-8-sig") as file,
         ):
-            writer = csv.DictWriter(file, list(titles), lineterminator="\n")
+            writer = csv.DictWriter(file, list(titles), extrasaction="ignore", lineterminator="\n")
             writer.writeheader()
             writer.writerows({title: escape_formula(cell) for title, cell in row.items()} for row in rows)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from curation.decisions.files import HASH, Cells, add_rows, normal_id, read_rows
+from curation.schemas import BY_MODEL
 from menuset.errors import UserError
 from menuset.ids import make_id
 from menuset.workspace import Workspace
@@ -18,6 +19,7 @@ COLUMNS = {
     "action": ["decision"],
     "to": ["target", "new_name"],
     "note": [],
+    "label_source": [],
 }
 REQUIRED = ("id", "action")
 
@@ -30,6 +32,16 @@ class Decision:
     note: str = field(default="", compare=False)
     line: int = field(default=0, compare=False)
     rows: int = field(default=1, compare=False)  # How often it is listed, where that matters.
+    label_source: str = ""  # `model` makes a move an accepted match.
+
+    @property
+    def is_match(self) -> bool:
+        return self.action == "move" and _plain(self.label_source) == BY_MODEL
+
+    @property
+    def key(self) -> str:
+        """What its meaning is remembered under."""
+        return f"{'match' if self.is_match else self.action} {self.id}"
 
     @property
     def where(self) -> str:
@@ -42,7 +54,9 @@ class Decision:
 
     @property
     def topic(self) -> tuple[str, str]:
-        """Of two decisions on one topic, only one can hold."""
+        """Of two decisions on one topic, only one can hold. A match never takes the place of a person's row."""
+        if self.is_match:
+            return self.id, "match"
         return self.id, "keep" if self.action == "drop" else self.action
 
 
@@ -67,11 +81,13 @@ def add_decisions(decisions: Iterable[Decision], workspace: str | Path = ".") ->
     def is_outdated(cells: Cells) -> bool:
         action = _plain(cells["action"])
         to = normal_id(cells["to"]) if action in CORRECTIONS else ""
-        earlier = Decision(normal_id(cells["id"]), action, to)
+        earlier = Decision(normal_id(cells["id"]), action, to, label_source=cells["label_source"])
+        if earlier.is_match and (earlier.id, "move") in new:
+            return True
         return earlier.topic in new and not (earlier.has_reusable_id and earlier == new[earlier.topic])
 
     rows = [{column: getattr(decision, column) for column in COLUMNS} for decision in new.values()]
-    add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated)
+    add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated, optional=["label_source"])
 
 
 def add_missing_columns(workspace: Workspace) -> None:
@@ -82,7 +98,10 @@ def add_missing_columns(workspace: Workspace) -> None:
 
 def decisions_hash(decisions: Iterable[Decision]) -> str:
     """The same for files that differ only in order, notes and the way that they were saved."""
-    return make_id(*sorted(make_id(each.id, each.action, each.to, str(each.rows)) for each in decisions))
+    parts = (
+        (each.id, "match" if each.is_match else each.action, each.to, str(each.rows)) for each in decisions
+    )
+    return make_id(*sorted(make_id(*each) for each in parts))
 
 
 def _checked(written: Decision) -> Decision:
@@ -96,7 +115,10 @@ def _checked(written: Decision) -> Decision:
     if not written.to.strip():
         needed = "the new name" if action == "rename" else "where it goes"
         raise UserError(f"{written.where}: {action} needs {needed}, in a column titled `to`")
-    return Decision(record_id, action, normal_id(written.to.strip()), written.note, written.line)
+    to = normal_id(written.to.strip())
+    # Any other word is in a column of the user's own that has this title.
+    source = BY_MODEL if replace(written, action=action).is_match else ""
+    return Decision(record_id, action, to, written.note, written.line, label_source=source)
 
 
 def _plain(action: str) -> str:

@@ -1,7 +1,7 @@
 """Reading a release, here or downloaded."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,20 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from curation.release.labels import number_classes
-from curation.schemas import ADDED_IN_FORMAT, FEW_PHOTOS, REFERENCE, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
+from curation.schemas import (
+    ADDED_IN_FORMAT,
+    BY_SEARCH,
+    FEW_PHOTOS,
+    REFERENCE,
+    RELEASE_PHOTOS,
+    RELEASE_TABLES,
+    SPLITS,
+    UNTAGGED,
+)
 from menuset.errors import UserError
 from menuset.tables import read_table, with_all_columns
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "release.json"
 # In the manifest of a workspace's release, and of no public copy: what `publish` compares with the workspace.
 BUILT_FROM = "built_from"
@@ -24,7 +33,7 @@ HELD_BACK = "held_back"
 
 
 def photo_folder(split: str) -> str:
-    return REFERENCE if split == REFERENCE else "data"
+    return split if split in (REFERENCE, UNTAGGED) else "data"
 
 
 def file_prefix(split: str, few_photos_split: str | None = None) -> str:
@@ -35,7 +44,7 @@ def file_prefix(split: str, few_photos_split: str | None = None) -> str:
 def split_rows(photos: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The rows of each split that has any, under a name for people."""
     names = (f"{FEW_PHOTOS} " + photos["few_photos_split"]).fillna(photos["split"])
-    order = (*SPLITS, *(f"{FEW_PHOTOS} {split}" for split in SPLITS), REFERENCE)
+    order = (*SPLITS, *(f"{FEW_PHOTOS} {split}" for split in SPLITS), REFERENCE, UNTAGGED)
     return {name: rows for name in order if len(rows := photos[names == name])}
 
 
@@ -89,14 +98,30 @@ class Release:
 
     @cached_property
     def photos(self) -> pd.DataFrame:
-        """Every photo's row without its bytes and its label.
+        """The row of every photo that has a dish, without its bytes and its label.
 
         `split` is one of the three, or `reference`, whose rows have a `few_photos_split` from format 2 on.
         `is_link` marks a row that has a URL and no image.
+        Before format 4, `label_source` is `search` for a web photo, and otherwise null.
         """
+        photos = self._rows(self.photo_files())
+        if not self.has_own_column("data", "label_source"):
+            photos["label_source"] = photos["origin"].map({"web": BY_SEARCH}).astype("str")
+        return photos
+
+    @cached_property
+    def untagged(self) -> pd.DataFrame:
+        """The restaurants' photos that no dish is known for, with the columns of `photos`."""
+        return self._rows(self.untagged_files())
+
+    @cached_property
+    def all_photos(self) -> pd.DataFrame:
+        return pd.concat([self.photos, self.untagged], ignore_index=True)
+
+    def _rows(self, files: Iterable[tuple[str, Path]]) -> pd.DataFrame:
         columns = [name for name in RELEASE_PHOTOS.names if name not in ("image", "label")]
         frames = []
-        for split, path in self.photo_files():
+        for split, path in files:
             table = pq.ParquetFile(path).read([*columns, "image.path"])
             is_link = table["image"].is_null().to_numpy()
             few = next((each for each in SPLITS if path.name.startswith(f"{REFERENCE}-{each}-")), None)
@@ -115,14 +140,21 @@ class Release:
         return pd.concat(stored, ignore_index=True)
 
     def photo_files(self) -> Iterator[tuple[str, Path]]:
-        for split in (*SPLITS, REFERENCE):
+        """The files that hold the rows of `photos`, each after its split."""
+        return self._files((*SPLITS, REFERENCE))
+
+    def untagged_files(self) -> Iterator[tuple[str, Path]]:
+        return self._files([UNTAGGED])
+
+    def _files(self, splits: Iterable[str]) -> Iterator[tuple[str, Path]]:
+        for split in splits:
             for path in sorted((self.folder / photo_folder(split)).glob(f"{split}-*.parquet")):
                 yield split, path
 
     def shards(self, photo_ids: Collection[str]) -> Iterator[RowGroupShard]:
-        """Shards that hold each of these photos once."""
+        """Shards that hold each of these photos once, untagged or not."""
         wanted = set(photo_ids)
-        for _, path in self.photo_files():
+        for _, path in (*self.photo_files(), *self.untagged_files()):
             file = pq.ParquetFile(path)
             for group in range(file.num_row_groups):
                 here = wanted.intersection(file.read_row_group(group, ["photo_id"])["photo_id"].to_pylist())
