@@ -103,6 +103,8 @@ stages:
     deps:
       - datasets/fingerprints/embed
       - datasets/release
+    params:
+      - embed.encoder
     outs:
       - datasets/embeddings
 

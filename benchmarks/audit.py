@@ -22,7 +22,7 @@ from menuset.workspace import Workspace
 from recognition.audit.finding import NOT_FOOD, WRONG_DISH, flag_photos
 from recognition.data.dataset import Dataset
 from recognition.data.embeddings import held_photos, photo_embeddings, to_matrix
-from recognition.encoder import load_encoder
+from recognition.encoder import bulk_encoder
 
 HERE = Workspace()
 SEEDS, MENU_SEEDS = (0, 1, 2), range(5)
@@ -43,8 +43,10 @@ def embed_folder(folder: Path) -> np.ndarray:
     """Through the cache, by posing as a release."""
     files = {hashlib.sha256(p.read_bytes()).hexdigest(): p for p in folder.rglob("*") if p.is_file()}
     photos = pd.DataFrame({"photo_id": sorted(files), "is_link": False})
-    release = SimpleNamespace(photos=photos, shards=lambda ids: [FileShard(ids, files)])
-    return to_matrix(photo_embeddings(HERE, cast(Release, release), load_encoder())[0].sort_by("photo_id"))
+    release = SimpleNamespace(photos=photos, untagged=photos[:0], shards=lambda ids: [FileShard(ids, files)])
+    return to_matrix(
+        photo_embeddings(HERE, cast(Release, release), bulk_encoder(HERE))[0].sort_by("photo_id")
+    )
 
 
 def plant(rows: pd.DataFrame, not_food: int, seed: int) -> pd.DataFrame:

@@ -12,8 +12,10 @@ from pathlib import Path
 import numpy as np
 from harness import PEERS, peer, timed
 
-from recognition.encoder import load_encoder
-from recognition.encoder.base import NAME, REVISION, unit_rows
+from menuset.workspace import Workspace
+from recognition.encoder import bulk_encoder
+from recognition.encoder.base import unit_rows
+from recognition.encoder.checkpoints import BASE
 
 
 def main() -> None:
@@ -23,10 +25,12 @@ def main() -> None:
     python = peer("transformers", "torch", "torchvision", "transformers", "pillow") / "python"
     with tempfile.TemporaryDirectory() as scratch:
         (listing := Path(scratch, "photos.txt")).write_text("\n".join(map(str, photos)))
-        timed(python, PEERS.resolve() / "plain_siglip.py", NAME, REVISION, listing, cwd=Path(scratch))
+        timed(
+            python, PEERS.resolve() / "plain_siglip.py", BASE.name, BASE.revision, listing, cwd=Path(scratch)
+        )
         plain = dict(np.load(Path(scratch, "plain.npz")))
 
-    encoder = load_encoder()
+    encoder = bulk_encoder(Workspace())
     encoder.embed_photos([photos[0].read_bytes()])
     start = time.perf_counter()
     ours = encoder.embed_photos([photo.read_bytes() for photo in photos])

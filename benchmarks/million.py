@@ -21,7 +21,8 @@ from curation.schemas import IMAGE, RELEASE_PHOTOS, RELEASE_TABLES
 from menuset.tables import to_arrow, write_tables
 from menuset.workspace import Workspace
 from recognition.data import embeddings
-from recognition.encoder.base import DIMENSIONS, unit_rows
+from recognition.encoder import cpu_encoder
+from recognition.encoder.base import unit_rows
 from recognition.models.default import Default
 from recognition.models.storage import save_model
 
@@ -52,15 +53,17 @@ def write_release(count: int, tested: int) -> pd.DataFrame:
 def write_embeddings(rows: pd.DataFrame, release_id: str) -> None:
     HERE.embeddings.mkdir()
     size = embeddings.ROWS_PER_GROUP
-    vectors = unit_rows(np.random.default_rng(0).standard_normal((size, DIMENSIONS))).astype(np.float16)
-    block = pa.FixedSizeListArray.from_arrays(vectors.ravel(), DIMENSIONS)
+    vectors = unit_rows(np.random.default_rng(0).standard_normal((size, 768))).astype(np.float16)
+    block = pa.FixedSizeListArray.from_arrays(vectors.ravel(), 768)
     for filename, column in ((embeddings.PHOTOS, "photo_id"), (embeddings.NAMES, "name_key")):
-        schema = embeddings.SCHEMA.insert(0, pa.field(column, pa.string()))
+        schema = embeddings.vector_schema(768).insert(0, pa.field(column, pa.string()))
         with pq.ParquetWriter(HERE.embeddings / filename, schema, use_dictionary=False) as writer:
             for start in range(0, len(rows), size):
                 keys = pa.array(rows[column][start : start + size], pa.string())
                 writer.write_table(pa.table([keys, block[: len(keys)]], schema=schema))
-    (HERE.embeddings / embeddings.MANIFEST).write_text(json.dumps({"release": release_id}))
+    (HERE.embeddings / embeddings.MANIFEST).write_text(
+        json.dumps({"release": release_id, "encoder": cpu_encoder().identity})
+    )
 
 
 def main() -> None:
@@ -71,7 +74,7 @@ def main() -> None:
         rows = write_release(count, tested)
         release_id = embeddings.release_id(Release(HERE.release))
         write_embeddings(rows, release_id)
-        save_model("default", Default(), release_id, HERE.model)
+        save_model("default", Default(), release_id, cpu_encoder(), HERE.model)
     print("predict:", timed("recognize", "predict", photo, cwd=workspace), flush=True)
     print("evaluate:", timed("recognize", "evaluate", cwd=workspace))
 

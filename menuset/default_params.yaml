@@ -40,6 +40,10 @@ publish:
   creator: null
   url: null
 
+embed:
+  # base, large (more often right, and five times as slow), or your own class as module:name.
+  encoder: base
+
 train:
   # default, zero-shot, the system of one of the papers (bolanos or mkl), or your own class as module:name.
   model: default

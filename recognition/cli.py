@@ -24,7 +24,7 @@ app = make_app("Learn to name dishes from a release, and name the dish in a phot
 
 @app.command()
 def embed(release: ReleaseOption = HERE.release) -> None:
-    """Embed the release's photos and dish names with SigLIP 2, on a GPU if there is one.
+    """Embed the release's photos and dish names with embed.encoder, on a GPU if there is one.
 
     Example: recognize embed --release ../downloaded
     """
@@ -32,9 +32,9 @@ def embed(release: ReleaseOption = HERE.release) -> None:
     require_outside(HERE, release)
     from curation.release.reader import Release
     from recognition.data.embeddings import embed_release
-    from recognition.encoder import load_encoder
+    from recognition.encoder import bulk_encoder
 
-    embed_release(HERE, Release(release), load_encoder())
+    embed_release(HERE, Release(release), bulk_encoder(HERE))
 
 
 @app.command()

@@ -1,13 +1,9 @@
 """Whether a photo shows food at all, from its embedding and two lists of descriptions."""
 
-from functools import cache
-
 import numpy as np
 
-from menuset.console import say
-from menuset.files.atomic import atomic_file
-from menuset.ids import make_id
-from recognition.encoder.base import LOGIT_SCALE
+from recognition.encoder.base import LOGIT_SCALE, Encoder
+from recognition.encoder.kept_texts import kept_vectors
 
 # fmt: off
 FOOD = (
@@ -40,27 +36,16 @@ PROMPTS = [f"a photo of {subject}." for subject in (*FOOD, *NOT_FOOD)]
 CHUNK = 8_192
 
 
-def not_food_probability(photo_embeddings: np.ndarray) -> np.ndarray:
+def not_food_probability(photo_embeddings: np.ndarray, encoder: Encoder) -> np.ndarray:
     """From 0 to 1 for each row. Drinks and desserts are food."""
     probability = np.empty(len(photo_embeddings), np.float32)
     for start in range(0, len(probability), CHUNK):
         chunk = np.asarray(photo_embeddings[start : start + CHUNK], np.float32)
-        logits = LOGIT_SCALE * chunk @ prompt_vectors().T
+        logits = LOGIT_SCALE * chunk @ prompt_vectors(encoder).T
         lead = logits[:, len(FOOD) :].max(axis=1) - logits[:, : len(FOOD)].max(axis=1)
         probability[start : start + CHUNK] = (1 + np.tanh(lead)) / 2
     return probability
 
 
-@cache
-def prompt_vectors() -> np.ndarray:
-    """Kept beside the exported encoder, under a name that changes with the text."""
-    from recognition.encoder.cpu import CpuEncoder
-
-    encoder = CpuEncoder()
-    path = encoder.folder / f"prompts-{make_id(*PROMPTS)}.npy"
-    if not path.is_file():
-        say("Embedding the descriptions of food and of other things, once for this machine.")
-        vectors = encoder.embed_names(PROMPTS)
-        with atomic_file(path) as scratch, scratch.open("wb") as file:
-            np.save(file, vectors)
-    return np.load(path)
+def prompt_vectors(encoder: Encoder) -> np.ndarray:
+    return kept_vectors(encoder, PROMPTS, "the descriptions of food and of other things")

@@ -23,6 +23,7 @@ from recognition import cli as recognize_cli
 from recognition.encoder import cpu
 from recognition.journal import camera_roll
 from tests.helpers import HERE, crawled, curate, files_of, picture, run, write, write_photos
+from tests.recognition.releases import MadeUpEncoder
 from tests.stand_ins.restaurant import restaurant_site
 
 DAMAGES = {
@@ -151,7 +152,7 @@ def test_a_damaged_encoder_is_exported_again(tmp_path, monkeypatch):
     sound = cpu.CpuEncoder()
     expected, exports = sound.embed_names(["soup"]), []
 
-    def export(folder):
+    def export(checkpoint, folder):
         exports.append(folder)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -170,14 +171,14 @@ def test_a_damaged_encoder_is_exported_again(tmp_path, monkeypatch):
 
 
 def test_the_journal_erases_deleted_photos_and_replaces_a_damaged_memory(workspace, monkeypatch):
-    monkeypatch.setattr(camera_roll, "not_food_probability", lambda _: [0])
+    monkeypatch.setattr(camera_roll, "not_food_probability", lambda *_: [0])
     monkeypatch.setattr(
         camera_roll, "photo_metadata", lambda content: SimpleNamespace(taken=None, point=(len(content), 8.5))
     )
     memory, folder = Path("seen.sqlite"), write_photos("roll", {"lunch": 2})
 
     def read():
-        return camera_roll.scan_folder(folder, memory, lambda _: np.ones(4))
+        return camera_roll.scan_folder(folder, memory, MadeUpEncoder(lambda _: np.ones((1, 4))))
 
     first = read()
     traces = [
@@ -185,7 +186,7 @@ def test_the_journal_erases_deleted_photos_and_replaces_a_damaged_memory(workspa
         first.thumbnails[first.shots[0].photo_id]["uri"][1000:1030],
     ]
     with closing(sqlite3.connect(memory)) as db:
-        db.execute(f"CREATE TABLE shots_0_earlier AS SELECT * FROM {camera_roll.TABLE}")
+        db.execute(f"CREATE TABLE shots_0_earlier AS SELECT * FROM {camera_roll.table_of(MadeUpEncoder())}")
     assert all(trace.encode() in memory.read_bytes() for trace in traces)
     first.shots[0].path.unlink()
     assert read().new == 0 and not any(trace.encode() in memory.read_bytes() for trace in traces)

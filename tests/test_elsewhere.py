@@ -2,7 +2,6 @@
 
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,6 +15,7 @@ from curation.stages.runner import run_stage
 from menuset.workspace import Workspace
 from recognition import Recognizer
 from tests.helpers import HERE, curate, files_of, run, set_params, write, write_photos
+from tests.recognition.releases import MadeUpEncoder
 
 
 @pytest.fixture
@@ -56,10 +56,8 @@ def test_curation_gives_the_same_release_from_another_folder(leave, tmp_path):
 
 def test_a_recognizer_uses_the_cache_of_its_own_workspace(leave, monkeypatch):
     asked = []
-    encoder = SimpleNamespace(
-        precision="int8", embed_names=lambda names: asked.extend(names) or np.eye(len(names), 768)
-    )
-    monkeypatch.setattr("recognition.prediction.recognizer.CpuEncoder", lambda: encoder)
+    encoder = MadeUpEncoder(names=lambda names: asked.extend(names) or np.eye(len(names), 768))
+    monkeypatch.setattr("recognition.prediction.recognizer.chosen_encoder", lambda *_: encoder)
     HERE.cache.mkdir(parents=True)
     elsewhere, before = leave()
     for _ in range(2):

@@ -172,7 +172,7 @@ def test_a_model_trains_and_loads_only_while_the_parameters_name_it(workspace, t
     follow_the_docs("A model")
     train_model(dataset(), HERE.params("train", TrainParams), HERE.model)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("recognition.food.prompt_vectors", lambda: np.zeros((200, 768)))
+    monkeypatch.setattr("recognition.food.prompt_vectors", lambda _: np.zeros((200, 768)))
     recognizer = Recognizer(workspace)
     assert type(recognizer.model).__name__ == "Centred"
     assert recognizer.predict_embedded(None, np.eye(768)[2]).ranking[0].dish == "c"

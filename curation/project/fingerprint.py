@@ -47,10 +47,13 @@ def write_fingerprints(workspace: Workspace) -> None:
 
 
 def _user_code(workspace: Workspace) -> dict[str, list[UserCode]]:
-    name = str(workspace.params("train", dict[str, object])["model"])
-    model = [UserCode(workspace.root, "train.model", name)] if NAME.fullmatch(name) else []
+    def named(section: str, key: str) -> list[UserCode]:
+        name = str(workspace.params(section, dict[str, object])[key])
+        return [UserCode(workspace.root, f"{section}.{key}", name)] if NAME.fullmatch(name) else []
+
+    model = named("train", "model")
     filters = workspace.params("images", ImagesParams).filter_code(workspace)
-    return {"images": filters, "train": model, "evaluate": model}
+    return {"images": filters, "embed": named("embed", "encoder"), "train": model, "evaluate": model}
 
 
 def code_files(patterns: list[str]) -> set[Path]:

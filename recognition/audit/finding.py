@@ -77,7 +77,8 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
 
 def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
     """The finds among these photos, surest first. Train photos are judged as if there were no others."""
-    rows = dataset.with_chains(rows.reset_index(drop=True)).assign(not_food=not_food_probability(vectors))
+    rows = dataset.with_chains(rows.reset_index(drop=True))
+    rows["not_food"] = not_food_probability(vectors, dataset.encoder)
     dishes = dataset.release.dishes.sort_values("dish_id")
     dishes, in_train = dishes.assign(name=distinct_labels(dishes)), is_train(rows)
     names = dataset.vectors(NAMES, "name_key", dataset.spellings.index)

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -20,7 +20,8 @@ from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.data import embeddings
 from recognition.data.chains import pictured_ids
-from recognition.encoder.base import DIMENSIONS
+from recognition.encoder import chosen_encoder, cpu_encoder
+from recognition.encoder.base import Encoder
 
 ITEM_COLUMNS = ["dish_id", "chain_dish_id", "restaurant_id", "name", "name_key", "description", "section"]
 EXAMPLE_COLUMNS = [
@@ -43,6 +44,7 @@ class Photos:
     embeddings: np.ndarray
     shards: Shards
     cache: Path | None = None  # The workspace's. Photos that are to leave no trace have none.
+    encoder: Encoder = field(default_factory=cpu_encoder)  # The one that made `embeddings`.
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,15 @@ class Items:
         embed_texts: Callable[[list[str]], np.ndarray],
         examples: Photos | None = None,
         cache: Path | None = None,
+        encoder: Encoder | None = None,
     ) -> Self:
         """Items that are in no embedded release. `rows` needs only `name` and `name_key`."""
         rows = rows.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
         texts = embeddings.menu_texts(rows)
         vectors = np.asarray(embed_texts([*rows["name"], *texts]), np.float16)
-        examples = examples or Photos(pd.DataFrame(columns=EXAMPLE_COLUMNS), vectors[:0], lambda _: [], cache)
+        if examples is None:
+            none = pd.DataFrame(columns=EXAMPLE_COLUMNS)
+            examples = Photos(none, vectors[:0], lambda _: [], cache, encoder or cpu_encoder())
         return cls(rows, vectors[: len(rows)], texts, vectors[len(rows) :], examples)
 
     def take(self, positions: np.ndarray) -> Self:
@@ -105,8 +110,9 @@ class Items:
 
 
 class Dataset:
-    def __init__(self, workspace: Workspace, release: Release) -> None:
+    def __init__(self, workspace: Workspace, release: Release, encoder: Encoder | None = None) -> None:
         self.workspace, self.release = workspace, release
+        self.encoder = encoder or chosen_encoder(workspace)
         self.embeddings_folder = workspace.embeddings
         self.audit = workspace.reports / "audit.parquet"
 
@@ -128,8 +134,16 @@ class Dataset:
 
     @property
     def is_embedded(self) -> bool:
-        manifest = self.embeddings_folder / embeddings.MANIFEST
-        return manifest.is_file() and json.loads(manifest.read_bytes()).get("release") == self.release_id
+        return self._embeddings_problem() is None
+
+    def _embeddings_problem(self) -> str | None:
+        path = self.embeddings_folder / embeddings.MANIFEST
+        if not path.is_file():
+            return "is missing"
+        manifest = json.loads(path.read_bytes())
+        if manifest.get("release") != self.release_id:
+            return "was made from another release"
+        return None if manifest["encoder"] == self.encoder.identity else "was made by another encoder"
 
     def command(self, stage: str) -> str:
         """What runs a stage on this release, for a message."""
@@ -141,8 +155,7 @@ class Dataset:
         note = embeddings.links_note(self.release)
         if note and self.release.photos["is_link"].all():
             raise UserError(note)
-        if not self.is_embedded:
-            problem = "was made from another release" if self.embeddings_folder.exists() else "is missing"
+        if problem := self._embeddings_problem():
             raise UserError(f"{self.embeddings_folder} {problem}; run {self.command('embed')}")
         if note:
             say(note)
@@ -176,7 +189,7 @@ class Dataset:
 
     def photos(self, rows: pd.DataFrame) -> Photos:
         vectors = self.vectors(embeddings.PHOTOS, "photo_id", rows["photo_id"])
-        return Photos(rows, vectors, self.release.shards, self.workspace.cache)
+        return Photos(rows, vectors, self.release.shards, self.workspace.cache, self.encoder)
 
     def example_rows(self, for_prediction: bool = False) -> pd.DataFrame:
         """What a model may learn from, less the audit's finds. Only prediction goes beyond train."""
@@ -225,7 +238,7 @@ class Dataset:
     def vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
         """Reads a row group at a time, so that only the wanted rows are ever held."""
         if not len(keys):
-            return np.empty((0, DIMENSIONS), np.float16)
+            return np.empty((0, self.encoder.dimensions), np.float16)
         path = self.embeddings_folder / filename
         if not path.is_file():
             raise UserError(f"{path} is missing; run {self.command('embed')}")
@@ -233,7 +246,7 @@ class Dataset:
         positions = pd.Index(file.read([column])[column].to_pandas()).get_indexer(keys)
         if (positions < 0).any():
             raise UserError(f"{path} lacks part of this release; run {self.command('embed')}")
-        vectors, start = np.empty((len(positions), DIMENSIONS), np.float16), 0
+        vectors, start = np.empty((len(positions), self.encoder.dimensions), np.float16), 0
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if (here := (start <= positions) & (positions < end)).any():

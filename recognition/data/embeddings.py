@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,10 +24,9 @@ from menuset.files.atomic import atomic_folder
 from menuset.ids import make_id
 from menuset.workspace import Workspace
 from recognition.encoder import worker_encoder, worker_precision
-from recognition.encoder.base import DIMENSIONS, IDENTITY, REVISION, Encoder
+from recognition.encoder.base import Encoder, Siglip
+from recognition.encoder.checkpoints import Checkpoint
 
-# Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
-SCHEMA = pa.schema({"embedding": pa.list_(pa.float16(), DIMENSIONS)})
 PHOTOS = "photos.parquet"
 # Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
 NAMES = "_names.parquet"
@@ -47,6 +46,11 @@ class NameShard:
 
     def read(self) -> list[str]:
         return self.names
+
+
+def vector_schema(dimensions: int) -> pa.Schema:
+    # Half precision halves the memory, and rounds far less than the encoder's own arithmetic does.
+    return pa.schema({"embedding": pa.list_(pa.float16(), dimensions)})
 
 
 def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> None:
@@ -69,9 +73,9 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
                 f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
             )
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
-        ray = connected_ray(workspace)
+        ray = connected_ray(workspace) if isinstance(encoder, Siglip) else None
         precision = worker_precision(has_gpus(ray)) if ray else encoder.precision
-        manifest = {"encoder": IDENTITY, "precision": precision, "release": release_id(release)}
+        manifest = {"encoder": encoder.identity, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
 
 
@@ -126,24 +130,26 @@ def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -
         computed = len(missing)
         return release.shards(missing)
 
-    ids = held_photos(release)["photo_id"].tolist()
-    return map_photos(workspace, _photo_embedding(workspace, encoder), ids, shards), computed
-
-
-def _photo_embedding(workspace: Workspace, encoder: Encoder) -> Computation:
-    """On a cluster, the workers' own encoders take the place of this one."""
+    ids = [*held_photos(release)["photo_id"], *release.untagged["photo_id"]]
+    work = _embedding("embed-photos", encoder, partial(_embed_photos, encoder))
+    if not isinstance(encoder, Siglip):
+        # A cluster does not have the user's code.
+        return cached_map(workspace.cache, work, ids, shards), computed
     if ray := connected_ray(workspace):
         gpu = has_gpus(ray)
-        return _embedding("embed-photos", worker_precision(gpu), partial(_embed_on_worker, gpu), gpu)
-    return _embedding("embed-photos", encoder.precision, partial(_embed_photos, encoder))
+        version = encoder.checkpoint.version(worker_precision(gpu))
+        work = replace(
+            work, version=version, compute=partial(_embed_on_worker, encoder.checkpoint, gpu), gpu=gpu
+        )
+    return map_photos(workspace, work, ids, shards), computed
 
 
 def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
     return _as_rows(encoder.embed_photos(contents))
 
 
-def _embed_on_worker(gpu: bool, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
-    return _embed_photos(worker_encoder(gpu), contents)
+def _embed_on_worker(checkpoint: Checkpoint, gpu: bool, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
+    return _embed_photos(worker_encoder(checkpoint, gpu), contents)
 
 
 def name_embeddings(cache: Path, names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
@@ -162,22 +168,23 @@ def name_embeddings(cache: Path, names: list[str], encoder: Encoder) -> tuple[pa
         computed += len(texts)
         return _as_rows(encoder.embed_names(texts))
 
-    work = _embedding("embed-names", encoder.precision, compute)
+    work = _embedding("embed-names", encoder, compute)
     table = cached_map(cache, work, ids, shards)
     return table.select(["embedding"]).take(pd.Index(table[KEY].to_pylist()).get_indexer(ids)), computed
 
 
 def to_matrix(table: pa.Table) -> np.ndarray:
-    return table["embedding"].combine_chunks().flatten().to_numpy().reshape(-1, DIMENSIONS)
+    column = table["embedding"]
+    return column.combine_chunks().flatten().to_numpy().reshape(-1, column.type.list_size)
 
 
 def _as_rows(vectors: np.ndarray) -> list[dict[str, np.ndarray]]:
     return [{"embedding": vector} for vector in vectors.astype(np.float16)]
 
 
-def _embedding(name: str, precision: str, compute: Callable[..., Any], gpu: bool = False) -> Computation:
-    version = f"siglip2-{REVISION[:12]}-{precision}"
-    return Computation(name, version, SCHEMA, compute, single_process=True, gpu=gpu, by_version_only=True)
+def _embedding(name: str, encoder: Encoder, compute: Callable[..., Any]) -> Computation:
+    schema = vector_schema(encoder.dimensions)
+    return Computation(name, encoder.version, schema, compute, single_process=True, by_version_only=True)
 
 
 def _write(table: pa.Table, path: Path) -> None:

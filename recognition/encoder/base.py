@@ -1,53 +1,70 @@
-"""What every way of running the encoder shares: its identity, its files and its input."""
+"""What every encoder shares: its interface, and for SigLIP 2 its input."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 from PIL import Image
 
 from curation.decoding import decode
-from menuset.console import say
-from menuset.errors import UserError
+from recognition.encoder.checkpoints import Checkpoint
 
-NAME = "google/siglip2-base-patch16-224"
-REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-IDENTITY = {"name": NAME, "revision": REVISION}
-# What the checkpoint multiplies a cosine by to make it a logit.
+# What SigLIP 2 multiplies a cosine by to make it a logit. Others of its kind have much the same.
 LOGIT_SCALE = 112.67
-DIMENSIONS = 768
-SIDE = 224
-TOKENS = 64
 
 
-class Encoder(Protocol):
+class Encoder(ABC):
     """Both methods give a float32 row of unit length for each input, whatever else is in the batch."""
 
     precision: str
 
+    @property
+    @abstractmethod
+    def identity(self) -> dict[str, str]:
+        """`name` and `revision`, as embeddings and models record them."""
+
+    @property
+    @abstractmethod
+    def dimensions(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """Names its caches, and so changes when its vectors would."""
+
+    @abstractmethod
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray: ...
 
+    @abstractmethod
     def embed_names(self, names: Sequence[str]) -> np.ndarray: ...
 
-
-def checkpoint_file(filename: str) -> Path:
-    """A file of the pinned revision. One that is already downloaded needs no network."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(NAME, filename, revision=REVISION), str):
-        return Path(cached)
-    say(f"Downloading {filename} of {NAME}, once for this machine.")
-    try:
-        return Path(hf_hub_download(NAME, filename, revision=REVISION))
-    # The client passes on its HTTP library's errors, which share no base class with its own.
-    except Exception as error:
-        raise UserError(f"could not download {NAME} from the Hugging Face Hub: {error}") from error
+    @abstractmethod
+    def load_for_photos(self) -> None:
+        """Load now, so that several threads do not each do so."""
 
 
-def pixels(content: bytes) -> np.ndarray:
-    """A photo as the encoder was trained to see it: squeezed square, channels first, from -1 to 1."""
-    square = decode(content, at_least=2 * SIDE).resize((SIDE, SIDE), Image.Resampling.BILINEAR)
+class Siglip(Encoder):
+    checkpoint: Checkpoint
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return self.checkpoint.identity
+
+    @property
+    def dimensions(self) -> int:
+        return self.checkpoint.dimensions
+
+    @property
+    def version(self) -> str:
+        return self.checkpoint.version(self.precision)
+
+    def pixels(self, content: bytes) -> np.ndarray:
+        return square_pixels(content, self.checkpoint.side)
+
+
+def square_pixels(content: bytes, side: int) -> np.ndarray:
+    """A photo as SigLIP 2 was trained to see it: squeezed square, channels first, from -1 to 1."""
+    square = decode(content, at_least=2 * side).resize((side, side), Image.Resampling.BILINEAR)
     return np.asarray(square, np.float32).transpose(2, 0, 1) / 127.5 - 1
 
 

@@ -15,26 +15,30 @@ from platformdirs import user_cache_path
 from menuset.compute.cached_map import worker_count
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
-from recognition.encoder.base import DIMENSIONS, REVISION, SIDE, TOKENS, pixels, unit_rows
+from recognition.encoder.base import Siglip, unit_rows
+from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
 from recognition.encoder.tokens import Vocabulary
 
 Part = TypeVar("Part")
 
 
-class CpuEncoder:
+class CpuEncoder(Siglip):
     """Runs one input at a time on each core: a batch would share its quantisation scales."""
 
     # Names the export and the cached embeddings, so the number goes up when either would change.
-    precision = "int8.2"
+    precision = "int8.3"
+
+    def __init__(self, checkpoint: Checkpoint = BASE) -> None:
+        self.checkpoint = checkpoint
 
     @cached_property
     def folder(self) -> Path:
         """The exported graphs, which every workspace on this machine shares."""
-        folder = user_cache_path("menuset") / f"siglip2-{REVISION[:12]}-{self.precision}"
+        folder = user_cache_path("menuset") / self.version
         if not folder.exists():
             with FileLock(f"{folder}.lock"):
                 if not folder.exists():
-                    _export(folder)
+                    _export(self.checkpoint, folder)
         return folder
 
     def _load(self, read: Callable[[Path], Part]) -> Part:
@@ -46,23 +50,27 @@ class CpuEncoder:
         with FileLock(f"{folder}.lock"):
             with suppress(Exception):
                 return read(folder)
-            _export(folder)
+            _export(self.checkpoint, folder)
         return read(folder)
 
     @cached_property
     def photo_tower(self) -> onnxruntime.InferenceSession:
-        return self._load(lambda folder: _open_graph(folder / "photos.onnx", [1, 3, SIDE, SIDE]))
+        side = self.checkpoint.side
+        return self._load(lambda folder: _open_graph(folder / "photos.onnx", [1, 3, side, side]))
 
     @cached_property
     def name_tower(self) -> onnxruntime.InferenceSession:
-        return self._load(lambda folder: _open_graph(folder / "names.onnx", [1, TOKENS, DIMENSIONS]))
+        return self._load(lambda folder: _open_graph(folder / "names.onnx", [1, TOKENS, self.dimensions]))
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return self._load(Vocabulary)
 
+    def load_for_photos(self) -> None:
+        _ = self.photo_tower
+
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray:
-        return _run_each(self.photo_tower, pixels, contents)
+        return _run_each(self.photo_tower, self.pixels, contents)
 
     def embed_names(self, names: Sequence[str]) -> np.ndarray:
         table = self._load(lambda folder: np.load(folder / "token_vectors.npy", mmap_mode="r"))
@@ -70,12 +78,12 @@ class CpuEncoder:
         return _run_each(self.name_tower, lambda row: table[row].astype(np.float32), ids)
 
 
-def _export(folder: Path) -> None:
-    say(f"Preparing the encoder in {folder}. This takes a minute or two, once.")
+def _export(checkpoint: Checkpoint, folder: Path) -> None:
+    say(f"Preparing the encoder in {folder}. This takes under a minute, once.")
     from recognition.encoder.export import export
 
     with atomic_folder(folder) as scratch:
-        export(scratch)
+        export(checkpoint, scratch)
 
 
 def _open_graph(path: Path, input_shape: list[int]) -> onnxruntime.InferenceSession:
@@ -92,5 +100,5 @@ def _run_each(
     graph: onnxruntime.InferenceSession, prepare: Callable[[Any], np.ndarray], items: Iterable[Any]
 ) -> np.ndarray:
     with ThreadPoolExecutor(worker_count()) as pool:
-        rows = pool.map(lambda item: graph.run(None, {"input": prepare(item)[None]})[0], items)
+        rows = pool.map(lambda item: graph.run(None, {"input": prepare(item)[None]})[0][0], items)
         return unit_rows(np.concatenate(list(rows)))

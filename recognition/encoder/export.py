@@ -1,81 +1,61 @@
-"""Exporting the encoder to quantised ONNX graphs, which then run without PyTorch."""
+"""Making the CPU's graphs from a checkpoint's published weights."""
 
-import logging
-import warnings
 from pathlib import Path
 
 import numpy as np
-import onnx
-import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from safetensors import safe_open
 
-from recognition.encoder.base import DIMENSIONS, SIDE, TOKENS, checkpoint_file
-from recognition.encoder.pytorch import load_checkpoint
+from recognition.encoder.checkpoints import PATCH, TOKENS, Checkpoint
+from recognition.encoder.graph import Graph
 from recognition.encoder.tokens import save_vocabulary
 
 
-class ScaledLinear(torch.nn.Module):
-    """Brings each token to one range. A few are a thousand times the rest, and would take all eight bits."""
-
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__()
-        self.layer = layer
-
-    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        scales = tokens.abs().amax(-1, keepdim=True).clamp(min=1e-3)
-        return torch.nn.functional.linear(tokens / scales, self.layer.weight) * scales + self.layer.bias
-
-
-class PhotoTower(torch.nn.Module):
-    def __init__(self, tower: torch.nn.Module) -> None:
-        super().__init__()
-        self.tower = tower
-        for name, module in list(tower.encoder.named_modules()):
-            if isinstance(module, torch.nn.Linear):
-                tower.encoder.set_submodule(name, ScaledLinear(module))
-
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
-        return self.tower(pixels).pooler_output
+def export(checkpoint: Checkpoint, folder: Path) -> None:
+    save_vocabulary(checkpoint.file("tokenizer.json"), folder)
+    with safe_open(checkpoint.file("model.safetensors"), "np") as file:
+        table = file.get_tensor("text_model.embeddings.token_embedding.weight").astype(np.float16)
+        np.save(folder / "token_vectors.npy", table)
+        del table
+        for name, tower in (("photos", _photo_tower), ("names", _name_tower)):
+            graph = Graph(file.get_tensor, checkpoint.dimensions)
+            graph.save(tower(graph, checkpoint), folder / f"{name}.onnx")
 
 
-class NameTower(torch.nn.Module):
+def _photo_tower(graph: Graph, checkpoint: Checkpoint) -> str:
+    pixels = graph.input("input", [1, 3, checkpoint.side, checkpoint.side])
+    patches = graph.layer("vision_model.embeddings.patch_embedding")
+    grid = graph.node("Conv", pixels, *patches, strides=[PATCH, PATCH])
+    tokens = graph.node("Transpose", graph.node("Reshape", grid, np.array([0, 0, -1])), perm=[0, 2, 1])
+    tokens = graph.node("Add", tokens, graph.weights("vision_model.embeddings.position_embedding.weight"))
+    for number in range(checkpoint.layers):
+        block = f"vision_model.encoder.layers.{number}"
+        tokens = graph.self_attention(tokens, block)
+        tokens = graph.feed_forward(tokens, f"{block}.layer_norm2", f"{block}.mlp")
+    return _pooled(graph, graph.norm(tokens, "vision_model.post_layernorm"), "vision_model.head")
+
+
+def _pooled(graph: Graph, tokens: str, head: str) -> str:
+    """One learnt query attends to all the tokens."""
+    weights, biases = (
+        np.split(graph.weights(f"{head}.attention.in_proj_{part}"), 3) for part in ("weight", "bias")
+    )
+    query = graph.weights(f"{head}.probe") @ weights[0].T + biases[0]
+    keys, values = (graph.exact_linear(tokens, weights[part], biases[part]) for part in (1, 2))
+    pooled = graph.exact_linear(graph.attend(query, keys, values), *graph.layer(f"{head}.attention.out_proj"))
+    return graph.feed_forward(pooled, f"{head}.layernorm", f"{head}.mlp", exact=True)
+
+
+def _name_tower(graph: Graph, checkpoint: Checkpoint) -> str:
     """Starts from token vectors, so that their large table stays out of the graph and is memory-mapped."""
-
-    def __init__(self, tower: torch.nn.Module) -> None:
-        super().__init__()
-        self.tower = tower
-
-    def forward(self, token_vectors: torch.Tensor) -> torch.Tensor:
-        states = self.tower.encoder(token_vectors + self.tower.embeddings.position_embedding.weight)
-        return self.tower.head(self.tower.final_layer_norm(states.last_hidden_state[:, -1]))
-
-
-def export(folder: Path) -> None:
-    model = load_checkpoint("float32", "eager").requires_grad_(False)
-    save_vocabulary(checkpoint_file("tokenizer.json"), folder)
-    np.save(folder / "token_vectors.npy", model.text_model.embeddings.token_embedding.weight.half().numpy())
-    photos, names = PhotoTower(model.vision_model), NameTower(model.text_model)
-    _export_tower(photos, torch.zeros(1, 3, SIDE, SIDE), folder / "photos.onnx", "/head/")
-    # The input of each block's second MLP layer has outliers that eight bits cannot hold.
-    _export_tower(names, torch.zeros(1, TOKENS, DIMENSIONS), folder / "names.onnx", "/fc2/")
-
-
-def _export_tower(tower: torch.nn.Module, example: torch.Tensor, path: Path, unquantised: str) -> None:
-    # Both tools warn at length about cases that a graph of one fixed shape never meets.
-    logging.disable(logging.WARNING)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(tower.eval(), (example,), path, input_names=["input"], dynamo=False)
-            exact = [node.name for node in onnx.load(path).graph.node if unquantised in node.name]
-            quantize_dynamic(
-                path,
-                path,
-                op_types_to_quantize=["MatMul"],
-                nodes_to_exclude=exact,
-                per_channel=True,
-                # Without VNNI, sums of full-range products saturate.
-                reduce_range=True,
-                weight_type=QuantType.QInt8,
-            )
-    finally:
-        logging.disable(logging.NOTSET)
+    tokens = graph.input("input", [1, TOKENS, checkpoint.dimensions])
+    tokens = graph.node("Add", tokens, graph.weights("text_model.embeddings.position_embedding.weight"))
+    for number in range(checkpoint.layers):
+        block = f"text_model.encoder.layers.{number}"
+        tokens = graph.self_attention(tokens, block)
+        if number == checkpoint.layers - 1:
+            # The text's vector comes from its last token alone.
+            tokens = graph.node("Gather", tokens, np.array([-1]), axis=1)
+        tokens = graph.feed_forward(tokens, f"{block}.layer_norm2", f"{block}.mlp")
+    return graph.exact_linear(
+        graph.norm(tokens, "text_model.final_layer_norm"), *graph.layer("text_model.head")
+    )

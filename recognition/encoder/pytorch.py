@@ -1,4 +1,4 @@
-"""The encoder in PyTorch: what runs on a GPU, and what the CPU's graphs are exported from."""
+"""The encoder in PyTorch, which is what runs on a GPU."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,38 +12,37 @@ from transformers import SiglipModel
 from transformers.utils import logging
 
 from menuset.compute.cached_map import worker_count
-from recognition.encoder.base import TOKENS, checkpoint_file, pixels, unit_rows
+from recognition.encoder.base import Siglip, unit_rows
+from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
 
 BATCH = 64
 
 
-def load_checkpoint(precision: str, attention: str) -> SiglipModel:
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    checkpoint_file("config.json")
-    folder = checkpoint_file("model.safetensors").parent
-    return SiglipModel.from_pretrained(folder, dtype=getattr(torch, precision), attn_implementation=attention)
-
-
-class TorchEncoder:
-    def __init__(self, device: str, precision: str) -> None:
-        self.device = device
-        self.precision = precision
+class TorchEncoder(Siglip):
+    def __init__(self, device: str, precision: str, checkpoint: Checkpoint = BASE) -> None:
+        self.device, self.precision, self.checkpoint = device, precision, checkpoint
 
     @cached_property
     def model(self) -> SiglipModel:
-        return load_checkpoint(self.precision, "sdpa").to(self.device)
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        self.checkpoint.file("config.json")
+        folder, dtype = self.checkpoint.file("model.safetensors").parent, getattr(torch, self.precision)
+        return SiglipModel.from_pretrained(folder, dtype=dtype, attn_implementation="sdpa").to(self.device)
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        tokenizer = Tokenizer.from_file(str(checkpoint_file("tokenizer.json")))
+        tokenizer = Tokenizer.from_file(str(self.checkpoint.file("tokenizer.json")))
         tokenizer.enable_truncation(TOKENS)
         return tokenizer
+
+    def load_for_photos(self) -> None:
+        _ = self.model
 
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray:
         vectors = []
         with ThreadPoolExecutor(worker_count()) as pool:
-            decoded = pool.map(pixels, contents)
+            decoded = pool.map(self.pixels, contents)
             while batch := list(islice(decoded, BATCH)):
                 inputs = torch.from_numpy(np.stack(batch)).to(self.device, self.model.dtype)
                 vectors.append(_run(self.model.vision_model, inputs))

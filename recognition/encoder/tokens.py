@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from tokenizers import Tokenizer
 
-from recognition.encoder.base import TOKENS
+from recognition.encoder.checkpoints import TOKENS
 
 SPACE = "▁"
 

@@ -30,7 +30,7 @@ def write_journal(
     recognizer = Recognizer(workspace.root, release)
     recognizer.prepare(menu)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
-    scanned = scan_folder(folder, out / "seen.sqlite", recognizer.embed)
+    scanned = scan_folder(folder, out / "seen.sqlite", recognizer.encoder)
 
     def predict(shot: Shot, point: Point | None) -> Prediction:
         at = None if menu else point

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
@@ -23,12 +23,12 @@ from menuset.compute.cached_map import worker_count
 from menuset.console import progress, say
 from menuset.errors import UserError
 from menuset.files.text import encodable
-from recognition.encoder.base import REVISION
+from recognition.encoder.base import Encoder
 from recognition.food import not_food_probability
 from recognition.prediction.metadata import photo_metadata
 
 # Results under another name are made anew, so the number goes up when a `Shot` would change.
-TABLE = f"shots_1_{REVISION[:12]}"
+TABLE = "shots_1_{revision}"
 # As in IMG_20240131_124501.jpg and "2024-01-31 12.45.01.png". Messengers strip EXIF but keep such names.
 TIME_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_]?(\d\d)[-_]?(\d\d)\D{0,4}(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)")
 
@@ -54,27 +54,33 @@ class ScannedFolder:
     new: int = 0
 
 
-def scan_folder(folder: Path, memory: Path, embed: Callable[[bytes], np.ndarray]) -> ScannedFolder:
+def table_of(encoder: Encoder) -> str:
+    return TABLE.format(revision=encoder.identity["revision"][:12])
+
+
+def scan_folder(folder: Path, memory: Path, encoder: Encoder) -> ScannedFolder:
+    table = table_of(encoder)
+    encoder.load_for_photos()
     files = dict(_photo_files(folder))
     if not _is_sound(memory):
         memory.unlink()
     with closing(sqlite3.connect(memory, timeout=60)) as db:
-        db.execute(f"CREATE TABLE IF NOT EXISTS {TABLE} (file TEXT PRIMARY KEY, seen TEXT, embedding BLOB)")
-        _forget_others(db, list(files))
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table} (file TEXT PRIMARY KEY, seen TEXT, embedding BLOB)")
+        _forget_others(db, table, list(files))
         new = sorted(
-            files.keys() - {key for (key,) in db.execute(f"SELECT file FROM {TABLE}")}, key=files.__getitem__
+            files.keys() - {key for (key,) in db.execute(f"SELECT file FROM {table}")}, key=files.__getitem__
         )
         pool = ThreadPoolExecutor(worker_count())
         try:
             with progress("journal", len(new)) as advance:
-                for key, row in zip(new, pool.map(lambda key: _look(files[key], embed), new), strict=True):
+                for key, row in zip(new, pool.map(lambda key: _look(files[key], encoder), new), strict=True):
                     if row:
                         with db:
-                            db.execute(f"REPLACE INTO {TABLE} VALUES (?, ?, ?)", (key, *row))
+                            db.execute(f"REPLACE INTO {table} VALUES (?, ?, ?)", (key, *row))
                     advance()
         finally:
             pool.shutdown(cancel_futures=True)  # Ctrl-C should not wait for the other files.
-        rows = {key: row for key, *row in db.execute(f"SELECT * FROM {TABLE}") if key in files}
+        rows = {key: row for key, *row in db.execute(f"SELECT * FROM {table}") if key in files}
     scanned = ScannedFolder([], {}, unreadable=len(files) - len(rows), new=len(new))
     for key in sorted(rows, key=files.__getitem__):
         _add(scanned, files[key], json.loads(rows[key][0]), rows[key][1])
@@ -91,15 +97,15 @@ def _is_sound(memory: Path) -> bool:
         return False
 
 
-def _forget_others(db: sqlite3.Connection, keys: list[str]) -> None:
+def _forget_others(db: sqlite3.Connection, table: str, keys: list[str]) -> None:
     """A deleted photo's position and thumbnail go from the file's free pages too."""
     db.execute("PRAGMA secure_delete = ON")
     query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'shots_*' AND name != ?"
     with db:
-        for (earlier,) in (tables := db.execute(query, (TABLE,)).fetchall()):
+        for (earlier,) in (tables := db.execute(query, (table,)).fetchall()):
             db.execute(f'DROP TABLE "{earlier}"')
         deleted = db.execute(
-            f"DELETE FROM {TABLE} WHERE file NOT IN (SELECT value FROM json_each(?)) OR NOT json_valid(seen)",
+            f"DELETE FROM {table} WHERE file NOT IN (SELECT value FROM json_each(?)) OR NOT json_valid(seen)",
             (json.dumps(keys),),
         ).rowcount
     if tables or deleted:
@@ -117,7 +123,7 @@ def _photo_files(folder: Path) -> Iterator[tuple[str, Path]]:
                     yield task_key(path.name, found.st_size, found.st_mtime_ns, parent), path
 
 
-def _look(path: Path, embed: Callable[[bytes], np.ndarray]) -> tuple[str, bytes] | None:
+def _look(path: Path, encoder: Encoder) -> tuple[str, bytes] | None:
     """What to remember of a file. Nothing, if it may be readable next time."""
     try:
         found = path.stat()
@@ -126,11 +132,11 @@ def _look(path: Path, embed: Callable[[bytes], np.ndarray]) -> tuple[str, bytes]
         say(f"Skipped {encodable(str(path))}: {error.strerror}.")
         return None
     try:
-        embedding = embed(content).astype(np.float16)
+        embedding = encoder.embed_photos([content])[0].astype(np.float16)
     except UnreadablePhotoError:
         say(f"Skipped {encodable(str(path))}: not a photo, or a damaged or oversized one.")
         return json.dumps({"kind": "unreadable"}), b""
-    if not_food_probability(embedding.reshape(1, -1))[0] > 0.5:
+    if not_food_probability(embedding[None], encoder)[0] > 0.5:
         return json.dumps({"kind": "not_food"}), b""
     metadata, small = photo_metadata(content), thumbnail(content)
     times = {

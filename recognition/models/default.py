@@ -10,7 +10,6 @@ import pandas as pd
 from recognition.data.chains import distinct_dishes, pictured_ids
 from recognition.data.dataset import Dataset, Items
 from recognition.data.menu_text import text_vectors
-from recognition.encoder.base import DIMENSIONS
 from recognition.models import calibration
 from recognition.models.prototypes import MAX_EXAMPLES, Prototypes, Space
 from recognition.models.validation import MIN_SEEN, Validation, can_spare_some
@@ -79,12 +78,12 @@ class Default(ZeroShot):
         firsts, copies = distinct_dishes(items.rows)
         if len(firsts) < len(copies):
             return self.encode_items(items.take(firsts))[copies]
-        space = Space.untrained()
+        space = Space.untrained(items.embeddings.shape[1])
         if "centre" in self.weights:
             space = Space(self.weights["centre"], self.weights["whitening"])
         mix, pairs = self.weights.get("mix", calibration.UNTRAINED), items.example_pairs(MAX_EXAMPLES)
         places, owners = pd.factorize(items.rows["restaurant_id"])[0], pairs["item"].to_numpy()
-        codes = np.empty((len(places), DIMENSIONS + 1), np.float16)
+        codes = np.empty((len(places), items.embeddings.shape[1] + 1), np.float16)
         for chunk in _chunks(places):
             texts = self._texts(items, chunk)
             here = pairs[np.isin(owners, chunk)]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from recognition.encoder.base import DIMENSIONS, unit_rows
+from recognition.encoder.base import unit_rows
 
 # Added to each variance within a dish, in units of their mean.
 SHRINKAGE = 3.0
@@ -27,8 +27,8 @@ class Space:
     whitening: np.ndarray
 
     @classmethod
-    def untrained(cls) -> Self:
-        return cls(np.zeros(DIMENSIONS, np.float32), np.eye(DIMENSIONS, dtype=np.float32))
+    def untrained(cls, dimensions: int) -> Self:
+        return cls(np.zeros(dimensions, np.float32), np.eye(dimensions, dtype=np.float32))
 
     @classmethod
     def fit(cls, embeddings: np.ndarray, pairs: pd.DataFrame) -> Self:

@@ -10,7 +10,8 @@ from safetensors.numpy import load_file, save
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
 from menuset.workspace import Workspace
-from recognition.encoder.base import IDENTITY
+from recognition.encoder import chosen_encoder, setting_for
+from recognition.encoder.base import Encoder
 from recognition.models import MODELS, model_class
 from recognition.models.base import Model
 
@@ -19,11 +20,11 @@ MANIFEST = "model.json"
 WEIGHTS = "weights.safetensors"
 
 
-def save_model(name: str, model: Model, release_id: str, folder: Path) -> None:
+def save_model(name: str, model: Model, release_id: str, encoder: Encoder, folder: Path) -> None:
     manifest = {
         "format_version": FORMAT_VERSION,
         "model": name,
-        "encoder": IDENTITY,
+        "encoder": encoder.identity,
         "release": release_id,
         "details": model.details,
     }
@@ -43,15 +44,18 @@ def trained_on(folder: Path) -> str | None:
     return json.loads((folder / MANIFEST).read_bytes()).get("release")
 
 
-def load_model(workspace: Workspace, folder: Path) -> Model:
+def load_model(workspace: Workspace, folder: Path, encoder: Encoder | None = None) -> Model:
     if not (folder / MANIFEST).is_file():
         raise UserError(f"{folder} holds no model; `recognize train` builds one")
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format_version"] > FORMAT_VERSION:
             raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
-        if manifest["encoder"] != IDENTITY:
-            raise UserError(f"{folder} was trained on another encoder; `recognize train` trains it again")
+        if manifest["encoder"] != (encoder or chosen_encoder(workspace)).identity:
+            raise UserError(
+                f"{folder} was trained on another encoder, or another version of it: "
+                f"{setting_for(manifest['encoder'])}; name that in embed.encoder, or run `dvc repro`"
+            )
         name = str(manifest["model"])
         # A model's folder may be a stranger's, so it does not choose what is imported.
         if name not in MODELS and name != workspace.params("train", dict[str, object])["model"]:
@@ -60,5 +64,5 @@ def load_model(workspace: Workspace, folder: Path) -> Model:
                 "name; name it there if you trust it, or run `recognize train`"
             )
         return model_class(workspace, name)(load_file(folder / WEIGHTS), manifest["details"])
-    except (ValueError, KeyError, SafetensorError) as error:
+    except (ValueError, KeyError, TypeError, SafetensorError) as error:
         raise UserError(f"{folder} is damaged ({error}); `recognize train` writes it again") from error

@@ -33,5 +33,5 @@ def train_model(dataset: Dataset, params: TrainParams, folder: Path) -> None:
     model = chosen.train(dataset, params.seed)
     if not isinstance(model, chosen):
         raise UserError(f"{name}: `train` must return the model, and returned {type(model).__name__}")
-    save_model(name, model, dataset.release_id, folder)
+    save_model(name, model, dataset.release_id, dataset.encoder, folder)
     say(f"Wrote the {name} model to {folder}. {model.details.get('summary', '')}".rstrip())

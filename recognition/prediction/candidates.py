@@ -11,6 +11,7 @@ import pandas as pd
 from crawler.store.packs import photo_id_of
 from menuset.errors import UserError
 from recognition.data.dataset import Items, Photos
+from recognition.encoder.base import Encoder
 from recognition.food import not_food_probability
 from recognition.models.base import Model
 from recognition.prediction.answers import Answer, Guess, Prediction, Scope
@@ -35,13 +36,15 @@ class Candidates:
     model: Model
     dishes: pd.DataFrame
     codes: np.ndarray
+    encoder: Encoder
 
     @classmethod
     def of(cls, model: Model, dishes: pd.DataFrame, items: Items) -> Self:
         codes = model.encode_items(items)
         if refusal := model.refusal(codes):
             raise UserError(refusal)
-        return cls(model, dishes.reset_index(drop=True).assign(section=items.rows["section"]), codes)
+        dishes = dishes.reset_index(drop=True).assign(section=items.rows["section"])
+        return cls(model, dishes, codes, items.examples.encoder)
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Ranker:
         if self.weights is not None:
             logits += dish_log_weights(self.weights, dishes["restaurant_id"])
         logits = np.append(logits, model.off_menu_logit(code, logits[None]))
-        not_food = float(not_food_probability(embedding[None])[0])
+        not_food = float(not_food_probability(embedding[None], self.candidates.encoder)[0])
         shares = (1 - not_food) * np.exp(logits - np.logaddexp.reduce(logits))
         totals: dict[Answer, float] = {
             "dish": shares[:-1].sum(),
@@ -82,7 +85,12 @@ class Ranker:
     def _photo_code(self, content: bytes | Path | None, embedding: np.ndarray) -> np.ndarray:
         photo_id = photo_id_of(content if isinstance(content, bytes) else embedding.tobytes())
         shards = [HeldShard([photo_id], [content])] if content else []
-        photos = Photos(pd.DataFrame({"photo_id": [photo_id]}), embedding[None], lambda _: shards)
+        photos = Photos(
+            pd.DataFrame({"photo_id": [photo_id]}),
+            embedding[None],
+            lambda _: shards,
+            encoder=self.candidates.encoder,
+        )
         return self.candidates.model.encode_photos(photos)
 
     def _score(self, code: np.ndarray) -> np.ndarray:

@@ -18,7 +18,6 @@ from crawler.urls import host_of
 from curation.decoding import UnreadablePhotoError
 from menuset.console import say
 from recognition.data.dataset import Items, Photos
-from recognition.encoder.base import DIMENSIONS
 from recognition.food import not_food_probability
 from recognition.prediction import lookup_crawl
 from recognition.prediction.batch import NoAnswerError
@@ -88,20 +87,27 @@ class Lookup:
         return Ranker(self._candidates(dishes, examples), "nearby", weights, note)
 
     def _candidates(self, dishes: pd.DataFrame, examples: Photos | None) -> Candidates:
-        items = Items.of_texts(dishes, self.recognizer.texts.in_memory, examples)
+        items = Items.of_texts(
+            dishes, self.recognizer.texts.in_memory, examples, encoder=self.recognizer.encoder
+        )
         return Candidates.of(self.recognizer.model, dishes, items)
 
     def _examples(self, rows: pd.DataFrame, contents: dict[str, bytes]) -> Photos:
         """Nothing has curated these, so what is damaged or not food is left out here."""
-        vectors = {}
+        vectors, encoder = {}, self.recognizer.encoder
         for photo_id in rows["photo_id"].unique():
             with suppress(UnreadablePhotoError):
                 vector = self.recognizer.embed(contents[photo_id])
-                if not_food_probability(vector[None])[0] < 0.5:
+                if not_food_probability(vector[None], encoder)[0] < 0.5:
                     vectors[photo_id] = vector
         rows = rows[rows["photo_id"].isin(list(vectors))].reset_index(drop=True)
-        matrix = np.array([vectors[key] for key in rows["photo_id"]], np.float16).reshape(-1, DIMENSIONS)
-        return Photos(rows, matrix, lambda ids: [HeldShard(ids, [contents[key] for key in ids])])
+        matrix = np.array([vectors[key] for key in rows["photo_id"]], np.float16)
+        return Photos(
+            rows,
+            matrix.reshape(-1, encoder.dimensions),
+            lambda ids: [HeldShard(ids, [contents[key] for key in ids])],
+            encoder=encoder,
+        )
 
 
 def _why_no_menus(crawl: Crawl, area: Circle) -> str:

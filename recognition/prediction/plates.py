@@ -10,13 +10,13 @@ from PIL import Image
 
 from curation.decoding import decode_with_size
 from menuset.compute.cached_map import worker_count
-from recognition.encoder.base import SIDE
 from recognition.prediction.answers import Plate
 from recognition.prediction.candidates import Ranker
 
 # Left, top, right and bottom, as shares of the photo's sides.
 Window = tuple[float, float, float, float]
 WHOLE = (0.0, 0.0, 1.0, 1.0)
+DECODED_SIDE = 1024
 MIN_SCORE = 0.5
 # Of the smaller window. Neighbours a half step apart share a quarter or more.
 MAX_OVERLAP = 0.2
@@ -37,7 +37,7 @@ def find_plates(
     content: bytes, embed: Callable[[bytes], np.ndarray], ranker: Ranker, top: int | None
 ) -> list[Plate]:
     """Plates in reading order. Unless two parts clearly show different dishes, the photo is one plate."""
-    picture, size = decode_with_size(content, at_least=4 * SIDE)
+    picture, size = decode_with_size(content, at_least=DECODED_SIDE)
     parts = {WHOLE: content} | {window: _crop(picture, window) for window in windows(*size)}
     with ThreadPoolExecutor(worker_count()) as pool:
         vectors = dict(zip(parts, pool.map(embed, parts.values()), strict=True))

@@ -16,8 +16,7 @@ from curation.release.reader import MANIFEST, Release
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.data.dataset import Dataset, Items
-from recognition.encoder.base import REVISION
-from recognition.encoder.cpu import CpuEncoder
+from recognition.encoder import chosen_encoder
 from recognition.food import PROMPTS, prompt_vectors
 from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
@@ -46,15 +45,16 @@ class Recognizer:
             raise UserError(f"{self.workspace.root} is not a folder")
         if release is None and (self.workspace.release / MANIFEST).exists():
             release = self.workspace.release
+        self.encoder = chosen_encoder(self.workspace)
         self.dataset: Dataset | None = None
         if release is not None:
-            self.dataset = Dataset(self.workspace, Release(Path(release)))
+            self.dataset = Dataset(self.workspace, Release(Path(release)), self.encoder)
         self.model_folder = self.workspace.model
         self.model = (
-            load_model(self.workspace, self.model_folder) if self.model_folder.exists() else Default()
+            load_model(self.workspace, self.model_folder, self.encoder)
+            if self.model_folder.exists()
+            else Default()
         )
-        # Even beside a GPU: loading PyTorch takes longer than a few photos do.
-        self.encoder = CpuEncoder()
         self.texts = TextEmbedder(self.encoder)
         self._menu_lock, self._encoder_lock = Lock(), Lock()
         self._typed = lru_cache(MENUS_KEPT)(self._typed_candidates)
@@ -63,7 +63,7 @@ class Recognizer:
     @cached_property
     def version(self) -> str:
         """Changes with the encoder, the model or the release."""
-        digest = hashlib.sha256(f"{REVISION} {self.encoder.precision} {PROMPTS}".encode())
+        digest = hashlib.sha256(f"{self.encoder.version} {PROMPTS}".encode())
         files = sorted(self.model_folder.glob("*.*"))
         if self.dataset:
             digest.update(f"{self.dataset.release_id} {self.dataset.is_embedded}".encode())
@@ -99,7 +99,8 @@ class Recognizer:
     def embed(self, content: bytes) -> np.ndarray:
         """A vector to keep for `predict_embedded`. Half precision, as in a release's embeddings."""
         with self._encoder_lock:
-            _ = self.encoder.photo_tower, prompt_vectors()
+            self.encoder.load_for_photos()
+            prompt_vectors(self.encoder)
         return self.encoder.embed_photos([content])[0].astype(np.float16)
 
     def predict_embedded(
@@ -176,7 +177,9 @@ class Recognizer:
 
     def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
         cache = self.workspace.cache
-        return Items.of_texts(dishes, lambda texts: self.texts.cached(texts, cache), cache=cache)
+        return Items.of_texts(
+            dishes, lambda texts: self.texts.cached(texts, cache), None, cache, self.encoder
+        )
 
     def _typed_candidates(self, menu: tuple[str, ...]) -> Candidates:
         names = distinct_names(menu, "the menu")

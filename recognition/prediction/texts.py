@@ -6,7 +6,7 @@ import numpy as np
 
 from menuset.console import progress
 from recognition.data.embeddings import name_embeddings, to_matrix
-from recognition.encoder.base import DIMENSIONS, Encoder
+from recognition.encoder.base import Encoder
 
 STEP = 32
 
@@ -29,4 +29,4 @@ class TextEmbedder:
                 step = new[start : start + STEP]
                 self.known.update(zip(step, self.encoder.embed_names(step), strict=True))
                 advance(len(step))
-        return np.array([self.known[text] for text in texts], np.float16).reshape(-1, DIMENSIONS)
+        return np.array([self.known[text] for text in texts], np.float16).reshape(-1, self.encoder.dimensions)

@@ -111,8 +111,10 @@ def test_a_key_follows_the_work_that_it_builds_on(work):
 
 def test_embeddings_keep_their_folders_only_while_their_pixels_are_made_alike():
     from recognition.data.embeddings import _embedding
-    from recognition.encoder.base import pixels
+    from recognition.encoder import cpu_encoder
+    from recognition.encoder.base import square_pixels
 
-    assert _embedding("embed-photos", "int8", len).folder_name == "embed-photos-siglip2-75de2d55ec2d-int8"
+    work = _embedding("embed-photos", encoder := cpu_encoder(), len)
+    assert work.folder_name == f"embed-photos-siglip2-75de2d55ec2d-{encoder.precision}"
     # If the pixels changed, change the embeddings' version too. Then record the new hash.
-    assert code_hash(pixels) == "a359a08163d0a2af"
+    assert code_hash(square_pixels) == "3ed919c85fa24f85"

@@ -15,8 +15,27 @@ from curation.schemas import RELEASE_PHOTOS, RELEASE_TABLES
 from menuset.tables import to_arrow, write_tables
 from recognition.data import embeddings
 from recognition.data.dataset import Dataset
-from recognition.encoder.base import unit_rows
+from recognition.encoder.base import Encoder, unit_rows
+from recognition.encoder.checkpoints import BASE
 from tests.helpers import HERE
+
+
+class MadeUpEncoder(Encoder):
+    """Passes for the base encoder, with caches of its own."""
+
+    precision, version, identity, dimensions = "made-up", "made-up", BASE.identity, 768
+
+    def __init__(self, photos=None, names=None):
+        self.photos, self.names = photos, names
+
+    def embed_photos(self, contents):
+        return np.array(self.photos(contents), np.float32)
+
+    def embed_names(self, names):
+        return np.array(self.names(names), np.float32)
+
+    def load_for_photos(self):
+        pass
 
 
 def circle(colour):
@@ -77,10 +96,10 @@ def write_dataset(menus, name_vectors, photos, **manifest):
         (embeddings.NAMES, "name_key", list(name_vectors), list(name_vectors.values())),
     ):
         matrix = unit_rows(np.reshape(vectors, (-1, 768))).astype(np.float16)
-        table = pa.table({"embedding": list(matrix)}, embeddings.SCHEMA)
+        table = pa.table({"embedding": list(matrix)}, embeddings.vector_schema(768))
         table = table.add_column(0, column, pa.array(keys, pa.string()))
         pq.write_table(table, HERE.embeddings / filename, row_group_size=7)
     (HERE.embeddings / embeddings.MANIFEST).write_text(
-        json.dumps({"release": embeddings.release_id(release)})
+        json.dumps({"release": embeddings.release_id(release), "encoder": BASE.identity})
     )
     return Dataset(HERE, release)

@@ -57,11 +57,12 @@ class Inputs:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        return words.embed_texts(CLASSES, self.cache)
+        return words.embed_texts(CLASSES, self.dataset.encoder, self.cache)
 
     def _word_vectors(self, trained: int) -> np.ndarray:
         if self.numberbatch:
             return words.numberbatch_vectors(self.words, self.numberbatch)
-        self.word_centre = words.embed_texts(self.words[:trained], self.cache).mean(axis=0)
-        self.word_projection = words.random_projection()
-        return words.encoder_vectors(self.words, self.word_centre, self.word_projection, self.cache)
+        encoder = self.dataset.encoder
+        self.word_centre = words.embed_texts(self.words[:trained], encoder, self.cache).mean(axis=0)
+        self.word_projection = words.random_projection(encoder.dimensions)
+        return words.encoder_vectors(self.words, self.word_centre, self.word_projection, encoder, self.cache)

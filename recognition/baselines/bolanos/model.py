@@ -1,7 +1,6 @@
 """A trained network behind the interface of every model."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -71,13 +70,14 @@ class Bolanos(Model):
         names, known = items.rows["name"], self.details["words"]
         vectors = self.weights["other_words"]
         if new := sorted(set(words.vocabulary_of(names)).difference(known)):
-            vectors = np.vstack([vectors, self._new_vectors(new, items.examples.cache)])
+            vectors = np.vstack([vectors, self._new_vectors(new, items.examples)])
         return self.network.name_codes(words.word_rows(names, known + new), vectors)
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         return logits(self.params.similarity, self.details["scale"], photo_codes, item_codes)
 
-    def _new_vectors(self, new: list[str], cache: Path | None) -> np.ndarray:
+    def _new_vectors(self, new: list[str], examples: Photos) -> np.ndarray:
         if self.params.numberbatch:
             return words.numberbatch_vectors(new, self.params.numberbatch)
-        return words.encoder_vectors(new, self.weights["word_centre"], self.weights["word_projection"], cache)
+        centre, projection = self.weights["word_centre"], self.weights["word_projection"]
+        return words.encoder_vectors(new, centre, projection, examples.encoder, examples.cache)

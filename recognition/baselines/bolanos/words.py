@@ -1,6 +1,5 @@
 """A name's words, and the vectors that they start from."""
 
-import functools
 import gzip
 import unicodedata
 import zlib
@@ -12,8 +11,7 @@ import numpy as np
 from crawler.names.keys import spaced_words
 from menuset.console import progress
 from menuset.errors import UserError
-from recognition.encoder import load_encoder
-from recognition.encoder.base import DIMENSIONS, unit_rows
+from recognition.encoder.base import Encoder, unit_rows
 from recognition.prediction.texts import TextEmbedder
 
 WIDTH = 300
@@ -36,25 +34,21 @@ def word_rows(names: Iterable[str], vocabulary: list[str]) -> list[list[int]]:
     return [[rows[word] for word in words_of(name)] for name in names]
 
 
-def embed_texts(texts: list[str], cache: Path | None) -> np.ndarray:
-    return _embedder().cached(texts, cache).astype(np.float32)
+def embed_texts(texts: list[str], encoder: Encoder, cache: Path | None) -> np.ndarray:
+    return TextEmbedder(encoder).cached(texts, cache).astype(np.float32)
 
 
-@functools.cache
-def _embedder() -> TextEmbedder:
-    return TextEmbedder(load_encoder())
-
-
-def random_projection() -> np.ndarray:
+def random_projection(dimensions: int) -> np.ndarray:
     """Unlike principal axes, it keeps the angles of words far from the training vocabulary too."""
-    return np.linalg.qr(np.random.default_rng(0).normal(size=(DIMENSIONS, WIDTH)))[0].astype(np.float32, "C")
+    matrix = np.random.default_rng(0).normal(size=(max(dimensions, WIDTH), WIDTH))
+    return np.linalg.qr(matrix)[0][:dimensions].astype(np.float32, "C")
 
 
 def encoder_vectors(
-    words: list[str], centre: np.ndarray, projection: np.ndarray, cache: Path | None
+    words: list[str], centre: np.ndarray, projection: np.ndarray, encoder: Encoder, cache: Path | None
 ) -> np.ndarray:
-    """SigLIP 2's vector for each word, less what all texts share, at Numberbatch's width and length."""
-    return unit_rows((embed_texts(words, cache) - centre) @ projection)
+    """The encoder's vector for each word, less what all texts share, at Numberbatch's width and length."""
+    return unit_rows((embed_texts(words, encoder, cache) - centre) @ projection)
 
 
 def numberbatch_vectors(words: Sequence[str], path: Path) -> np.ndarray:

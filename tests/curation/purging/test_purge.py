@@ -5,7 +5,6 @@ import shutil
 import sys
 import tarfile
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -26,8 +25,8 @@ from curation.purging.purge import purge
 from curation.release.reader import Release
 from menuset.errors import UserError
 from recognition.data.embeddings import embed_release
-from recognition.encoder.base import DIMENSIONS
 from tests.helpers import HERE, crawled, curate, files_of, picture, run, set_params, write, write_photos
+from tests.recognition.releases import MadeUpEncoder
 from tests.stand_ins.restaurant import menu_page, restaurant_site
 
 TAKEN = picture("cafe/soup", 0)
@@ -55,8 +54,7 @@ def imported(workspace):
 
 
 def test_a_photo_goes_and_neither_it_nor_a_smaller_copy_returns(imported):
-    encoder = SimpleNamespace(precision="made-up")
-    encoder.embed_photos = encoder.embed_names = lambda items: np.ones((len(items), DIMENSIONS))
+    encoder = MadeUpEncoder(*[lambda items: np.ones((len(items), 768))] * 2)
     embed_release(HERE, imported, encoder)
     with open_crawl(HERE, "links", "rebuild", HERE.rebuilds) as rebuild:
         rebuild.finish_photo(Task("photo", "http://cafe.example/soup.jpg"), TAKEN)

@@ -23,7 +23,7 @@ SOUP, PIE, TACO, ROOM = 0, 1, 2, 10
 def workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     prompts = np.array([AXES[20]] * len(food.FOOD) + [AXES[ROOM]] * len(food.NOT_FOOD))
-    monkeypatch.setattr(food, "prompt_vectors", lambda: prompts)
+    monkeypatch.setattr(food, "prompt_vectors", lambda _: prompts)
 
 
 def run(photos, menus=None, chain=()):

@@ -23,7 +23,7 @@ FOODS = ["pizza", "sushi", "ramen", "tacos"]
 SPLITS = {"hot": "train", "big": "train", "small": "validation", "fresh": "test"}
 
 
-def embed(texts, cache=None):
+def embed(texts, *_):
     def vector(word):
         return np.random.default_rng(zlib.crc32(word.encode())).normal(size=768)
 
@@ -51,7 +51,7 @@ def typed(names):
 def test_a_saved_model_ranks_unseen_names(similarity, loss):
     dataset = make_dataset(similarity=similarity, loss=loss, epochs=6, photos=16)
     trained = Bolanos.train(dataset, 0)
-    save_model("bolanos", trained, dataset.release_id, HERE.model)
+    save_model("bolanos", trained, dataset.release_id, dataset.encoder, HERE.model)
     model, rows = load_model(HERE, HERE.model), dataset.scored_rows("test")
     assert "SigLIP 2" in model.details["summary"]
     assert model.details["inception"] is None

@@ -13,6 +13,7 @@ from recognition.baselines.mkl import model
 from recognition.baselines.mkl.model import Mkl
 from recognition.data import embeddings
 from recognition.data.dataset import Dataset, Items, Photos
+from recognition.encoder.checkpoints import BASE
 from recognition.evaluation.scoring import EvaluateParams, evaluate_model
 from recognition.models.storage import load_model
 from recognition.models.training import TrainParams, train_model
@@ -49,10 +50,10 @@ def dataset_of(photos, split_by="photo"):
         (embeddings.NAMES, "name_key", release.dishes),
     ):
         keys = sorted(set(rows[column]))
-        table = pa.table({"embedding": [EMBEDDING] * len(keys)}, embeddings.SCHEMA)
+        table = pa.table({"embedding": [EMBEDDING] * len(keys)}, embeddings.vector_schema(768))
         pq.write_table(table.add_column(0, column, pa.array(keys)), HERE.embeddings / filename)
     manifest = {"release": embeddings.release_id(release)}
-    (HERE.embeddings / embeddings.MANIFEST).write_text(json.dumps(manifest))
+    (HERE.embeddings / embeddings.MANIFEST).write_text(json.dumps(manifest | {"encoder": BASE.identity}))
     return Dataset(HERE, release)
 
 

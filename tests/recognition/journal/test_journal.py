@@ -70,9 +70,7 @@ def test_a_meal_has_one_restaurant_and_lends_its_place():
 def test_bad_files_are_skipped_names_stay_text_and_a_second_run_sees_only_new_files(
     workspace, monkeypatch, capsys, open_page
 ):
-    monkeypatch.setattr(
-        camera_roll, "not_food_probability", lambda vectors: [0]
-    )  # Drawings stand in for food.
+    monkeypatch.setattr(camera_roll, "not_food_probability", lambda *_: [0])  # Drawings stand in for food.
     write("roll/=sum.jpg", stamped(picture("a"), "12:00"))
     write("roll/copy.jpg", stamped(picture("a"), "12:00"))
     for name, content in {"cut.jpg": picture("b")[:900], "empty.heic": b"", "clip.mov": b"\0"}.items():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from menuset.errors import UserError
+from recognition.encoder import cpu_encoder
 from recognition.evaluation.scoring import rank_photos
 from recognition.models.default import Default
 from recognition.models.storage import load_model, save_model
@@ -74,7 +75,7 @@ def test_an_unknown_model_lists_the_known_ones():
     ("change", "message"), [({"format_version": 2}, "newer menuset"), ({"encoder": {}}, "another encoder")]
 )
 def test_a_model_that_does_not_fit_is_refused(change, message):
-    save_model("zero-shot", ZeroShot(), "", HERE.model)
+    save_model("zero-shot", ZeroShot(), "", cpu_encoder(), HERE.model)
     manifest = HERE.model / "model.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(UserError, match=message):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from curation.decoding import UnreadablePhotoError
 from menuset.errors import UserError
 from recognition import Recognizer
+from recognition.encoder import cpu_encoder
 from recognition.food import FOOD, prompt_vectors
 from recognition.prediction.places import dish_log_weights
 from tests.drawn_menus import DISHES, menu_page, pdf
@@ -30,7 +31,7 @@ def north(metres):
 
 
 def vector(name):
-    return prompt_vectors()[FOOD.index(name)]
+    return prompt_vectors(cpu_encoder())[FOOD.index(name)]
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def test_the_photos_gps_sets_the_scope_and_scores_sum_to_one(recognizer, gps, sc
 
 
 def test_what_is_not_food_is_no_dish(recognizer):
-    found = recognizer.predict_embedded(None, prompt_vectors()[len(FOOD)])
+    found = recognizer.predict_embedded(None, prompt_vectors(cpu_encoder())[len(FOOD)])
     assert found.answer == "not_food" and found.ranking[0].score < 0.1
 
 

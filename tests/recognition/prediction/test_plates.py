@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageColor
 
 from curation.decoding import decode
+from recognition.encoder import cpu_encoder
 from recognition.food import FOOD, prompt_vectors
 from recognition.models.zero_shot import ZeroShot
 from recognition.prediction.candidates import Candidates, Ranker
@@ -24,7 +25,7 @@ DISHES = {"red": "pizza", "lime": "salad", "blue": "sushi"}
 )
 def test_each_dish_is_named_once_in_a_box_of_its_own(colours, expected):
     """Each colour stands for a dish, so that a window's vector is the mix of what it shows."""
-    vectors = prompt_vectors()[[FOOD.index(name) for name in DISHES.values()]]
+    vectors = prompt_vectors(cpu_encoder())[[FOOD.index(name) for name in DISHES.values()]]
     dishes = pd.DataFrame(
         {"name": DISHES.values(), "restaurant": None, "restaurant_id": None, "dish_id": None, "section": None}
     )
