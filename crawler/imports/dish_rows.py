@@ -24,7 +24,7 @@ from menuset.files.sheets import Row
 class DishRow:
     row: Row
     restaurant: Restaurant
-    dish: Dish
+    dish: Dish  # Without a name in a row of untagged photos.
     photos: list[PhotoCell]
 
 

@@ -57,7 +57,7 @@ def open_folder(
     """Whatever is wrong with its layout is refused here, before a crawl is touched."""
     with _listed(workspace, root, encoding) as listing:
         papers = paper_restaurants(listing)
-        entries = find_photos(listing, is_dataset=not papers)
+        entries = find_photos(listing, is_dataset=not papers, with_untagged=True, is_named=bool(restaurant))
         if split := _own_split(root):
             entries = [replace(entry, split=entry.split or split) for entry in entries]
         if restaurant is None:
@@ -113,10 +113,18 @@ def _records(crawl: CrawlWriter, folder: Folder) -> Iterator[Record]:
         yield described.restaurant
         yield from described.dishes
 
-    seen = set()
+    seen, with_untagged = set(), set()
     with progress(crawl.name, len(folder.entries)) as advance:
         for entry in folder.entries:
             restaurant = folder.restaurant_of(entry)
+            if entry.is_untagged:
+                if restaurant not in with_untagged:
+                    with_untagged.add(restaurant)
+                    yield restaurant
+                task = import_photo(crawl, entry.path, entry.source)
+                yield Photo(restaurant.key, None, task.key, entry.source, split=entry.split)
+                advance()
+                continue
             if paper := folder.paper_of(entry):
                 # The paper's crawler wrote `_` for each character that it lost, so names stay as they are.
                 menu = entry.folders[-2] if len(entry.folders) > 1 else None
@@ -130,5 +138,13 @@ def _records(crawl: CrawlWriter, folder: Folder) -> Iterator[Record]:
                 if not paper or (dish.name, dish.menu) not in {(d.name, d.menu) for d in paper.dishes}:
                     yield dish
             task = import_photo(crawl, entry.path, entry.source)
-            yield Photo(restaurant.key, dish.name, task.key, source, listing=dish.listing, split=entry.split)
+            yield Photo(
+                restaurant.key,
+                dish.name,
+                task.key,
+                source,
+                listing=dish.listing,
+                split=entry.split,
+                label_source="user",
+            )
             advance()

@@ -18,6 +18,7 @@ from menuset.workspace import Workspace
 
 LAYOUTS = "<dish>/, <restaurant>/<dish>/ or <restaurant>/<menu>/<dish>/"
 MAX_DEPTH = 3
+UNTAGGED = "untagged"
 CONTENTS = re.compile(
     r"((food|dish|menu|my)[ _-]?)?(photos?|pictures?|pics|images?|imgs?|fotos?|bilder|im[aá]genes|immagini"
     r"|dishes|food|menus?|gallery|jpe?gs?|originals)",
@@ -34,6 +35,7 @@ class PhotoFile:
     parts: Parts  # From the imported folder.
     folders: Parts  # Those of them that name its restaurant, menu and dish.
     split: str | None = None
+    is_untagged: bool = False  # Then `folders` has at most its restaurant.
 
     @property
     def source(self) -> str:
@@ -41,7 +43,7 @@ class PhotoFile:
 
     @property
     def restaurant(self) -> str | None:
-        return spaced(self.folders[0]) if len(self.folders) > 1 else None
+        return spaced(self.folders[0]) if len(self.folders) > (0 if self.is_untagged else 1) else None
 
     @property
     def menu(self) -> str | None:
@@ -52,24 +54,52 @@ class PhotoFile:
         return spaced(self.folders[-1])
 
 
-def find_photos(listing: Listing, is_dataset: bool = True) -> list[PhotoFile]:
-    """Unless it `is_dataset`, no folder's name is taken for a split or a class's number."""
+def find_photos(
+    listing: Listing, is_dataset: bool = True, with_untagged: bool = False, is_named: bool = False
+) -> list[PhotoFile]:
+    """Unless it `is_dataset`, no folder's name is taken for a split or a class's number.
+
+    `is_named` says that the user gave the folder's restaurant.
+    """
     entries = [PhotoFile(path, parts, parts[:-1]) for parts, path in listing.photos.items()]
     if is_dataset:
         entries = _with_class_names(_with_splits(entries, listing), listing)
     left_out = listing.left_out
     if all(FILES.fullmatch(entry.folders[-1]) for entry in entries if entry.folders):
         entries = [replace(entry, folders=()) for entry in entries]
+    untagged = _untagged(entries, is_named) if with_untagged else {}
+    entries = [entry for entry in entries if entry.parts not in untagged]
     left_out["photos that are in no dish's folder"] += sum(not entry.folders for entry in entries)
     left_out[f"photos more than {MAX_DEPTH} folders down"] += sum(len(e.folders) > MAX_DEPTH for e in entries)
     entries = [entry for entry in entries if 0 < len(entry.folders) <= MAX_DEPTH]
     _point_to_table(listing, has_dishes=bool(entries))
+    entries += untagged.values()
     if not entries:
         found = "".join(f"; {count:,} {what}" for what, count in (+left_out).items())
         raise UserError(f"{listing.location} holds no photos in folders laid out as {LAYOUTS}{found}")
     for what, count in (+left_out).items():
         say(f"Left out {count:,} {what}.")
     return entries
+
+
+def _untagged(entries: list[PhotoFile], is_named: bool) -> dict[Parts, PhotoFile]:
+    """The photos beside a restaurant's dishes, or in its `untagged/`. A dataset's stray files are neither."""
+    if any(entry.split for entry in entries):
+        return {}
+    restaurants = {entry.folders[0] for entry in entries if len(entry.folders) > 1}
+    # Among folders of dishes, one that has a folder inside is still a dish.
+    is_of_restaurants = {entry.folders[0] for entry in entries if entry.folders} == restaurants
+    has_dishes = any(entry.folders for entry in entries)
+    found = {}
+    for entry in entries:
+        folders = entry.folders
+        if folders and folders[-1].lower() == UNTAGGED:
+            found[entry.parts] = replace(entry, folders=folders[:-1][:1], is_untagged=True)
+        elif (len(folders) == 1 and is_of_restaurants) or (
+            not folders and not restaurants and (is_named or has_dishes)
+        ):
+            found[entry.parts] = replace(entry, is_untagged=True)
+    return found
 
 
 def _with_splits(entries: list[PhotoFile], listing: Listing) -> list[PhotoFile]:

@@ -130,7 +130,14 @@ def _dishes(root: Element, restaurant: str, currency: str | None) -> Iterator[Re
                 yield dish
                 for url in _photo_urls(item):
                     yield (task := photo_task(url))
-                    yield Photo(restaurant, name, task.key, without_credentials(url), listing=dish.listing)
+                    yield Photo(
+                        restaurant,
+                        name,
+                        task.key,
+                        without_credentials(url),
+                        listing=dish.listing,
+                        label_source="user",
+                    )
 
 
 def _price(item: Element) -> str:

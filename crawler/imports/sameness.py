@@ -101,13 +101,13 @@ class ListedDishes:
             shared += key not in elsewhere and hash((key, record["name"].casefold())) in dishes
             total += 1
         share, sign = shared / max(total, 1), Sign.DISHES if whole else Sign.DISHES_OF_RESTAURANTS
-        if not shared:
+        if total and not shared:  # An import of untagged photos alone is known by those.
             return Overlap(0, sign)
         kept = [
             hash(source if "://" in source else photo_id) in self._photo_marks
             for _, source, _, photo_id in photos_of(crawl, task)
         ]
-        if 2 * len(kept) < total:  # A few photos say little about the rest.
+        if not kept or 2 * len(kept) < total:  # A few photos say little about the rest.
             return Overlap(share, sign)
         if sum(kept) < DOUBTFUL * len(kept):
             return Overlap(share, Sign.DISHES_WITH_OTHER_PHOTOS)

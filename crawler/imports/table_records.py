@@ -14,6 +14,9 @@ from crawler.store.writer import CrawlWriter
 from crawler.tasks import PHOTO, Task, TaskReason, photo_task, task_key
 from crawler.urls import host_of
 from menuset.console import progress
+from menuset.files.sheets import plain_title
+
+CAPTION_TITLES = ("caption", "alt", "alttext", "imagealttext")
 
 
 class TableRecords:
@@ -61,7 +64,7 @@ class TableRecords:
                 if entry.restaurant not in restaurants:
                     restaurants.add(entry.restaurant)
                     yield entry.restaurant
-                if (key := _dish_key(entry)) not in dishes:
+                if entry.dish.name and (key := _dish_key(entry)) not in dishes:
                     dishes.add(key)
                     dish, shared = entry.dish, self._shared.get(key)
                     yield dish if shared is None else replace(dish, extra=_common(dish.extra, shared))
@@ -90,13 +93,19 @@ def _photo(entry: DishRow, photo: PhotoCell, task: str) -> Photo:
     cells = entry.row.cells
     return Photo(
         entry.restaurant.key,
-        entry.dish.name,
+        entry.dish.name or None,
         task,
         photo.source,
         license=cells["license"] or None,
         attribution=cells["attribution"] or None,
         extra=entry.row.extra,
-        listing=entry.dish.listing,
+        listing=entry.dish.listing if entry.dish.name else None,
         is_outside=photo.is_outside,
         split=read_split(cells["split"]),
+        caption=None if entry.dish.name else _caption_in(entry.row.extra),
+        label_source="user" if entry.dish.name else None,
     )
+
+
+def _caption_in(extra: dict[str, str]) -> str | None:
+    return next((text for title, text in extra.items() if plain_title(title) in CAPTION_TITLES), None)

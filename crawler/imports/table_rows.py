@@ -1,10 +1,10 @@
-"""A sheet's rows, each made whole: with its restaurant, its dish, and no `N/A`."""
+"""A sheet's rows, each made whole: with its restaurant, its dish or a photo, and no `N/A`."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from crawler.imports.columns import ADDRESS, IDENTIFYING, Columns
+from crawler.imports.columns import ADDRESS, CENTS, IDENTIFYING, Columns
 from crawler.imports.empty_cells import is_empty, is_no_dish, is_no_name
 from menuset.files.sheets import Row, Sheet, plain_title
 
@@ -15,7 +15,15 @@ PRODUCT_KEY = re.compile("(url)?handle|(item|product)id")
 
 
 def is_whole(row: Row) -> bool:
-    return bool(row.cells["dish"] and (row.cells["restaurant"] or row.cells["restaurant_id"]))
+    return bool(row.cells["dish"]) and _has_restaurant(row)
+
+
+def is_untagged_photo(row: Row) -> bool:
+    return bool(row.cells["photo"]) and not row.cells["dish"] and _has_restaurant(row)
+
+
+def _has_restaurant(row: Row) -> bool:
+    return bool(row.cells["restaurant"] or row.cells["restaurant_id"])
 
 
 @dataclass
@@ -46,7 +54,11 @@ class TableRows:
                 if row.cells["photo"]:
                     yield _with_photo(above, row)
             else:
-                self.left_out.append(row.line)
+                photos = [row.cells["photo"], *(row.cells[f"photo {title}"] for title in more_photos)]
+                unpriced = whole.cells | {"price": "", CENTS: ""}
+                shown = [replace(whole, cells=unpriced | {"photo": c}) for c in photos if not is_empty(c)]
+                yield from (untagged := list(filter(is_untagged_photo, shown)))
+                self.left_out += [] if untagged else [row.line]
                 above = None
                 continue
             for title in more_photos:

@@ -1,4 +1,4 @@
-"""The English words that tell a dish's name from a remark."""
+"""The words, most of them English, that tell a dish's name from a remark."""
 
 FOODS = """
 aioli alfredo almond antipasto appam apple arancini arepa artichoke arugula asada asparagus avocado bacon
@@ -46,3 +46,42 @@ seating service she soggy staff tasted tasty terrible than that their them there
 time today too tried try us very view want was wasnt we were what when which who wife will worst would you
 your yum yummy amazing awesome favorite
 """
+# Beside a dish's name, these make the photo one of a place, a person or a printed thing.
+SCENES = """
+ambiance area atmosphere award backofen baker banner bar barista bartender building cafe cart catering chef
+class club cocina cocinero comedor company contest cook cooking corner counter coupon crew cucina cuisinier
+customer decor dining dough entrance equipe equipo event exterior facade fachada factory festival flyer
+forno founder garden gastraum giftcard guest gutschein hall horno house hut icon indoor ingredient inside
+interior joint kitchen koch kuche laden logo lounge machine maker making man manager map market menu merch
+night ofen outdoor outside oven owner palace parlor party patio people pizzaiolo pizzeria place poster
+preparing recipe restaurant restaurante ristorante roaster room sala salle seating server service shack
+shirt shop sign speisekarte staff stall stand station store storefront taqueria team terrace terrasse
+terraza terrazza theke truck view voucher waiter waitress wall woman workshop
+"""
+# Menus list these, and a photo that is called so shows no one dish.
+OCCASIONS = """
+appetizer breakfast brunch buffet combo dessert dinner drink entree food gallery home lunch main side special
+starter
+"""
+# These say nothing of which dish it is.
+FILLERS = """
+authentic bg bild casera casero classic close closeup copy cropped delicate der des die dish dsc edit edited
+el enjoy final foto fresh freshly frisch frische full gallery handmade hausgemacht hausgemachte
+hausgemachter hausgemachtes hd hero homemade hot housemade image imagen img jpeg jpg la large le legendary
+les maison min new nos nostra nostro notre nuestra nuestro optimized original photo pic picture plate plated
+platter png popular preview removebg resized scaled serving shot signature sizzling slide slider small
+started steaming thumb thumbnail traditional un una une unser unsere up web webp
+"""
+# What follows one of these is not part of the dish's name.
+LINKS = "at by drizzled for from garnished in is made of on served straight topped was"
+WITH = "avec com con med met mit"
+# "A bowl of" is no dish.
+HELPINGS = "basket bowl cup glass piece plate slice"
+# Dishes that menus list without saying what they are.
+KINDS = {
+    "pizza": "calzone capricciosa diavola funghi hawaii hawaiian margherita marinara napoletana pepperoni",
+    "pasta spaghetti": "amatriciana arrabbiata bolognese carbonara puttanesca",
+    "salad": "caesar caprese cobb nicoise",
+    "sandwich": "blt cubano reuben",
+    "soup": "gazpacho minestrone pho",
+}

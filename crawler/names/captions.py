@@ -1,7 +1,6 @@
 """What a photo's caption says about the dish in it."""
 
 import re
-from collections.abc import Iterable
 
 from crawler.names import caption_words, mend, name_words
 from crawler.names.cleaning import without_number
@@ -14,10 +13,10 @@ ENDS = re.compile(r"^[\W_]+|[\W_]+$")
 
 def words_of(text: str) -> tuple[str, ...]:
     """Words without case, accents or plural endings."""
-    return tuple(map(_stem, name_words(text)))
+    return tuple(map(stem, name_words(text)))
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if len(word) <= 3:
         return word
     return re.sub(r"ie$", "y", re.sub(r"(?<=[ch]h|sh|to)es?$|(?<!s)s$", "", word))
@@ -28,47 +27,9 @@ PRAISE = frozenset(words_of(caption_words.PRAISE))
 REMARKS = frozenset(words_of(caption_words.REMARKS))
 
 
-class MenuNames:
-    """Finds the item that a caption names. `whole` says that the restaurant has no other items."""
-
-    def __init__(self, names: Iterable[str], whole: bool = True) -> None:
-        self.whole = whole
-        self.names: dict[tuple[str, ...], str] = {}
-        short_forms: dict[tuple[str, ...], set[tuple[str, ...]]] = {}
-        for name in sorted(set(names)):
-            self.names.setdefault(words := words_of(name), name)
-            short_forms.setdefault(words_of(_without_asides(name)), set()).add(words)
-        for short, (first, *others) in short_forms.items():
-            if not others:
-                self.names.setdefault(short, self.names[first])
-        self.longest = max(map(len, self.names), default=0)
-
-    def named_in(self, caption: str) -> str | None:
-        words = words_of(caption)
-        spans = [
-            range(start, end)
-            for start in range(len(words))
-            for end in range(start + 1, min(start + self.longest, len(words)) + 1)
-            if words[start:end] in self.names
-        ]
-        if not spans:
-            return None
-        best = max(spans, key=len)
-        name = words[best.start : best.stop]
-        if any(not set(words[span.start : span.stop]) <= set(name) for span in spans):
-            return None
-        # In "Chicken Tikka Masala", the last word may belong to an item on a menu that is not in sight.
-        rest = (*words[: best.start], *words[best.stop :], "with")
-        if not self.whole and FOODS.intersection(rest[: rest.index("with")]):
-            return None
-        before = words[: best.start]
-        is_side_dish = "with" in before and FOODS.intersection(before[: before.index("with")])
-        return None if is_side_dish else self.names[name]
-
-
 def dish_name_in(caption: str) -> str | None:
     """The caption as a dish's name, without praise and asides. None for a remark or a list of dishes."""
-    text = REMARK_START.split(_without_asides(mend(caption)))[0]
+    text = REMARK_START.split(without_asides(mend(caption)))[0]
     tokens = text.split()
     for end in (0, -1):
         while tokens and _is_praise(tokens, end):
@@ -83,7 +44,7 @@ def dish_name_in(caption: str) -> str | None:
     return name
 
 
-def _without_asides(text: str) -> str:
+def without_asides(text: str) -> str:
     """A bare "A1" goes too, which cleaning must leave in "A1 Steak"."""
     return re.sub(r"^[A-Za-z]\d+[.):]? ", "", without_number(ASIDE.sub(" ", text).strip()))
 

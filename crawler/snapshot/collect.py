@@ -194,4 +194,6 @@ def _write(workspace: Workspace, crawls: list[Crawl], excluded: set[str]) -> Non
         write_tables(tables, SNAPSHOT_SCHEMAS | {"findings": FINDINGS}, folder)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     counts = ", ".join(f"{len(tables[name]):,} {name}" for name in ("restaurants", "dishes", "photos"))
+    if untagged := tables["photos"]["raw_name"].isna().sum():
+        counts += f" ({untagged:,} untagged)"
     say(f"collect: {counts}, from {', '.join(crawl.name for crawl in crawls)}")

@@ -9,7 +9,7 @@ from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST = "snapshot.json"
 
 

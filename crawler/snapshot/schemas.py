@@ -1,9 +1,11 @@
 """The snapshot's tables."""
 
+import json
 from pathlib import Path
 
 import pyarrow as pa
 
+from crawler.snapshot.label_sources import earlier_label_sources
 from menuset.tables import COUNT, NUMBER, TEXT, Tables, read_table
 
 SEEN = {"first_seen": TEXT, "last_seen": TEXT}  # Days in UTC, as 2025-12-31.
@@ -81,4 +83,13 @@ SNAPSHOT_SCHEMAS = {"restaurants": RESTAURANTS, "menus": MENUS, "dishes": DISHES
 
 
 def read_tables(folder: Path) -> Tables:
-    return {name: read_table(folder / f"{name}.parquet", schema) for name, schema in SNAPSHOT_SCHEMAS.items()}
+    """Of a snapshot of any format, or of a stage."""
+    tables = {
+        name: read_table(folder / f"{name}.parquet", schema) for name, schema in SNAPSHOT_SCHEMAS.items()
+    }
+    if (path := folder / "snapshot.json").exists():
+        manifest = json.loads(path.read_bytes())
+        if manifest["format_version"] < 4:
+            sources = {crawl["name"]: crawl["source"] for crawl in manifest["crawls"]}
+            tables["photos"]["label_source"] = earlier_label_sources(tables["photos"], sources)
+    return tables

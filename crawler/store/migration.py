@@ -3,7 +3,9 @@
 import json
 import sqlite3
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = (
+    4  # It has the tables of 3. Its photo records may have no dish, which earlier code would misread.
+)
 
 # Format 1 does not say which page led to which. So every page that may have led to a task links to a
 # group, and the group to the task. A page that is read again leaves its groups for its real links.
@@ -92,6 +94,8 @@ def version_of(db: sqlite3.Connection) -> int:
 
 def read_as_current(db: sqlite3.Connection) -> None:
     """Views and empty tables that last as long as the connection, and leave the file as it is."""
+    if version_of(db) == 3:
+        return
     if version_of(db) == 1:
         first, last = _recorded_days(db)
         db.executescript(f"""
@@ -110,7 +114,7 @@ def read_as_current(db: sqlite3.Connection) -> None:
 def migrate(db: sqlite3.Connection) -> None:
     """One transaction, which the version is part of: a kill leaves the earlier format."""
     if (version := version_of(db)) < FORMAT_VERSION:
-        steps = (_to_format_2(db) if version == 1 else "") + FORMAT_3
+        steps = (_to_format_2(db) if version == 1 else "") + (FORMAT_3 if version < 3 else "")
         with db:
             db.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT_VERSION};")
 

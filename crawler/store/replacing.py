@@ -14,9 +14,11 @@ IDENTITY = (
     " json_extract(data, '$.restaurant', '$.name', '$.dish', '$.source'))"
 )
 # A file's task changes with its time stamp, so a photo is compared by its bytes.
+# Earlier formats lack the other two fields.
 CONTENTS = (
-    "SELECT json_remove(data, '$.task'), photo_id, first_seen, last_seen FROM records"
-    " LEFT JOIN tasks ON tasks.key = json_extract(data, '$.task') WHERE task = ? ORDER BY position"
+    "SELECT json_remove(data, '$.task', '$.alt_text', '$.label_source'), photo_id, first_seen, last_seen"
+    " FROM records LEFT JOIN tasks ON tasks.key = json_extract(data, '$.task')"
+    " WHERE task = ? ORDER BY position"
 )
 
 

@@ -19,10 +19,13 @@ HOLDINGS = {
     "dishes": "SELECT count(DISTINCT json_extract(data, '$.restaurant', '$.name')) FROM records"
     f" WHERE kind = 'Dish' AND {NOT_WITHDRAWN}",
 }
+# All of them, and those that no record gives a dish.
 PHOTOS = (
-    "SELECT count(DISTINCT photo_id) FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
-    " WHERE records.kind = 'Photo' AND photo_id NOT IN (SELECT value FROM json_each(?))"
-    f" AND NOT is_withdrawn AND {NOT_WITHDRAWN}"
+    "SELECT count(*), coalesce(sum(is_untagged), 0) FROM"
+    " (SELECT min(json_extract(data, '$.dish') IS NULL) AS is_untagged"
+    " FROM records JOIN tasks ON tasks.key = json_extract(data, '$.task')"
+    " WHERE records.kind = 'Photo' AND photo_id NOT NULL AND photo_id NOT IN (SELECT value FROM json_each(?))"
+    f" AND NOT is_withdrawn AND {NOT_WITHDRAWN} GROUP BY photo_id)"
 )
 WITHDRAWN = (
     "SELECT coalesce(refusal, 'no longer reached'), count(*) FROM tasks"
@@ -40,11 +43,13 @@ def summary(crawl: Crawl) -> dict[str, Any]:
             pending += count
         elif reason:
             (retried if status == Status.RETRY else reasons)[reason] += count
+    photos, untagged = crawl.db.execute(PHOTOS, (json.dumps(list(crawl.placeholders())),)).fetchone()
     return {
         "crawl": crawl.name,
         "source": crawl.info("source"),
         **{noun: crawl.value(query) for noun, query in HOLDINGS.items()},
-        "photos": crawl.value(PHOTOS, json.dumps(list(crawl.placeholders()))),
+        "photos": photos,
+        "untagged": untagged,
         "ignore_robots": bool(crawl.info("ignore_robots")),
         "left_to_fetch": pending,
         "to_try_again": dict(sorted(retried.items())),
@@ -56,6 +61,7 @@ def summary(crawl: Crawl) -> dict[str, Any]:
 def describe(crawl: Crawl) -> str:
     state = summary(crawl)
     held = ", ".join(f"{state[noun]:,} {noun}" for noun in (*HOLDINGS, "photos"))
+    held += f" ({state['untagged']:,} untagged)" if state["untagged"] else ""
     lines = [f"{crawl.name} ({state['source']}): {held}"]
     if state["ignore_robots"]:
         lines.append("  run with --ignore-robots")

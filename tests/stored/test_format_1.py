@@ -12,6 +12,7 @@ import datasets
 import pandas as pd
 import pytest
 
+from crawler.snapshot.schemas import read_tables
 from curation.decisions.overrides import Decision, add_decisions
 from curation.exporting.export import export
 from curation.release.reader import Release
@@ -19,7 +20,7 @@ from curation.release.verification import find_faults
 from curation.schemas import SPLITS
 from menuset.errors import UserError
 from recognition import Recognizer
-from tests.helpers import HERE, curate, files_of, run
+from tests.helpers import HERE, crawled, curate, files_of, run
 
 PUBLISHED = Path("../published")
 
@@ -32,6 +33,11 @@ def stored(workspace):
 
 def rows(table, *columns):
     return set(map(tuple, table[list(columns)].astype("str").fillna("").to_numpy()))
+
+
+def test_its_crawls_and_snapshot_say_how_photos_got_their_dishes():
+    for tables in (crawled(), read_tables(HERE.snapshot)):
+        assert tables["photos"]["label_source"].tolist() == ["user"] * 28
 
 
 def test_the_published_release_opens_whole():

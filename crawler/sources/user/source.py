@@ -14,7 +14,7 @@ from crawler.fetching.engine import run_spider
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.source import Source
 from crawler.imports.table import results_of_rows
-from crawler.imports.table_rows import is_whole
+from crawler.imports.table_rows import is_untagged_photo, is_whole
 from crawler.sources.user.items import rows_of
 from crawler.sources.user.loading import describe_error
 from crawler.sources.user.stored_requests import as_request, as_task
@@ -89,7 +89,7 @@ class UserSource(Source):
             if isinstance(each, Request):
                 task = self.task_of(each, parent)
                 tasks.setdefault(task.key, task)  # As in Scrapy, the first counts.
-            elif is_whole((found := list(rows_of(each, number, url)))[0]):
+            elif is_whole((found := list(rows_of(each, number, url)))[0]) or is_untagged_photo(found[0]):
                 rows += found
             else:
                 self._left_out += 1

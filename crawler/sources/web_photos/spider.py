@@ -142,7 +142,15 @@ class WebPhotoSpider(SourceSpider):
                 held.add(hit.url)
                 yield self.request(task := photo_task(hit.url))
                 yield Photo(
-                    None, name, task.key, hit.url, "web", hit.license, hit.attribution, hit.title or None
+                    None,
+                    name,
+                    task.key,
+                    hit.url,
+                    "web",
+                    hit.license,
+                    hit.attribution,
+                    hit.title or None,
+                    label_source="search",
                 )
         if len(held) >= self.per_name:
             return

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
+from crawler.names.menu_names import is_of_a_scene
 from crawler.names.prices import parse_price
 from crawler.records import MenuItem
 from crawler.sources.yelp.common import (
@@ -22,6 +23,7 @@ from crawler.sources.yelp.common import (
 )
 
 MENU_ITEM_LINK = re.compile(r"/menu/[^/?#]+/(?:item/)?([^/?#]+)")
+NO_FOOD_TABS = ("inside", "interior", "outside", "exterior", "menu")
 MAP_CENTER = re.compile(r"[?&;]center=(-?\d+(?:\.\d+)?),(-?\d+(?:\.\d+)?)")
 
 
@@ -104,6 +106,28 @@ def popular_dish_slugs(content: bytes) -> dict[str, str]:
     linked = {unquote(link[1]) for link in links if link}
     slugs = {name: trimmed(entity.get("identifier")) for name, entity in _popular_entities(ApolloCache(soup))}
     return {name: slug for name, slug in slugs.items() if slug and slug in linked}
+
+
+def food_photos(content: bytes) -> list[GalleryPhoto]:
+    """The business's photos, but for those that a tab, Yelp's keywords or a caption shows to be no food."""
+    cache = ApolloCache(yelp_soup(content))
+    others = [
+        photo
+        for tab in _nested(cache.entities)
+        if dig(tab, "__typename") == "BusinessPhotoTab"
+        and any(str(tab.get(field)).lower() in NO_FOOD_TABS for field in ("alias", "label"))
+        for photo in cache.get(tab, "photos") or ()
+    ]
+    for key in cache.keys_of("BusinessPhoto"):
+        keywords = cache.get(cache.entities[key], "metadata", "keywords")
+        if isinstance(keywords, list) and "food" not in keywords:
+            others.append(cache.entities[key])
+    ids = {yelp_photo_id(_photo_url(cache, photo) or "") for photo in others}
+    return [
+        photo
+        for photo in _photos(cache, cache.business_key() or "")
+        if yelp_photo_id(photo.url) not in ids and not is_of_a_scene(photo.caption or "")
+    ]
 
 
 def _nested(value: Any) -> Iterator[Any]:

@@ -1,8 +1,9 @@
-"""The Yelp Open Dataset: restaurants, and the food photos whose caption is a dish's name."""
+"""The Yelp Open Dataset: restaurants, and their food photos. A caption may be a dish's name."""
 
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,7 +34,8 @@ class OpenDataset:
         self.region = region
         self.downloads = [found for path in paths for found in downloads_in(path.expanduser())]
         self.restaurants: dict[str, Restaurant] = {}
-        self.captioned: dict[str, tuple[str, str, str]] = {}  # Business, dish and caption by photo id.
+        # Business, dish and caption by photo id.
+        self.photos: dict[str, tuple[str, str | None, str | None]] = {}
         self._found_in: dict[str, Path] = {}
         # A download holds one table and gigabytes of other files, so each is left at its table at first.
         readers = [self._read_tables(path) for path in self.downloads]
@@ -56,7 +58,7 @@ class OpenDataset:
                     yield
 
     def _read_table(self, name: str, lines: IO[bytes]) -> None:
-        keep = self._keep_business if name == BUSINESSES else self._keep_caption
+        keep = self._keep_business if name == BUSINESSES else self._keep_photo
         for number, line in enumerate(iter(lambda: lines.readline(MAX_LINE_BYTES), b""), 1):
             try:
                 if line.strip():
@@ -79,9 +81,10 @@ class OpenDataset:
             f"yelp-id:{yelp_id}", row["name"], latitude, longitude, address or None, yelp_id=yelp_id
         )
 
-    def _keep_caption(self, row: dict[str, Any]) -> None:
-        if row["label"] == "food" and (dish := dish_name_in(row["caption"] or "")):
-            self.captioned[row["photo_id"]] = (row["business_id"], dish, row["caption"])
+    def _keep_photo(self, row: dict[str, Any]) -> None:
+        if row["label"] == "food":
+            caption = row["caption"] or None
+            self.photos[row["photo_id"]] = (row["business_id"], caption and dish_name_in(caption), caption)
 
     def import_into(self, crawl: CrawlWriter, limit: int | None) -> None:
         """Replace the records of earlier imports, and store the photos that the crawl lacks."""
@@ -105,7 +108,7 @@ class OpenDataset:
 
     def _chosen(self, crawl: CrawlWriter, limit: int | None) -> set[str]:
         """A trial takes restaurants with dishes first, and drops none that an earlier import took."""
-        pictured = {business for business, _, _ in self.captioned.values()}
+        pictured = {business for business, dish, _ in self.photos.values() if dish}
         ranked = sorted(self.restaurants, key=lambda business: (business not in pictured, business))
         earlier = {record["yelp_id"] for record in crawl.records(Restaurant)}
         return set(ranked[:limit]) | (earlier & self.restaurants.keys())
@@ -113,15 +116,18 @@ class OpenDataset:
     def _results(self, chosen: set[str]) -> Iterator[Record | Task]:
         yield from (self.restaurants[business] for business in sorted(chosen))
         spellings: dict[tuple[str, str], str] = {}
-        for photo_id, (business, dish, caption) in sorted(self.captioned.items()):
+        for photo_id, (business, dish, caption) in sorted(self.photos.items()):
             if business not in chosen:
                 continue
             key = self.restaurants[business].key
-            if (same := (key, name_key(dish))) not in spellings:
+            if dish and (same := (key, name_key(dish))) not in spellings:
                 spellings[same] = dish
                 yield Dish(key, dish)
             yield (task := Task(PHOTO, f"photos/{photo_id}.jpg"))
-            yield Photo(key, spellings[same], task.key, task.url, license=LICENSE, caption=caption)
+            photo = Photo(key, None, task.key, task.url, license=LICENSE, caption=caption)
+            yield (
+                replace(photo, dish=spellings[key, name_key(dish)], label_source="caption") if dish else photo
+            )
 
 
 def _store(crawl: CrawlWriter, task: Task, content: bytes) -> None:

@@ -10,8 +10,9 @@ from scrapy.http import Response
 from crawler.errors import TaskError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.spider import Results
-from crawler.names.captions import MenuNames, words_of
-from crawler.records import Dish, Photo, Restaurant
+from crawler.names.captions import words_of
+from crawler.names.menu_names import MenuNames
+from crawler.records import Dish, LabelSource, Photo, Restaurant
 from crawler.regions.geo import BoundingBox
 from crawler.sources.yelp import business_page, gallery_page, menu_page, search_page
 from crawler.sources.yelp.circuit_breaker import CircuitBreakerSpider
@@ -105,6 +106,9 @@ class YelpSpider(CircuitBreakerSpider):
             )
             for dish in page.popular_dishes
         ]
+        # Those that turn up under a dish too are not untagged in the snapshot.
+        for photo in business_page.food_photos(response.body):
+            yield from self.photo(key, None, photo.url, photo.caption, label_source=None)
         captions = {photo.url: photo.caption for photo in page.photos if photo.caption}
         if page.menu_url:
             yield self.request(
@@ -177,15 +181,27 @@ class YelpSpider(CircuitBreakerSpider):
     def _captioned(self, restaurant: str, captions: Captions, names: MenuNames, dishes: set[str]) -> Results:
         for url, caption in captions.items():
             if (dish := names.named_in(caption)) and dish in dishes:
-                yield from self.photo(restaurant, dish, url, caption)
+                yield from self.photo(restaurant, dish, url, caption, label_source="caption")
 
     def photo(
-        self, restaurant: str, dish: str, url: str, caption: str | None = None, listing: str | None = None
+        self,
+        restaurant: str,
+        dish: str | None,
+        url: str,
+        caption: str | None = None,
+        listing: str | None = None,
+        label_source: LabelSource | None = "menu",
     ) -> Results:
         task = photo_task(url, identity=yelp_photo_id(url))
         yield self.request(task)
         yield Photo(
-            restaurant, dish, task.key, urljoin(self.public_url, url), caption=caption, listing=listing
+            restaurant,
+            dish,
+            task.key,
+            urljoin(self.public_url, url),
+            caption=caption,
+            listing=listing,
+            label_source=label_source,
         )
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from crawler.names.captions import MenuNames, dish_name_in
+from crawler.names.captions import dish_name_in
+from crawler.names.menu_names import MenuNames
 
 MENU = ["Pad Thai", "Chicken Pad Thai", "12. Spring Rolls (4)", "Crème Brûlée", "Ham", "Mac & Cheese", "Rice"]
 

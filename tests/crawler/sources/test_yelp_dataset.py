@@ -72,14 +72,15 @@ def test_every_form_of_the_download_gives_the_same_dishes(tmp_path, form):
     tables = crawled()
     assert sorted(tables["restaurants"]["yelp_id"]) == ["bare", "thai"]
     assert list(tables["dishes"]["raw_name"]) == ["Pad Thai"]
-    assert len(tables["photos"]) == len(list(all_crawls(HERE)[0].places())) == 2
+    assert len(tables["photos"]) == len(list(all_crawls(HERE)[0].places())) == 3
+    assert sorted(tables["photos"]["label_source"].fillna("")) == ["", "caption", "caption"]
 
 
 def test_importing_again_supersedes_and_resumes(tmp_path):
     paths = download(tmp_path, "unpacked")
     (tmp_path / "Photos/photos/b.jpg").unlink()
     yelp(dataset=paths)
-    assert len(crawled()["photos"]) == 2 and outcomes() == {"unreadable_file": 1}
+    assert len(crawled()["photos"]) == 3 and outcomes() == {"unreadable_file": 1}
 
     paths = download(tmp_path, "tars", SHOTS[:2])
     yelp(dataset=paths)

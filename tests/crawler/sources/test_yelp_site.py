@@ -16,6 +16,7 @@ from crawler.store.writer import open_crawl
 from menuset.errors import UserError
 from tests.helpers import HERE, crawled, picture, refusal
 from tests.servers import Reply
+from tests.stored.test_format_3 import as_format_3
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -76,7 +77,7 @@ def crawl(site, region=BOX, ignore_robots=True, **options):
 
 
 def pictured():
-    photos = crawled()["photos"]
+    photos = crawled()["photos"].dropna(subset="dish_id")
     return {
         (dish, url.split("/")[-2]) for dish, url in zip(photos["raw_name"], photos["source"], strict=True)
     }
@@ -106,6 +107,33 @@ def test_a_refused_crawl_goes_on_with_permission(site, stated):
     crawl(site, ignore_robots=stated)
     assert pictured() == EVERYTHING
     assert all_crawls(HERE)[0].info("ignore_robots", False) == stated
+
+
+def test_food_photos_without_a_dish_are_untagged_and_the_rest_say_how_they_got_theirs(site):
+    page = business(
+        "roma", one="Chicken tikka masala!", bare=None, vague="So good", list="Menu", room=None, car=None
+    )
+    tab = {"__typename": "BusinessPhotoTab", "alias": "interior", "photos": [{"__ref": "BusinessPhoto:room"}]}
+    page = page.replace('"alias": "roma"', f'"alias": "roma", "ambiance": {json.dumps({"carousels": [tab]})}')
+    site.routes["/biz/roma"] = page.replace('car/l.jpg"}', 'car/l.jpg"}, "metadata": {"keywords": ["car"]}')
+    site.routes["/popular_dish/id-roma/menu/caesar-salad"]["mediaItems"][0]["caption"] = "Caesar salad"
+    crawl(site)
+    expected = {
+        "bare": "",
+        "vague": "",
+        "one": "caption",
+        "caesar": "menu",
+        "more": "menu",
+        "cannoli": "menu",
+    }
+
+    def label_sources():
+        photos = crawled()["photos"].fillna("")
+        return sorted(zip(photos["source"].str.split("/").str[-2], photos["label_source"], strict=True))
+
+    assert label_sources() == sorted(expected.items())
+    as_format_3(all_crawls(HERE)[0])
+    assert label_sources() == sorted(pair for pair in expected.items() if pair[1])
 
 
 def test_new_captions_replace_the_old(site):
@@ -200,5 +228,6 @@ def test_a_real_business_page_gives_dishes_and_photos(shared):
     assert sum(isinstance(result, Dish) for result in found) == 20
     captions = {photo.caption: photo.dish for photo in found if isinstance(photo, Photo)}
     assert captions["Cocktail Samosa"] == "Cocktail Samosas"
-    assert "Chicken Tikka Masala, Garlic Naan, Rice" not in captions
+    assert captions["Chicken Tikka Masala, Garlic Naan, Rice"] is None
+    assert not {"Bar Area", "Indoor seating"} & captions.keys()
     assert sum(bool(dish["gallery"]) for dish in results("mia-bella")[-1].cb_kwargs["popular"]) == 13
