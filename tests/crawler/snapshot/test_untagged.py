@@ -25,7 +25,7 @@ def snapshot():
 
 
 def filed():
-    photos = snapshot()["photos"].fillna("")
+    photos = snapshot()["photos"].astype("str").fillna("")
     assert photos["restaurant_id"].all() and ((photos["dish_id"] == "") == (photos["raw_name"] == "")).all()
     return sorted((row.source.split("/")[-1], row.raw_name, row.label_source) for row in photos.itertuples())
 

@@ -128,7 +128,7 @@ def test_food_photos_without_a_dish_are_untagged_and_the_rest_say_how_they_got_t
     }
 
     def label_sources():
-        photos = crawled()["photos"].fillna("")
+        photos = crawled()["photos"][["source", "label_source"]].fillna("")
         return sorted(zip(photos["source"].str.split("/").str[-2], photos["label_source"], strict=True))
 
     assert label_sources() == sorted(expected.items())

@@ -283,7 +283,7 @@ def test_a_migration_that_is_cut_off_leaves_format_1_and_a_half_done_crawl_resum
     site.requests.clear()
     crawl("site", site.url)
     assert held() == EVERYTHING and "/" not in site.paths
-    assert all_crawls(HERE)[0].value("PRAGMA user_version") == 3
+    assert all_crawls(HERE)[0].value("PRAGMA user_version") == 4
 
 
 def days(table, name):
