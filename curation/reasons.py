@@ -25,8 +25,12 @@ class Reason(StrEnum):
     TOO_DARK = "too_dark", "Its brightness is under images.min_brightness."
     TOO_BRIGHT = "too_bright", "Its brightness is over images.max_brightness."
     FILTERED = "filtered", "One of images.filters rejected it."
-    EXACT_DUPLICATE = "exact_duplicate", "The same file is under this dish already.", False
-    DUPLICATE = "duplicate", "A copy of a better photo of this dish."
+    EXACT_DUPLICATE = (
+        "exact_duplicate",
+        "The same file is under this dish, or with this restaurant, already.",
+        False,
+    )
+    DUPLICATE = "duplicate", "A copy of a better photo of this dish, or an untagged copy of another photo."
     VARIANT = "variant", "A variant of another dish's name that shares its pictures, and was merged into it."
     AMBIGUOUS = "ambiguous", "The picture is filed under unrelated names."
     PLACEHOLDER = "placeholder", "The picture stands in for many different dishes."

@@ -61,13 +61,14 @@ class Plan:
         self.rows: defaultdict[str, set[int]] = defaultdict(set)  # Photos' rows, by action.
         self.changes: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         self.moves: dict[int, str] = {}
+        self.matches: dict[int, str] = {}
         self.merged_by: dict[str, Decision] = {}
         self.takedowns: list[Found] = []
 
     def add(self, decision: Decision) -> None:
         action = decision.action
         kinds = APPLIES_TO.get(action, KINDS)
-        key = f"{action} {decision.id}"
+        key = decision.key
         if decision.has_reusable_id:
             self.resolver.look_up_again(key, decision, kinds)
         found = self.resolver.resolve(key, decision.id, kinds, action == "takedown")
@@ -80,6 +81,8 @@ class Plan:
             self.ids[action, found.kind].update(found.ids)
         elif action == "rename":
             self.changes[action, found.kind] |= dict.fromkeys(found.ids, decision.to)
+        elif decision.is_match:
+            self._add_match(decision, found)
         elif action in CORRECTIONS:
             self._add_with_target(decision, found)
         elif found.kind == PHOTO:
@@ -89,8 +92,30 @@ class Plan:
 
     def _cannot(self, decision: Decision, problem: str) -> None:
         self.messages.append(f"{decision.where}: {problem}.")
-        if decision.action not in ("keep", "drop"):
+        if decision.action not in ("keep", "drop") and not decision.is_match:
             self.unapplied.append(f"`{decision.id},{decision.action}`: {problem}")
+
+    def _add_match(self, decision: Decision, found: Found) -> None:
+        """A model only gives an untagged photo a dish of its own restaurant, or of a branch's same menu."""
+        if not (places := [place for place in found.filings if place.is_untagged]):
+            return
+        if not (targets := self._targets(decision, DISH, places)):
+            self._cannot(decision, f"no dish has the id or the name {decision.to}")
+            return
+        meant = _meant(places, targets[0])
+        own = {place: self._on_own_menu(place, targets[0]) for place in meant}
+        own = {place: dish for place, dish in own.items() if dish.restaurant_id == place.restaurant_id}
+        if not own:
+            self._cannot(decision, f"{decision.to} is another restaurant's dish")
+        for place, dish in own.items():
+            self.matches |= dict.fromkeys(self._rows_of(place), dish.dish_id)
+
+    def _on_own_menu(self, place: Filing, target: Filing) -> Filing:
+        """Each branch of a chain has its own dish of that name."""
+        if place.restaurant_id == target.restaurant_id:
+            return target
+        menu = self.resolver.current.under(RESTAURANT, place.restaurant_id)
+        return next((each for each in menu if each.dish_name == target.dish_name), target)
 
     def _add_with_target(self, decision: Decision, found: Found) -> None:
         kind, current = DISH if found.kind == PHOTO else found.kind, self.resolver.current
@@ -98,24 +123,22 @@ class Plan:
         targets = self._targets(decision, kind, places)
         if places and not targets:
             self._cannot(decision, f"no {kind} has the id or the name {decision.to}")
-        for place in places if targets else ():
+        for place in _meant(places, targets[0]) if targets else ():
             if kind == RESTAURANT:
                 self.changes["merge", kind][place.restaurant_id] = targets[0].restaurant_id
                 continue
-            # Each branch of a chain has its own dish of that name.
-            menu = current.under(RESTAURANT, place.restaurant_id)
-            target = next((each for each in menu if each.dish_name == targets[0].dish_name), targets[0])
+            target = self._on_own_menu(place, targets[0])
             if found.kind == DISH:
                 self.changes["merge", kind][place.dish_id] = target.dish_id
                 self.merged_by[place.dish_id] = decision
-            elif place.dish_id:
+            elif place.restaurant_id:
                 self.moves |= dict.fromkeys(self._rows_of(place), target.dish_id)
             else:
                 self._cannot(decision, "a web photo belongs to a name, and cannot be moved to a dish")
 
     def _targets(self, decision: Decision, kind: str, places: list[Filing]) -> list[Filing]:
         """`to` is an id, or the name of a dish in the same restaurant."""
-        current, key = self.resolver.current, f"{decision.action} {decision.id} to {decision.to}"
+        current, key = self.resolver.current, f"{decision.key} to {decision.to}"
         name = make_id(name_key(decision.to))
         renamed = {i for i, new in self.changes["rename", DISH].items() if new == decision.to}
         menus = (each for place in places for each in current.under(RESTAURANT, place.restaurant_id))
@@ -126,12 +149,12 @@ class Plan:
         return [current.under(kind, record_id)[0] for record_id in found.ids] if found else []
 
     def _rows_of(self, filing: Filing) -> list[int]:
-        return self._photo_rows[filing.photo_id, filing.dish_id, filing.source]
+        return self._photo_rows[filing.photo_id, filing.restaurant_id, filing.dish_id, filing.source]
 
     @cached_property
     def _photo_rows(self) -> dict[tuple[str, ...], list[int]]:
         rows = defaultdict(list)
-        places = self.batch.photos[["photo_id", "dish_id", "source"]].fillna("")
+        places = self.batch.photos[["photo_id", "restaurant_id", "dish_id", "source"]].fillna("")
         for row, place in zip(places.index, places.to_numpy(), strict=True):
             rows[tuple(place)].append(row)
         return rows
@@ -141,6 +164,7 @@ class Plan:
         batch.photos.loc[list(self.rows["keep"]), "decision"] = "keep"
         batch.dishes.loc[self._are(DISH, "keep"), "decision"] = "keep"
         corrections.move_photos(batch, self.moves)
+        corrections.note_matches(batch, self.matches)
         corrections.rename(batch, self.changes["rename", DISH], self.changes["rename", RESTAURANT])
         self._merge()
         self._take_down()
@@ -188,8 +212,10 @@ class Plan:
         under_dishes = photos[_among(photos["dish_id"], self.ids["takedown", DISH])]
         columns = ["restaurant_id", "dish_name", "photo_id"]
         batch.notes["of_taken_dishes"] = sorted(under_dishes[columns].to_numpy().tolist())
-        beside = photos.drop(under_dishes.index).merge(
-            under_dishes[["restaurant_id", "photo_id"]].drop_duplicates()
+        beside = (
+            photos.drop(under_dishes.index)
+            .dropna(subset="dish_id")
+            .merge(under_dishes[["restaurant_id", "photo_id"]].drop_duplicates())
         )
         batch.notes["beside_taken_dishes"] = sorted(
             beside[["restaurant_id", "dish_id", *columns[1:]]].to_numpy().tolist()
@@ -201,6 +227,14 @@ class Plan:
 
     def _are(self, kind: str, action: str) -> pd.Series:
         return _among(self.batch.tables[TABLES[kind]][f"{kind}_id"], self.ids[action, kind])
+
+
+def _meant(places: list[Filing], target: Filing) -> list[Filing]:
+    """Of the places of one photo, those that a move is about. Another restaurant's untagged one is not."""
+    at_home = [place for place in places if place.restaurant_id == target.restaurant_id]
+    if at_home and all(place.is_untagged for place in at_home):
+        return at_home
+    return [place for place in places if not place.is_untagged] or places
 
 
 def _among(values: pd.Series, wanted: Iterable[object]) -> pd.Series:

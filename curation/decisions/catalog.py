@@ -27,6 +27,10 @@ class Filing(NamedTuple):
     photo_id: str
     source: str
 
+    @property
+    def is_untagged(self) -> bool:
+        return bool(self.photo_id and self.restaurant_id and not self.dish_id)
+
     def id_of(self, kind: str) -> str:
         return getattr(self, f"{kind}_id")
 
@@ -53,12 +57,14 @@ def filings_of(tables: Tables) -> pd.DataFrame:
     restaurants, dishes = tables["restaurants"], tables["dishes"]
     names = restaurants["name"].map(name_key, na_action="ignore")
     rows = restaurants[["restaurant_id"]].assign(restaurant_name=_hashes(names))
+    photos = tables["photos"][["restaurant_id", "dish_id", "photo_id", "source"]]
+    is_filed = photos["dish_id"].notna()
+    unfiled = photos[~is_filed].merge(rows, "left", on="restaurant_id")
     rows = rows.merge(
         dishes[["restaurant_id", "dish_id"]].assign(dish_name=_hashes(dishes["name_key"])), "left"
     )
-    photos = tables["photos"][["dish_id", "photo_id", "source"]]
-    is_filed = photos["dish_id"].notna()
-    rows = pd.concat([rows.merge(photos[is_filed], "left", on="dish_id"), photos[~is_filed]])
+    filed = photos[is_filed].drop(columns="restaurant_id")
+    rows = pd.concat([rows.merge(filed, "left", on="dish_id"), unfiled])
     return rows[list(Filing._fields)].astype("str").fillna("")
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 from crawler.names import name_key
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
-from curation.stages.batch import Batch, mapped
+from curation.schemas import BY_USER
+from curation.stages.batch import Batch, is_untagged, mapped
 from menuset.errors import UserError
 from menuset.ids import make_id
 
@@ -22,6 +23,13 @@ def move_photos(batch: Batch, targets: Mapping[int, str]) -> None:
     columns = ["restaurant_id", "name", "name_key"]
     photos.loc[rows, ["restaurant_id", "dish_name", "name_key"]] = dishes[columns].to_numpy()
     photos.loc[rows, "decision"] = photos.loc[rows, "decision"].fillna("move")
+    photos.loc[rows, "label_source"] = BY_USER
+
+
+def note_matches(batch: Batch, targets: Mapping[int, str]) -> None:
+    """`split` files these rows. One that a person has moved is no longer untagged, and stays where it is."""
+    matched = pd.Series(targets, dtype="str").reindex(batch.photos.index)
+    batch.photos["matched_dish_id"] = matched.where(is_untagged(batch.photos))
 
 
 def rename(batch: Batch, dishes: Mapping[str, str], restaurants: Mapping[str, str]) -> None:

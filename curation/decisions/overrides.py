@@ -54,7 +54,7 @@ class Decision:
 
     @property
     def topic(self) -> tuple[str, str]:
-        """Of two decisions on one topic, only one can hold. A match never takes the place of a person's row."""
+        """Of two decisions on one topic, only one can hold. A match never replaces a person's row."""
         if self.is_match:
             return self.id, "match"
         return self.id, "keep" if self.action == "drop" else self.action

@@ -38,10 +38,13 @@ class DecidedPictures:
             {*self.taken, *self.absent_pinned, *(photo for photo, _ in self.of_dropped_dishes)},
         )
 
-    def take_down(self, pictures: Pictures, would_merge: WouldMerge) -> None:
-        """Every copy goes, or one would take the original's place. So does a merged variant."""
+    def take_down(self, pictures: Pictures, would_merge: WouldMerge) -> set[str]:
+        """Every copy goes, or one would take the original's place. So does a merged variant.
+
+        Returns the ids of all those photos.
+        """
         if not self.taken:
-            return
+            return set()
         batch, memory = self.batch, self.memory
         variants = self._variants(pictures, would_merge)
         found = copies_of(
@@ -70,6 +73,7 @@ class DecidedPictures:
         batch.reject_where(
             "dishes", batch.dishes["dish_id"].isin([dish for dish, _ in variants]), Reason.TAKEDOWN
         )
+        return gone
 
     def _add_copies(self, photo: str, copies: set[str], gone: set[str]) -> None:
         gone |= copies
@@ -129,7 +133,7 @@ class DecidedPictures:
                 rejections[row.Index] = Rejection(Reason.AMBIGUOUS, f"also under {min(names)}")
         self.batch.reject("photos", rejections)
 
-    def note_groups(self, pictures: Pictures) -> None:
+    def groups(self, pictures: Pictures) -> list[tuple[str, str]]:
         """A pin on a photo that is dropped as a copy, or is gone, holds for the rest of its group."""
         groups = {(photo, pictures.group(photo)) for photo in pictures.quality}
         if lost := self.absent_pinned - self.absent:
@@ -140,4 +144,13 @@ class DecidedPictures:
             groups |= {
                 (photo, pictures.group(other)) for photo, other in alike_by_hash(sought, pictures.hashes)
             }
-        self.batch.notes["groups"] = sorted(groups)
+        return sorted(groups)
+
+    def note_matched_groups(self, pictures: Pictures) -> None:
+        """All copies of each accepted match, with its `picture_group`. One that is held out keeps it out."""
+        matched = self.batch.photos.dropna(subset="matched_dish_id")
+        if len(matched):
+            names = dict(zip(matched["photo_id"].map(pictures.group), matched["picture_group"], strict=True))
+            self.batch.notes["matched_groups"] = [
+                (photo, names[group]) for photo, group in self.groups(pictures) if group in names
+            ]

@@ -5,7 +5,7 @@ import pandas as pd
 from crawler.splits import read_split
 from curation.decisions.files import add_rows, normal_id, read_rows
 from curation.release.reader import Release
-from curation.schemas import SPLITS
+from curation.schemas import BY_MODEL, SPLITS
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 
@@ -27,7 +27,9 @@ def read_pins(workspace: Workspace) -> dict[str, str]:
 
 def pins_of(release: Release) -> dict[str, str]:
     """The pins that hold a release's splits as they are: every photo's, and those of what is kept whole."""
-    photos = release.photos.assign(split=release.photos["few_photos_split"].fillna(release.photos["split"]))
+    # A pin on an accepted match would hold its copies and its restaurant in train.
+    photos = release.photos[release.photos["label_source"] != BY_MODEL]
+    photos = photos.assign(split=photos["few_photos_split"].fillna(photos["split"]))
     pins = _pins(photos, "photo_id")
     # A pin on their dish or restaurant would overrule the splits of photos that are given later.
     given = photos[photos["given_split"].notna()]

@@ -23,7 +23,7 @@ def read_published(workspace: Workspace) -> pd.DataFrame:
 
 
 def tables_of(release: Release) -> Tables:
-    return {"restaurants": release.restaurants, "dishes": release.dishes, "photos": release.photos}
+    return {"restaurants": release.restaurants, "dishes": release.dishes, "photos": release.all_photos}
 
 
 def record_published(workspace: Workspace, release: Release, copy: Release, hashes: pd.Series) -> None:

@@ -124,8 +124,7 @@ class Resolver:
         for subject in binding.subjects:
             places = self.current.under(PHOTO, subject.id)
             for owner in self._today(subject.owner) if subject.owner else [None]:
-                # A chain's other branches have the photo under a dish of the same name.
-                filings += [place for place in places if not owner or place.dish_name == owner.name]
+                filings += [place for place in places if not owner or _may_be_under(place, owner)]
                 subjects.append(replace(subject, owner=owner))
         binding.subjects = list(dict.fromkeys(subjects))
         # A path is that very file while it shows the picture, and whatever took its place once that is gone.
@@ -181,6 +180,13 @@ class Resolver:
                 is_clear = len({each.kind for _, each in hits}) > 1 or record_id != name.rpartition(":")[2]
                 choices.add(f"{subject.kind}:{record_id if is_clear else next(lasting, record_id)}")
         return f"{name} matches more than one thing; write {' or '.join(sorted(choices)[:6])}"
+
+
+def _may_be_under(place: Filing, dish: Subject) -> bool:
+    """A chain's branches have a photo under dishes of one name. An untagged one gets its dish by a move."""
+    if place.is_untagged:
+        return bool(dish.owner and dish.owner.id == place.restaurant_id)
+    return place.dish_name == dish.name
 
 
 def _are_alike(one: Subject, other: Subject) -> bool:

@@ -21,19 +21,23 @@ ROUNDS = 4
 LETTERED = 0.6
 
 
-def find_pictures(workspace: Workspace, photos: pd.DataFrame, taken: Collection[str] = ()) -> Pictures:
-    """Around the photos that are `taken` down, look-alikes are told from edited copies."""
+def find_pictures(
+    workspace: Workspace, photos: pd.DataFrame, taken: Collection[str] = (), untagged: Collection[str] = ()
+) -> Pictures:
+    """Around the photos that are `taken` down or `untagged`, look-alikes are told from edited copies."""
     if photos.empty:
         return Pictures({})
     features = Features(workspace, photos["photo_id"])
-    pictures = _compared(photos, features, taken)
+    pictures = _compared(photos, features, taken, untagged)
     pictures.hashes = {
         photo: f"{code:016x}" for photo, code in zip(features.ids, features.hashes.tolist(), strict=True)
     }
     return pictures
 
 
-def _compared(photos: pd.DataFrame, features: Features, taken: Collection[str]) -> Pictures:
+def _compared(
+    photos: pd.DataFrame, features: Features, taken: Collection[str], untagged: Collection[str]
+) -> Pictures:
     matches = confirmed(_candidates(photos, features), features)
     quality = qualities(features.workspace, {photo for pair in matches for photo in pair})
     for photo in {pair[found.lettered] for pair, found in matches.items() if found.lettered is not None}:
@@ -43,6 +47,9 @@ def _compared(photos: pd.DataFrame, features: Features, taken: Collection[str]) 
     _compare_with_best(groups, set(Likeness), matches, features)
     # Look-alikes all match the best of their group, and each may have whole copies of its own.
     _compare_with_best(groups, {Likeness.WHOLE}, matches, features)
+    edited = [pair for pair, found in matches.items() if found.likeness == Likeness.EDITED]
+    unlabelled = [(one, other) for one, other in edited if one in untagged or other in untagged]
+    matches |= confirmed(unlabelled, features, CLOSE_PAIR_CHECK)
     pictures = _pictures(matches, quality)
     if not (affected := set(map(pictures.group, taken))):
         return pictures

@@ -15,11 +15,19 @@ class Pictures:
         # Of the photos that have a match. The highest is the best copy.
         self.quality = quality or {}
         self.hashes: dict[str, str] = {}  # The perceptual hash of every photo that was compared.
+        self._matches = matches
         self._neighbours: defaultdict[str, dict[str, Likeness]] = defaultdict(dict)
         for (first, second), likeness in matches.items():
             self._neighbours[first][second] = self._neighbours[second][first] = likeness
         self._groups = _components(matches)
         self._pictures = _components(pair for pair, found in matches.items() if found == Likeness.WHOLE)
+
+    def joined(self, other: "Pictures") -> "Pictures":
+        """With the matches of another search. A pair that either found to be look-alikes is that."""
+        matches = {pair: max(found, self._matches.get(pair, found)) for pair, found in other._matches.items()}
+        both = Pictures({**self._matches, **matches}, {**self.quality, **other.quality})
+        both.hashes = self.hashes | other.hashes
+        return both
 
     def matches(self, photo_id: str) -> Mapping[str, Likeness]:
         """The photos that match it directly."""

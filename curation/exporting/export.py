@@ -56,6 +56,8 @@ def export(workspace: Workspace, layout: str, out: Path, source: Path, config: s
     say(f"export: {sizes} photos of {photos['label'].nunique():,} dishes in {out}")
     if links := len(rows) - len(photos):
         say(f"{links:,} photos are links, and were left out. `curate rebuild` fetches them.")
+    if untagged := len(release.untagged):
+        say(f"{untagged:,} untagged photos have no dish, and were left out.")
     if advice := _classifier_advice(labels, config, release.manifest["split_by"]):
         say(advice)
     if layout == "imagefolder" and are_apart:

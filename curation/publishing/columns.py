@@ -1,6 +1,7 @@
 """Which columns are published: menuset's own, and those of the user's that `publish.columns` lists."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import pyarrow.parquet as pq
 
@@ -27,7 +28,7 @@ class ColumnChoice:
 
 def choose_columns(workspace: Workspace, release: Release, listed: list[str]) -> ColumnChoice:
     files = {name: release.folder / f"{name}.parquet" for name in RELEASE_TABLES}
-    if shard := next(release.photo_files(), None):
+    if shard := next(chain(release.photo_files(), release.untagged_files()), None):
         files[PHOTOS] = shard[1]
     present = {table: pq.read_schema(path).names for table, path in files.items()}
     ours = {

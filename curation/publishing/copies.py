@@ -16,7 +16,7 @@ from curation.publishing.rights import STATED, Form
 from curation.release.checksums import write_manifest_and_sums
 from curation.release.reader import BUILT_FROM, HELD_BACK, Release
 from curation.release.shards import photo_writer
-from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS, UNTAGGED
 from menuset.console import progress
 
 Change = Callable[[pa.Table], pa.Table]
@@ -59,26 +59,31 @@ def write_public_copy(
 
     copy_photos(release, folder, public_rows)
     manifest = {key: value for key, value in release.manifest.items() if key != BUILT_FROM}
-    is_stated = forms["reason"] == STATED
+    is_left_out = forms["form"] == Form.LEFT_OUT
+    if manifest.pop(UNTAGGED, 0) or is_left_out.any():
+        manifest["unreviewed_left_out"] = True
+    is_stated = forms["reason"][~is_left_out] == STATED
     manifest["rights"] = "open-only" if not is_stated.any() else "held" if is_stated.all() else "partly-held"
     manifest |= params.model_dump(include={"creator", "url"}, exclude_none=True)
     write_manifest_and_sums(folder, manifest | _counts(release.photos, forms))
 
 
 def _counts(photos: pd.DataFrame, forms: pd.DataFrame) -> dict[str, Any]:
-    """The entries of the manifest that change when photos are held back."""
+    """The entries of the manifest that change when photos are held back or left out."""
     is_held = forms["form"] == Form.HELD_BACK
-    if not is_held.any():
+    kept = photos[forms["form"].isin([Form.BYTES, Form.LINK])]
+    if len(kept) == len(photos):
         return {}
-    kept, held = photos[~is_held], photos[is_held & (photos["split"] != REFERENCE)]
-    return {
+    counts: dict[str, Any] = {
         "photos": {split: int((kept["split"] == split).sum()) for split in (*SPLITS, REFERENCE)},
         FEW_PHOTOS: {split: int((kept["few_photos_split"] == split).sum()) for split in SPLITS},
-        HELD_BACK: {
-            "reasons": forms[is_held].groupby("reason").size().to_dict(),
-            "pools": held.groupby("pool_id").size().to_dict(),
-        },
     }
+    if is_held.any():
+        counts[HELD_BACK] = {
+            "reasons": forms[is_held].groupby("reason").size().to_dict(),
+            "pools": photos[is_held & (photos["split"] != REFERENCE)].groupby("pool_id").size().to_dict(),
+        }
+    return counts
 
 
 def _without_table_addresses(restaurants: pa.Table) -> pa.Table:

@@ -27,7 +27,7 @@ def _change_since(workspace: Workspace, release: Release) -> str | None:
         return "this version of menuset"
     if built_from["overrides"] != decisions_hash(read_decisions(workspace)):
         return f"the decisions in {workspace.overrides}"
-    if taken_down_pictures(workspace).intersection(release.photos["photo_id"].tolist()):
+    if taken_down_pictures(workspace).intersection(release.all_photos["photo_id"].tolist()):
         return f"the takedowns in {workspace.decisions}"
     used = built_from["params"] | {"release.version": release.manifest["version"]}
     current = curation_params(workspace)

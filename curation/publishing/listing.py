@@ -10,7 +10,7 @@ from curation.publishing.rights import RIGHTS_FLAG, Form
 
 
 def list_what_is_published(
-    columns: ColumnChoice, forms: pd.DataFrame, params: PublishParams
+    columns: ColumnChoice, forms: pd.DataFrame, params: PublishParams, untagged: int
 ) -> Iterator[str]:
     yield "Columns that are published:"
     yield from (f"  {table}: {', '.join(names)}" for table, names in columns.published.items())
@@ -25,5 +25,9 @@ def list_what_is_published(
             f"{count:,} photos are held back, since a link would show a secret or be broken. "
             f"If they are yours to share, {RIGHTS_FLAG}=CRAWL publishes them as bytes."
         )
+    if untagged:
+        yield f"{untagged:,} untagged photos are left out, since they may show people."
+    if (forms["form"] == Form.LEFT_OUT).any():
+        yield "To publish an accepted match, look at it, and empty its `label_source` in overrides.csv."
     if not (params.creator and params.url):
         yield "To name the dataset's creator and page in croissant.json, set publish.creator and publish.url."

@@ -31,7 +31,7 @@ def publish(
     require_current(workspace, release)
     columns = choose_columns(workspace, release, params.columns)
     forms = photo_forms(workspace, release, holds_rights)
-    for line in list_what_is_published(columns, forms, params):
+    for line in list_what_is_published(columns, forms, params, len(release.untagged)):
         say(printable(line))
     require_publishable(release, forms)
     read_published(workspace)  # A fault in the file should show before the upload, not after it.

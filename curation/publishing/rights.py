@@ -13,6 +13,7 @@ from crawler.snapshot.schemas import PHOTOS
 from curation.publishing.links import Loss, public_url
 from curation.publishing.privacy import WEB_URL
 from curation.release.reader import Release
+from curation.schemas import BY_MODEL
 from menuset.errors import UserError
 from menuset.tables import read_table
 from menuset.workspace import Workspace
@@ -29,10 +30,12 @@ class Form(StrEnum):
     BYTES = "as bytes"
     LINK = "as links"
     HELD_BACK = "held back"
+    LEFT_OUT = "left out"
     REFUSED = "refused"
 
 
 STATED, OPEN, CLOSED = "you hold the rights", "open licence", "no open licence"
+UNSEEN = "accepted matches, which may show people and which nobody has looked at"
 UNTRUSTED = {
     Access.OUTSIDE: "a table's licence does not cover a file outside its folder",
     Access.PRIVATE: "a table's licence does not cover a private address",
@@ -72,7 +75,12 @@ def photo_forms(workspace: Workspace, release: Release, rights: Rights) -> pd.Da
             forms.append((crawl, Form.BYTES, OPEN))
         else:
             forms.append((crawl, *_without_bytes(source, notes.split(), claims_open)))
-    return pd.DataFrame(forms, columns=["crawl", "form", "reason"], dtype="str")
+    table = pd.DataFrame(forms, columns=["crawl", "form", "reason"], dtype="str")
+    table.loc[(release.photos["label_source"] == BY_MODEL).to_numpy(), ["form", "reason"]] = (
+        Form.LEFT_OUT.value,
+        UNSEEN,
+    )
+    return table
 
 
 def _without_bytes(source: str, notes: list[str], claims_open: bool) -> tuple[Form, str]:

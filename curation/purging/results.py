@@ -25,6 +25,7 @@ FOLDER_MARKS = (
 )
 PAGE = re.compile(rb"<!doctype html>.*<title>[^<]* \xc2\xb7 menuset</title>", re.DOTALL)
 AUDIT_COLUMNS = {"photo_id", "dish_id", "finding", "probable_dish"}
+MATCH_COLUMNS = {"photo_id", "dish_id", "dish_name", "score", "sure"}
 WORD = re.compile(rb"\b(?:[0-9a-f]{64}|x[0-9a-f]{15})\b")
 
 
@@ -67,6 +68,7 @@ class Results:
 
         audit = workspace.reports / "audit.parquet"
         tables = [workspace.embeddings / "photos.parquet", audit, audit.with_suffix(".csv")]
+        tables += sorted(workspace.reports.glob("matches.*"))
         is_stale = release_in("release", "outs") != release_in("evaluate", "deps")
         found = [path for path in tables if self.names_any(path)]
         found += [workspace.reports / "model.html"] if found or is_stale else []
@@ -122,4 +124,4 @@ def _is_report_table(path: Path, head: bytes) -> bool:
         names = pq.read_schema(path).names
     except (OSError, ValueError):
         return False
-    return names == REJECTS.names or set(names) >= AUDIT_COLUMNS
+    return names == REJECTS.names or set(names) >= AUDIT_COLUMNS or set(names) >= MATCH_COLUMNS

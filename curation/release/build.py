@@ -13,7 +13,7 @@ from curation.release.labels import number_classes
 from curation.release.leaks import find_leaks
 from curation.release.reader import BUILT_FROM, FORMAT_VERSION, split_rows
 from curation.release.shards import write_photos
-from curation.schemas import REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS
+from curation.schemas import BY_MODEL, REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS, UNTAGGED
 from curation.splitting.shares import far_off_notes
 from curation.stages.runner import all_rejects, funnel, stage_notes, stage_tables
 from menuset.console import say
@@ -30,7 +30,9 @@ def build_release(workspace: Workspace) -> None:
     photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
     params, split = workspace.params("filter", FilterParams), workspace.params("split", SplitParams)
-    for leak in find_leaks(photos, split.by):
+    tagged = photos[photos["split"] != UNTAGGED]
+    divided = tagged[tagged["label_source"] != BY_MODEL]
+    for leak in find_leaks(tagged, split.by):
         raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
     notes = stage_notes(workspace, "split")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
@@ -42,18 +44,19 @@ def build_release(workspace: Workspace) -> None:
         "sources": _sources(snapshot["crawls"]),
         "split_by": split.by,
         "split_seed": split.seed,
-        "given_splits": int(photos["given_split"].notna().sum()),
+        "given_splits": int(divided["given_split"].notna().sum()),
         "min_photos": params.min_photos,
-        "kept_below_minimum": _kept_below_minimum(tables["dishes"], photos, params.min_photos),
+        "kept_below_minimum": _kept_below_minimum(tables["dishes"], divided, params.min_photos),
         "pool_by_name": params.pool_by_name,
         "photos": counts,
         "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
+        UNTAGGED: len(photos) - len(tagged),
         "few_photos_by": notes["few_photos_by"],
-        "empty_splits": explain_empty_splits(photos, params, split.by),
+        "empty_splits": explain_empty_splits(divided, params, split.by),
         "funnel": funnel(workspace),
         BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
-    photos["label"] = number_classes(photos)
+    photos["label"] = number_classes(tagged)
     dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])
     photos, photo_schema = with_extra_columns(photos, RELEASE_PHOTOS, photos["extra"].fillna(dish_extras))
     dishes, dish_schema = with_extra_columns(
@@ -67,7 +70,7 @@ def build_release(workspace: Workspace) -> None:
         write_table(all_rejects(workspace), REJECTS, scratch)
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in split_rows(photos).items())
     say(f"release: {sizes or 'no'} photos in {workspace.release}")
-    for note in filter(None, [manifest["empty_splits"], *far_off_notes(photos, split.by)]):
+    for note in filter(None, [manifest["empty_splits"], *far_off_notes(divided, split.by)]):
         say(note)
 
 

@@ -15,7 +15,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 from curation.release.configs import Configs
 from curation.release.labels import MOST_NAMED_CLASSES, class_names
 from curation.release.reader import Release, split_rows
-from curation.schemas import FEW_PHOTOS, IMAGE, REFERENCE
+from curation.schemas import BY_MODEL, FEW_PHOTOS, IMAGE, REFERENCE
 from menuset.tables import COUNT, NUMBER, TEXT
 
 TITLE = "Restaurant dishes"
@@ -38,6 +38,7 @@ def dataset_card(release: Release, configs: Configs, content_id: str) -> str:
         splits=split_rows(photos),
         links=int(photos["is_link"].sum()),
         web_photos=int((photos["origin"] == "web").sum()),
+        matched=int((photos["label_source"] == BY_MODEL).sum()),
         licences=_licences(photos),
         has_osm=restaurants["osm_id"].notna().any() or any("osm" in source for source in sources),
         has_yelp=restaurants["yelp_id"].notna().any() or any("yelp" in source for source in sources),

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curation.release.reader import Release, file_prefix
-from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS
+from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS, UNTAGGED
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def read_configs(release: Release) -> Configs:
     """What is empty is left out, since `datasets` fails on it."""
     places = [("default", split, f"{file_prefix(split)}*.parquet") for split in SPLITS]
     places += [(FEW_PHOTOS, split, f"{file_prefix(REFERENCE, split)}*.parquet") for split in SPLITS]
-    places += [(REFERENCE, REFERENCE, f"{file_prefix(REFERENCE)}*.parquet")]
+    places += [(name, name, f"{file_prefix(name)}*.parquet") for name in (REFERENCE, UNTAGGED)]
     places += [(table, "train", f"{table}.parquet") for table in RELEASE_TABLES]
     configs: Configs = {}
     for name, split, pattern in places:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from curation.decisions.catalog import split_ids
 from curation.release.reader import Release
-from curation.schemas import FEW_PHOTOS
+from curation.schemas import FEW_PHOTOS, UNTAGGED
 from curation.stages.batch import mapped
 
 EXAMPLES = 5
@@ -134,7 +134,8 @@ def _dish_names(release: Release) -> dict[str, str]:
 
 
 def _photo_names(release: Release) -> dict[str, str]:
-    return {key: f"{key[:12]} ({name})" for key, name in release.photos[["photo_id", "dish_name"]].to_numpy()}
+    rows = release.all_photos[["photo_id", "dish_name"]].fillna(UNTAGGED)
+    return {key: f"{key[:12]} ({name})" for key, name in rows.to_numpy()}
 
 
 def _places(ids: pd.Series, places: pd.Series, names: pd.Series) -> Locations:
@@ -148,7 +149,7 @@ def _splits(release: Release, key: str, with_few_photos: bool) -> Locations:
     """Only a split by restaurant puts a restaurant somewhere."""
     if key == "restaurant_id" and release.manifest["split_by"] != "restaurant":
         return {}
-    photos = release.photos
+    photos = release.all_photos if key == "photo_id" else release.photos
     rows = (photos if key == "photo_id" else release.dishes)[[key, "split"]]
     if with_few_photos:
         few = photos[[key]].assign(split=f"{FEW_PHOTOS} " + photos["few_photos_split"])
@@ -159,7 +160,7 @@ def _splits(release: Release, key: str, with_few_photos: bool) -> Locations:
 
 def _photo_dishes(release: Release, successors: Successors) -> Locations:
     """A web photo has no dish, and is filed under a name."""
-    photos = release.photos
+    photos = release.all_photos.fillna({"dish_name": UNTAGGED, "name_key": UNTAGGED})
     names = photos["dish_id"].map(_dish_names(release)).astype("str").fillna(photos["dish_name"])
     dishes = mapped(photos["dish_id"], successors).fillna(photos["name_key"])
     return _places(photos["photo_id"], dishes, names)

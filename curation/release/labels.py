@@ -8,7 +8,7 @@ from collections import Counter
 
 import pandas as pd
 
-from curation.schemas import REFERENCE
+from curation.schemas import BY_MODEL, REFERENCE
 
 # Every load of any config parses the card's header, which lists them all.
 MOST_NAMED_CLASSES = 5_000
@@ -17,12 +17,19 @@ UNNAMED, HELD_BACK_NAME = "unnamed", "held back"
 
 
 def number_classes(photos: pd.DataFrame) -> pd.Series:
-    """Each photo's label, in the order of the dishes' names."""
+    """Each photo's label, in the order of the dishes' names.
+
+    Those with only accepted matches come last, so that they change no other's number.
+    """
     labels = pd.Series(0, photos.index)
     for _, rows in photos.groupby(photos["split"] == REFERENCE):
-        pools = _dish_names(rows, "pool_id").str.casefold().sort_values(kind="stable").index
+        pools = _in_order(rows[rows["label_source"] != BY_MODEL]).append(_in_order(rows)).unique()
         labels.loc[rows.index] = pools.get_indexer(rows["pool_id"])
     return labels
+
+
+def _in_order(photos: pd.DataFrame) -> pd.Index:
+    return _dish_names(photos, "pool_id").astype("str").str.casefold().sort_values(kind="stable").index
 
 
 def class_names(photos: pd.DataFrame) -> list[str]:

@@ -45,7 +45,9 @@ def image_cell(photo_id: str, original_bytes: bytes) -> dict[str, Any]:
 def write_photos(workspace: Workspace, photos: pd.DataFrame, schema: pa.Schema, folder: Path) -> None:
     locator = PhotoLocator(workspace, photos["photo_id"])
     with progress("release", len(photos)) as advance:
-        ordered = photos.sort_values(["pool_id", "photo_id", "dish_id"]).fillna({"few_photos_split": ""})
+        ordered = photos.sort_values(["pool_id", "photo_id", "dish_id", "restaurant_id"]).fillna(
+            {"few_photos_split": ""}
+        )
         for (split, few_photos_split), rows in ordered.groupby(["split", "few_photos_split"]):
             shards = [shard for _, shard in rows.groupby(rows["file_size"].cumsum() // SHARD_BYTES)]
             (folder / photo_folder(split)).mkdir(exist_ok=True)

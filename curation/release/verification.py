@@ -10,13 +10,16 @@ from curation.release.checksums import CARD, CROISSANT, summed_files
 from curation.release.leaks import find_leaks
 from curation.release.reader import HELD_BACK, MANIFEST, Release, photo_folder
 from curation.schemas import (
+    BY_MODEL,
     FEW_PHOTOS,
     REFERENCE,
     RELEASE_PHOTOS,
     RELEASE_TABLES,
     SEVERAL_SPLITS,
     SPLITS,
+    UNTAGGED,
 )
+from curation.splitting.matches import are_held_out
 from menuset.errors import UserError
 from menuset.files.checksums import CHECKSUMS, read_checksums, sha256_of
 from menuset.workspace import Workspace
@@ -85,12 +88,15 @@ def _content_faults(folder: Path) -> Iterator[str]:
     yield from _reference_faults(release)
     yield from _label_faults(release)
     yield from _minimum_faults(release)
+    yield from _untagged_faults(release)
+    yield from _match_faults(release)
     yield from (f"leak: {leak}" for leak in find_leaks(release.photos, release.manifest["split_by"]))
 
 
 def _schema_faults(release: Release) -> Iterator[str]:
     expected = {release.folder / f"{table}.parquet": schema for table, schema in RELEASE_TABLES.items()}
-    for path, schema in (expected | {path: RELEASE_PHOTOS for _, path in release.photo_files()}).items():
+    expected |= {path: RELEASE_PHOTOS for _, path in (*release.photo_files(), *release.untagged_files())}
+    for path, schema in expected.items():
         name = path.relative_to(release.folder).as_posix()
         try:
             types = {column.name: column.type for column in pq.read_schema(path)}
@@ -135,6 +141,32 @@ def _reference_faults(release: Release) -> Iterator[str]:
         yield f"dish {astray['dish_id'].iloc[0]} has photos outside its split ({len(astray):,} such photos)"
 
 
+def _untagged_faults(release: Release) -> Iterator[str]:
+    rows = release.untagged
+    if len(rows) != (stated := release.manifest.get(UNTAGGED, 0)):
+        yield f"{UNTAGGED} has {len(rows):,} photos, but {MANIFEST} says {stated}"
+    if lost := (~rows["restaurant_id"].isin(release.restaurants["restaurant_id"])).sum():
+        yield f"{UNTAGGED} photos whose restaurant is not in restaurants: {lost:,}"
+    if filed := rows[["dish_id", "label_source"]].notna().any(axis=1).sum():
+        yield f"{UNTAGGED} photos that have a dish_id or a label_source: {filed:,}"
+
+
+def _match_faults(release: Release) -> Iterator[str]:
+    photos, manifest = release.photos, release.manifest
+    if not (is_matched := photos["label_source"] == BY_MODEL).any():
+        return
+    rows, others = photos[is_matched], photos[~is_matched]
+    faults = {
+        "is not in train": rows["few_photos_split"].fillna(rows["split"]) != "train",
+        "is of a dish or restaurant that is held out": are_held_out(
+            rows, others, release.dishes, manifest["split_by"], manifest["few_photos_by"]
+        ),
+    }
+    for fault, found in faults.items():
+        if len(ids := rows["photo_id"][found]):
+            yield f"the model-labelled photo {ids.iloc[0]} {fault} ({len(ids):,} such in all)"
+
+
 def _label_faults(release: Release) -> Iterator[str]:
     photos = release.photos.assign(label=release.labels)
     held_back = sum(release.manifest.get(HELD_BACK, {}).get("reasons", {}).values())
@@ -148,7 +180,8 @@ def _label_faults(release: Release) -> Iterator[str]:
 
 def _minimum_faults(release: Release) -> Iterator[str]:
     minimum = release.manifest["min_photos"]
-    sizes = release.photos["pool_id"][release.photos["split"] != REFERENCE].value_counts()
+    in_data = release.photos[release.photos["split"] != REFERENCE]
+    sizes = (in_data["label_source"] != BY_MODEL).groupby(in_data["pool_id"]).sum()
     held_back = release.manifest.get(HELD_BACK, {}).get("pools", {})
     sizes += [held_back.get(pool, 0) for pool in sizes.index]
     small = sizes[(sizes < minimum) & ~sizes.index.isin(release.manifest["kept_below_minimum"])]

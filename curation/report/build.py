@@ -13,7 +13,8 @@ from curation.report.figures import census, mended_names, split_sizes
 from curation.report.page import write_page
 from curation.report.restaurants import restaurant_groups
 from curation.report.thumbnails import Thumbnail, thumbnails
-from curation.schemas import REFERENCE
+from curation.schemas import BY_MODEL, REFERENCE
+from curation.stages.batch import is_untagged
 from curation.stages.runner import all_rejects, stage_tables
 from menuset.console import say
 from menuset.workspace import Workspace
@@ -31,8 +32,10 @@ def build_report(workspace: Workspace) -> None:
     text = stage_tables(workspace, "text")
     photos = pd.concat([before, text["photos"], snapshot["photos"]], ignore_index=True)
     examples = Examples(rejects, photos)
+    untagged = examples.untagged(final[is_untagged(final)])
+    before, after, final = (rows[~is_untagged(rows)] for rows in (before, after, final))
     kept, rejected = examples.kept(final), examples.rejected()
-    shown = [*kept, *(example for group in rejected for example in group.examples)]
+    shown = [*kept, *untagged, *(example for group in rejected for example in group.examples)]
     shown += [example.kept for example in shown if example.kept]
     pictured = sorted({example.id for example in shown if example.has_picture})
     compared = {"Before dedupe": census(before), "After dedupe": census(after)}
@@ -46,6 +49,9 @@ def build_report(workspace: Workspace) -> None:
         nouns=NOUNS,
         meanings={reason.value: reason.meaning for reason in Reason},
         kept=kept,
+        untagged=untagged,
+        untagged_count=len(release.untagged),
+        matched_count=int((final["label_source"] == BY_MODEL).sum()),
         rejected=rejected,
         pictures=_pictures(workspace, release, pictured),
         censuses=compared | {"In data/": census(final[final["split"] != REFERENCE])},
@@ -59,7 +65,9 @@ def build_report(workspace: Workspace) -> None:
         restaurant_groups=restaurant_groups(snapshot, read_findings(workspace.snapshot), rejects),
         restaurant_count=len(restaurants),
         plot=place_plot(
-            restaurants.assign(has_photos=restaurants["restaurant_id"].isin(final["restaurant_id"].unique()))
+            restaurants.assign(
+                has_photos=restaurants["restaurant_id"].isin(release.all_photos["restaurant_id"].unique())
+            )
         ),
     )
     say(f"report: {page}")

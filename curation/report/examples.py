@@ -56,6 +56,10 @@ class Examples:
         one_a_name = shown.sort_values("photo_id", kind="stable").drop_duplicates("name_key")
         return [_photo(row) for _, row in sample(one_a_name, "photo_id", KEPT_PHOTOS).iterrows()]
 
+    def untagged(self, photos: pd.DataFrame) -> list[Example]:
+        shown = photos[~photos["photo_id"].isin(list(self.withdrawn))]
+        return [_photo(row) for _, row in sample(shown, "photo_id", EXAMPLES).iterrows()]
+
     def rejected(self) -> list[Rejected]:
         found = []
         for reason in Reason:
@@ -113,7 +117,7 @@ def _photo(row: pd.Series) -> Example:
     known = row.dropna()
     return Example(
         known["photo_id"],
-        title=known.get("dish_name", known.get("raw_name", "")),
+        title=known.get("dish_name", known.get("raw_name", "Untagged")),
         source=known.get("source", ""),
         size=f"{known['width']:.0f} × {known['height']:.0f}" if known.get("width") else "",
         has_picture=True,

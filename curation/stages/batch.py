@@ -1,7 +1,8 @@
 """The tables on their way through one stage. Rows leave only through `reject`, which keeps the account."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
@@ -40,6 +41,7 @@ class Batch:
         self.workspace, self.stage = workspace, stage
         for table in KINDS:
             setattr(self, table, tables[table].reset_index(drop=True))
+        self.untagged = self.photos.iloc[:0].copy()  # The rows that `without_untagged` has taken out.
         self._entered = {table: self._in_play(table) for table in KINDS}
         self._rejected: dict[str, dict[int, Reason]] = {table: {} for table in KINDS}
         self._rows: list[tuple[str, ...]] = []
@@ -52,6 +54,17 @@ class Batch:
     @property
     def rejects(self) -> pd.DataFrame:
         return pd.DataFrame(self._rows, columns=REJECTS.names)
+
+    @contextmanager
+    def without_untagged(self) -> Iterator[None]:
+        """Meanwhile `photos` has no untagged row, so these can have no effect on the rest."""
+        untagged = is_untagged(self.photos)
+        if untagged.any():
+            self.photos, self.untagged = self.photos[~untagged], self.photos[untagged]
+        yield
+        if untagged.any():
+            self.photos = pd.concat([self.photos, self.untagged]).sort_index()
+            self.untagged = self.photos.iloc[:0].copy()
 
     def count(self, table: str, reason: Reason) -> int:
         return sum(found is reason for found in self._rejected[table].values())
@@ -83,6 +96,9 @@ class Batch:
         names = self.dishes.set_index("dish_id")[["name", "name_key"]]
         for frame in (self.photos, self.menus):
             frame["dish_id"] = mapped(frame["dish_id"], into)
+        for frame in (self.photos, self.untagged):
+            if "matched_dish_id" in frame:
+                frame["matched_dish_id"] = mapped(frame["matched_dish_id"], into)
         own = self.photos["dish_id"].notna()
         self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
         if "known_as" in self.dishes:
@@ -142,6 +158,11 @@ class Batch:
             by_reason = dict(sorted(Counter(reason.value for reason in rejected.values()).items()))
             counts[kind] = {"entered": len(entered), "kept": len(kept), "rejected": by_reason}
         return counts
+
+
+def is_untagged(photos: pd.DataFrame) -> pd.Series:
+    """A web photo has no dish either, but it has a name and no restaurant."""
+    return photos["dish_id"].isna() & photos["restaurant_id"].notna()
 
 
 def mapped(values: pd.Series, changes: Mapping[str, str]) -> pd.Series:

@@ -13,6 +13,7 @@ from crawler.names import are_variants, name_key
 from curation.decisions.pictures import DecidedPictures
 from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
+from curation.duplicates.untagged import resolve_untagged, with_untagged_pictures
 from curation.reasons import Reason, Rejection
 from curation.splitting.given import given_to_groups, reject_crossing_copies
 from curation.stages.batch import Batch
@@ -34,15 +35,21 @@ class Label(NamedTuple):
 
 
 def run(batch: Batch) -> None:
-    decided = DecidedPictures(batch)
-    unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
-    compared = pd.concat([batch.photos[["photo_id", "dish_id", "name_key"]], unfiled])
-    pictures = find_pictures(batch.workspace, compared, decided.taken & decided.absent)
-    batch.photos["phash"] = batch.photos["photo_id"].map(pictures.hashes).astype("str")
-    decided.take_down(pictures, _would_merge)
-    decided.settle_labels(pictures)
-    decided.note_groups(pictures)
-    resolve(batch, pictures)
+    with batch.without_untagged():
+        decided = DecidedPictures(batch)
+        unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
+        compared = pd.concat([batch.photos[["photo_id", "restaurant_id", "dish_id", "name_key"]], unfiled])
+        taken = decided.taken & decided.absent
+        pictures = find_pictures(batch.workspace, compared, taken)
+        all_pictures = with_untagged_pictures(batch, compared, pictures, taken)
+        batch.photos["phash"] = batch.photos["photo_id"].map(pictures.hashes).astype("str")
+        gone = decided.take_down(all_pictures, _would_merge)
+        decided.settle_labels(pictures)
+        batch.notes["groups"] = decided.groups(pictures)
+        resolve(batch, pictures)
+    batch.reject_where("photos", batch.photos["photo_id"].isin(list(gone)), Reason.TAKEDOWN)
+    resolve_untagged(batch, all_pictures)
+    decided.note_matched_groups(all_pictures)
 
 
 def resolve(batch: Batch, pictures: Pictures) -> None:

@@ -23,7 +23,14 @@ def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
         "filter.pool_by_name": params.pool_by_name,
         "split.by": split_by,
     }
-    apply_pins(batch, split_by)
+    with batch.without_untagged():
+        apply_pins(batch, split_by)
+        _pool(batch, params, split_by)
+        _reject_copies_in_pools(batch)
+        set_aside_small_pools(batch, params.min_photos)
+
+
+def _pool(batch: Batch, params: FilterParams, split_by: str) -> None:
     dishes, photos = batch.dishes, batch.photos
     is_web = photos["origin"] == "web"
     dishes["chain_dish_id"] = chain_dish_ids(
@@ -41,8 +48,6 @@ def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
     dishes["pool_id"] = first_branch.mask(pooled, _name_pools(names))
     pools = photos["dish_id"].map(dishes["pool_id"].set_axis(by_id.index)).astype("str")
     photos["pool_id"] = pools.mask(is_web, _name_pools(photos["name_key"]))
-    _reject_copies_in_pools(batch)
-    set_aside_small_pools(batch, params.min_photos)
 
 
 def _name_pools(name_keys: pd.Series) -> pd.Series:

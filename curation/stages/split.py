@@ -5,16 +5,24 @@ import pandas as pd
 from curation.decisions.pinning import apply_pins, mention_conflicts, pinned_parts
 from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
-from curation.schemas import REFERENCE, SEVERAL_SPLITS, SPLIT_UNITS
+from curation.schemas import REFERENCE, SEVERAL_SPLITS, SPLIT_UNITS, UNTAGGED
 from curation.splitting.assignment import assign, whole_parts
 from curation.splitting.given import given_splits, mention_overruled
+from curation.splitting.matches import file_matches
 from curation.splitting.units import first_splits
-from curation.stages.batch import Batch
+from curation.stages.batch import Batch, is_untagged
 from curation.stages.filter import set_aside_small_pools
 
 
 def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     batch.notes["params"] = batch.notes.get("params", {}) | {"split.seed": params.seed}
+    with batch.without_untagged():
+        _divide(batch, minimum, params)
+    batch.photos["split"] = batch.photos["split"].mask(is_untagged(batch.photos), UNTAGGED)
+    file_matches(batch, params.by)
+
+
+def _divide(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     apply_pins(batch, params.by, is_pooled=True)
     batch.notes.pop("groups", None)
     of_dishes = batch.dishes.get(SPLIT_UNITS[params.by])

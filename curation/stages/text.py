@@ -56,6 +56,7 @@ def run(batch: Batch) -> None:
     merge_spellings(batch)
     # pandas cannot add a column by rows to an empty table, as after a purge of the last photo.
     batch.photos["decision"] = batch.dishes["decision"] = None
+    batch.photos["matched_dish_id"] = pd.Series(None, batch.photos.index, dtype="str")
     apply_decisions(batch, decisions)
     batch.filter("dishes", lambda dish: judge_name(dish.name))
     batch.filter("photos", lambda photo: judge_name(photo.dish_name) if photo.origin == "web" else None)
