@@ -57,7 +57,7 @@ def build_release(workspace: Workspace) -> None:
         BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
     photos["label"] = number_classes(tagged)
-    dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"])
+    dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"]).astype("str")
     photos, photo_schema = with_extra_columns(photos, RELEASE_PHOTOS, photos["extra"].fillna(dish_extras))
     dishes, dish_schema = with_extra_columns(
         tables["dishes"], RELEASE_TABLES["dishes"], tables["dishes"]["extra"]
