@@ -13,7 +13,7 @@ ROBOTS = "robots"
 SITEMAP = "sitemap"
 FILE = "file"  # A menu that the user saved.
 LISTINGS = ("tile", "search")  # The kinds of task that find restaurants.
-FIRST_GUESS = 10  # From this priority on, nothing says that a link leads to a menu.
+FIRST_GUESS = 9  # From this priority on, nothing says that a link leads to a menu.
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,21 @@ from bs4 import Tag
 from crawler.extract.builders import builder_items
 from crawler.extract.combining import combined
 from crawler.extract.currency import with_currencies
+from crawler.extract.gallery import ShownPhoto, shown_photos
 from crawler.extract.html_lines import layout_of
 from crawler.extract.lines import Layout
-from crawler.extract.links import Link, Rank, find_links
+from crawler.extract.links import Link, find_links
 from crawler.extract.markup import language_of, soup_of, tags_of
 from crawler.extract.reader import read_menu
 from crawler.extract.restaurant import is_name_declared, read_restaurant
 from crawler.extract.schema_org import declared_items, read_declared
 from crawler.extract.state import items_in_json
 from crawler.extract.state.embedded import embedded_values
+from crawler.extract.stylesheets import stylesheets_of
 from crawler.extract.translations import translated_parts
 from crawler.extract.urls import absolute
 from crawler.records import MenuItem, Restaurant
+from crawler.tasks import FIRST_GUESS
 
 MENU_WIDGET = re.compile(
     r"singleplatform|locu\.com|popmenu|gloriafood|fbgcdn|menufy|untappd|menu.?(widget|embed)", re.I
@@ -40,11 +43,13 @@ class Page:
     is_name_declared: bool = False  # In schema.org's terms.
     read_by: str | None = None  # "schema.org", "builder", "state", "text", "pdf" or "ocr".
     turned_down: dict[str, int] = field(default_factory=dict)  # What was not read as a dish, by reason.
+    photos: list[ShownPhoto] = field(default_factory=list)  # Its dishes' too.
+    stylesheets: list[str] = field(default_factory=list)
 
     @property
     def menu_links(self) -> list[str]:
         """The pages, PDFs and pictures that are likely to be menus."""
-        return [link.url for link in self.links if link.rank < Rank.OTHER_PAGE]
+        return [link.url for link in self.links if link.rank < FIRST_GUESS]
 
 
 @contextmanager
@@ -91,6 +96,8 @@ def read_page(content: bytes, url: str, encoding: str | None = None, builders: b
         is_name_declared(things),
         read_by=read_by,
         turned_down={reason: count for reason, count in turned_down.items() if count},
+        photos=shown_photos(tags, base),
+        stylesheets=stylesheets_of(tags, base),
     )
 
 

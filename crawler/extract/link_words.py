@@ -47,6 +47,18 @@ ALSO_COURSE = re.compile(
     + r"|料理|ランチ|ディナー|コース|ドリンク|フード|飲み物|飲物|饮品|飲品|음료|อาหาร",
     re.I,
 )
+GALLERY = re.compile(
+    _words(
+        r"\w{0,8}gal{1,2}[eé]r(y|i[aej]?|ie[ns]|ía|ii|ija|ij|ia[sn]?|ías|iet|isi) photos? photographs"
+        r" pictures pics images albums? portfolio fotos? fotografi\w+ fotky fotók bilder billeder"
+        r" myndir kuvat kuvia pildid nuotraukos impression(en|s) impressies? eindrücke einblicke immagini"
+        r" imágenes imagenes imagens zdjęcia zdjecia slike képek kepek poze fotoğraflar resimler"
+        r" hình.ảnh hinh.anh thư.viện \w{0,4}галере[яи] галери[яј]а? фото\w* снимки φωτογραφίες γκαλερί"
+    )
+    + r"|ギャラリー|写真|フォト|相册|相簿|图库|圖庫|照片|图片|갤러리|사진"
+    + r"|แกลเลอรี|รูปภาพ|גלריה|תמונות|معرض|الصور|گالری|गैलरी",
+    re.I,
+)
 ORDER = re.compile(_words("order bestellen commander pedir ordina"), re.I)
 NEVER = re.compile(
     _words(

@@ -12,6 +12,7 @@ from crawler.extract.link_targets import FRAMES, Target, kind_of, targets_of
 from crawler.extract.link_words import (
     ALSO_COURSE,
     COURSE,
+    GALLERY,
     MAP_OR_WIDGET_HOST,
     NEVER,
     ORDER,
@@ -33,10 +34,12 @@ class Rank(IntEnum):
     CATEGORY = 3
     ON_MENU_PAGE = 4
     ORDERING = 5
-    OTHER_PAGE = FIRST_GUESS
-    PICTURE_BY_MENU = FIRST_GUESS + 1  # In a part of the page that is named as a menu.
-    OTHER_PICTURE = FIRST_GUESS + 2
-    TRANSLATION = FIRST_GUESS + 3
+    GALLERY = FIRST_GUESS
+    OTHER_PAGE = FIRST_GUESS + 1
+    PICTURE_BY_MENU = FIRST_GUESS + 2  # In a part of the page that is named as a menu.
+    OTHER_PICTURE = FIRST_GUESS + 3
+    TRANSLATION = FIRST_GUESS + 4
+    STYLESHEET = FIRST_GUESS + 5
 
 
 @dataclass(frozen=True)
@@ -83,9 +86,10 @@ def _ranked(target: Target, page_url: str) -> Link | None:
     # A picture's folder is no evidence: /images/menu/ holds photos of dishes.
     address = path.rpartition("/")[2] if target.kind == "picture" else f"{path} {query}"
     is_named = names_a_menu(label)
-    if NEVER.search(label) or (not is_named and NEVER.search(address.removeprefix(own_path))):
-        return None
     is_own = link_host in (host, "") or link_host.endswith(f".{host}") or not is_page
+    is_gallery = is_page and is_own and bool(GALLERY.search(f"{label} {address}"))
+    if NEVER.search(label) or (not is_named and NEVER.search(address.removeprefix(own_path))):
+        return Link(target.url, target.kind, Rank.GALLERY) if is_gallery else None
     is_shown = not is_page or target.tag in FRAMES
     is_course = target.kind != "picture" and _names_a_course(label, path.rpartition("/")[2].partition(".")[0])
     if target.tag == "img" and not target.is_content:
@@ -105,7 +109,7 @@ def _ranked(target: Target, page_url: str) -> Link | None:
     elif target.kind == "picture":
         rank = Rank.PICTURE_BY_MENU if target.is_under_menu else Rank.OTHER_PICTURE
     else:
-        rank = Rank.OTHER_PAGE
+        rank = Rank.GALLERY if is_gallery else Rank.OTHER_PAGE
     return Link(target.url, target.kind, rank, is_shown or target.is_content)
 
 

@@ -11,6 +11,7 @@ from urllib.parse import urldefrag
 from w3lib.html import remove_tags, remove_tags_with_content
 
 from crawler.extract import Page, read_page
+from crawler.extract.gallery import each_once
 from crawler.extract.links import Link
 from crawler.extract.state import items_in_json
 from crawler.names import name_key, name_words
@@ -59,6 +60,8 @@ def read_rendering(rendering: Rendering, plain: Page, url: str) -> Page:
         restaurant=pages[0].restaurant or plain.restaurant,
         links=_links(rendering, [plain, *pages], url),
         needs_javascript=False,
+        photos=each_once(photo for page in (*pages, plain) for photo in page.photos),
+        stylesheets=plain.stylesheets,
     )
     if len(items) <= len(plain.items):
         return replace(page, items=plain.items, read_by=plain.read_by, turned_down=plain.turned_down)

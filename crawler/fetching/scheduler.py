@@ -113,6 +113,7 @@ class CrawlScheduler(Component, BaseScheduler):
             await self._judge_doubts()
             withdraw(self.crawl)
             mark_repeated_menus(self.crawl)
+            self.source.conclude()
             self.crawl.forget_unused_photo_tasks()
         except Exception as error:
             self.source.stop(error.exceptions[0] if isinstance(error, ExceptionGroup) else error)

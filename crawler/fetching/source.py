@@ -146,6 +146,9 @@ class Source:
         """The held tasks to do now that one has ended, or that none is left. Listed as in `unfinished`."""
         return []
 
+    def conclude(self) -> None:
+        """Hears that a run has done all of its tasks."""
+
     def postpones(self, task: Task) -> bool:
         """Whether to leave this task to a later run, without a request."""
         return task.kind in self.listing_kinds and self._is_full()

@@ -7,6 +7,7 @@ from contextlib import closing
 from crawler.errors import TaskError
 from crawler.fetching.readers import Readers
 from crawler.sources.sites.reading import is_quick, read_fetched
+from crawler.sources.sites.untagged import drop_needless_photos, unless_of_use
 from crawler.sources.sites.visit import Visit
 from crawler.store.documents import load_fetched
 from crawler.store.repeated_menus import mark_repeated_menus
@@ -31,6 +32,7 @@ def reread(crawl: CrawlWriter) -> None:
 
         asyncio.run(work_on_all(iter(task_ids)))
     mark_repeated_menus(crawl)
+    drop_needless_photos(crawl)
     say(f"{crawl.name}: read {len(task_ids):,} stored documents again.")
 
 
@@ -43,7 +45,8 @@ async def _reread(crawl: CrawlWriter, readers: Readers, task: Task) -> None:
     visit = Visit(task, fetched)
     try:
         page = read_fetched(fetched) if is_quick(fetched) else await readers.call(read_fetched, fetched)
-        update_reading(crawl, task, *visit.results(page))
+        results, ending = visit.results(page)
+        update_reading(crawl, task, results, unless_of_use(crawl, task, results, ending))
     except TaskError as error:
         if not has_given_dishes(crawl, task) and (results := visit.unread(error)):
             update_reading(crawl, task, results, error)

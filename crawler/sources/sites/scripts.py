@@ -12,6 +12,7 @@ from crawler.tasks import Task, TaskReason
 from crawler.urls import host_of
 
 FEW_DISHES = 5
+FEW_PHOTOS = 3
 ONE_TAB_OF_DISHES = 25
 SCRIPT = re.compile(rb"<script(?![^>]{0,300}(json|googletagmanager))", re.I)
 # An element that waits for a menu, with at most a spinner or a word such as "Loading" in it.
@@ -39,11 +40,13 @@ def is_worth_rendering(task: Task, fetched: Fetched, plain: Page) -> bool:
         return False
     if EMPTY_HOLDER.search(content):
         return True
+    if task.priority == Rank.GALLERY:
+        return len(plain.photos) < FEW_PHOTOS
     if len(plain.items) >= FEW_DISHES and plain.read_by != "schema.org":  # That may be a few for show.
         return bool(TABS.search(content))
     if task.priority is None:  # A home page.
         return all(link.rank > Rank.IN_PATH for link in plain.links)
-    return task.priority < Rank.OTHER_PAGE
+    return not task.is_guess
 
 
 def is_own_route(task: Task, page_url: str, route: str) -> bool:

@@ -19,13 +19,15 @@ from crawler.fetching.outcomes import header
 from crawler.fetching.source import TASK
 from crawler.fetching.spider import Results, SourceSpider
 from crawler.records import Restaurant
+from crawler.sources.sites.backgrounds import photos_in_stylesheet, stored_pages
 from crawler.sources.sites.budget import PDF, release_next
 from crawler.sources.sites.extras import ADVICE, can_read
 from crawler.sources.sites.keys import site_key
-from crawler.sources.sites.reading import is_quick, read_fetched
+from crawler.sources.sites.reading import QUICK_PAGE_BYTES, is_quick, read_fetched
 from crawler.sources.sites.scripts import is_own_route, is_worth_rendering
 from crawler.sources.sites.sitemaps import links_in_sitemap
 from crawler.sources.sites.tenants import is_named_after, tenant_of
+from crawler.sources.sites.untagged import drop_needless_photos, unless_of_use, untagged
 from crawler.sources.sites.visit import HOME, Visit
 from crawler.store.documents import Fetched, Result
 from crawler.store.held import Row, reopen_unread, sites_with_held_tasks
@@ -82,6 +84,9 @@ class SiteSpider(SourceSpider):
         is_idle, reads_pictures = ended is None, can_read(TaskReason.NEEDS_OCR)
         return [row for site in sites for row in release_next(self.crawl, *site, is_idle, reads_pictures)]
 
+    def conclude(self) -> None:
+        drop_needless_photos(self.crawl)
+
     async def parse_site(self, response: Response, **_: Any) -> Given:
         """Whatever a link promised, its bytes say whether it is a page, a PDF or a picture."""
         encoding = http_content_type_encoding(header(response, "Content-Type"))
@@ -95,6 +100,7 @@ class SiteSpider(SourceSpider):
             consent = self.crawler.get_downloader_middleware(ConsentMiddleware)
             sitemaps = consent.sitemaps_of(URL(response.url)) if visit.task.kind == HOME else []
             results, error = visit.results(page, sitemaps)
+            error = unless_of_use(self.crawl, visit.task, results, error)
         for result in results:
             yield self.request(result) if isinstance(result, Task) else result
         if error:
@@ -111,6 +117,17 @@ class SiteSpider(SourceSpider):
             raise TaskError(TaskReason.NO_MENU)  # What it listed before is then in doubt, and not yet gone.
         for task in tasks:
             yield self.request(task)
+
+    async def parse_stylesheet(self, response: Response, site: str, start: str, **_: Any) -> Given:
+        if b"url(" not in response.body.lower():
+            return
+        pages = stored_pages(self.crawl, site, start)
+        is_small = len(response.body) + sum(map(len, pages)) < QUICK_PAGE_BYTES
+        photos = await self.read_on_worker(
+            response.url, photos_in_stylesheet, response.body, response.url, pages, is_quick=is_small
+        )
+        for result in untagged(site, photos):
+            yield self.request(result) if isinstance(result, Task) else result
 
     async def read(self, task: Task, fetched: Fetched) -> tuple[Fetched, Page]:
         """What to store, and its reading."""

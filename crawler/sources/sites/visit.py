@@ -9,15 +9,18 @@ from yarl import URL
 from crawler.errors import TaskError
 from crawler.extract import Page
 from crawler.extract.documents import format_of
+from crawler.extract.gallery import ShownPhoto
 from crawler.extract.links import Link, Rank, page_key
+from crawler.extract.renditions import picture_key
 from crawler.records import Dish, Photo, Restaurant
-from crawler.sources.sites.budget import PAGE, PDF, PICTURE
+from crawler.sources.sites.budget import PAGE, PDF, PICTURE, STYLESHEET
 from crawler.sources.sites.keys import is_another_site, site_key
 from crawler.sources.sites.owner import Owner, owner_of
-from crawler.sources.sites.scripts import why_no_dishes
+from crawler.sources.sites.scripts import is_own_route, why_no_dishes
 from crawler.sources.sites.tenants import is_named_after, tenant_of
+from crawler.sources.sites.untagged import untagged
 from crawler.store.documents import Document, Fetched, Result
-from crawler.tasks import FILE, SITEMAP, Task, TaskReason, photo_task, task_key
+from crawler.tasks import FILE, FIRST_GUESS, SITEMAP, Task, TaskReason, photo_task, task_key
 from crawler.urls import host_of, without_credentials, without_session
 
 HOME = "site"  # The kind of task that the user or a listing gave.
@@ -46,14 +49,19 @@ class Visit:
         if self.task.is_guess and len(page.items) < MIN_GUESSED_DISHES and page.read_by != "schema.org":
             stray = {"too_few_for_a_menu": len(page.items)} if page.items else {}
             page = replace(page, items=[], read_by=None, turned_down=page.turned_down | stray)
+        if self.task.priority == Rank.GALLERY and all(item.price is None for item in page.items):
+            page = replace(page, items=[], read_by=None)  # They are captions.
         about = list(self._restaurant(page))
         links = [*self._ranked(page), *(Link(url, SITEMAP, Rank.OTHER_PAGE) for url in sitemaps)]
         tasks = self.tasks(links)
+        photos = list(untagged(self.site, self._own_photos(page)))
+        if page.items or photos or any(task.kind != SITEMAP for task in tasks):
+            tasks += self.tasks(Link(url, STYLESHEET, Rank.STYLESHEET) for url in page.stylesheets)
         outcome = None if page.items else why_no_dishes(self.task, self.fetched, page)
         document = self._document(outcome, page)
         leads_on = any(not task.is_guess for task in tasks)
         error = TaskError(outcome) if outcome and not leads_on else None
-        return [*about, *self._dishes(page), *tasks, document], error
+        return [*about, *self._dishes(page), *photos, *tasks, document], error
 
     def unread(self, error: TaskError) -> list[Result]:
         """A document that could not be read is kept for a later reader, unless another fetch is due."""
@@ -92,6 +100,23 @@ class Visit:
                     yield (task := photo_task(url))
                     yield Photo(self.site, item.name, task.key, url, listing=dish.listing)
 
+    def _own_photos(self, page: Page) -> Iterator[ShownPhoto]:
+        """Those beside no dish. On a platform, other pages and the cards that lead to them are others'."""
+        if self.task.kind == FILE or not (self.task.kind == HOME or self._is_restaurants(self.url)):
+            return
+        of_dishes = {picture_key(url) for item in page.items for url in item.photo_urls}
+        for photo in page.photos:
+            leads_away = self._shares_host and photo.leads_to and not self._is_restaurants(photo.leads_to)
+            if not leads_away and picture_key(photo.url) not in of_dishes:
+                yield photo
+
+    @property
+    def _shares_host(self) -> bool:
+        return bool(self.start) or "/" in self.site or "?" in self.site
+
+    def _is_restaurants(self, url: str) -> bool:
+        return page_key(url) == page_key(self.home) or is_own_route(self.task, self.home, url)
+
     def _ranked(self, page: Page) -> Iterator[Link]:
         """What a page shows counts for more once the page is known to be a menu's."""
         was_called_a_menu = self.task.kind != HOME and (self.task.priority or 0) <= Rank.CATEGORY
@@ -122,7 +147,11 @@ class Visit:
     def _follows(self, link: Link) -> bool:
         if not host_of(link.url) or page_key(link.url) == page_key(self.home):
             return False
-        if link.rank >= Rank.OTHER_PAGE:
+        if link.kind == STYLESHEET:  # A platform's backgrounds are the same for all of its restaurants.
+            return self._may_guess(link) if self._shares_host else self._is_own(self.url)
+        if link.rank == Rank.GALLERY and self.start:
+            return self._is_restaurants(link.url)
+        if link.rank >= FIRST_GUESS:
             return self._may_guess(link)
         if link.kind in (PDF, PICTURE):
             return True
