@@ -18,7 +18,8 @@ from crawler.urls import host_of
 
 PHOTOS = f"""
 SELECT json_array({SITE}, {START}), records.rowid, json_extract(data, '$.source'),
-    json_extract(data, '$.caption')
+    json_extract(data, '$.caption'),
+    (SELECT photo_id NOT NULL AND refusal IS NULL FROM tasks WHERE key = json_extract(data, '$.task'))
 FROM tasks JOIN records ON task = key
 WHERE records.kind = 'Photo' AND json_extract(data, '$.dish') IS NULL AND {NOT_WITHDRAWN} ORDER BY 1
 """
@@ -57,7 +58,9 @@ def drop_needless_photos(crawl: CrawlWriter) -> None:
     menus = {(site, picture_key(url)) for site, url in crawl.db.execute(MENU_PICTURES)}
     needless = []
     for site, rows in groupby(crawl.db.execute(PHOTOS), key=lambda row: row[0]):
-        photos = [(picture_key(url), size_in(url), caption, row) for _, row, url, caption in rows]
+        photos = [
+            (picture_key(url), size_in(url), caption, row) for _, row, url, caption, is_had in rows if is_had
+        ]
         largest: defaultdict[tuple[str, str | None], int] = defaultdict(int)
         for key, size, caption, _ in photos:
             for said in (caption, None):

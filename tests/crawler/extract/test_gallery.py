@@ -23,7 +23,7 @@ def photos(html):
         '<div><img src="s.jpg"><div><a class="lightbox" href="big.jpg">+</a></div></div>',
         '<a href="big.jpg">See it</a>',
         "<div style=\"background: linear-gradient(#000, #fff), url('big.jpg')\"></div>",
-        '<style>.a{background:url(unused.jpg)} @media (x){.b:before,.c{background:url(big.jpg)}}</style><p class="b">',
+        '<style>.a{background:url(a.jpg)} @media (x){#b:before,.c{background:url(big.jpg)}}</style><p id=b>',
         '<img src="big-300x200.jpg"><img src="big.jpg"><img src="thumbs/big.jpg"><img src="big.jpg?w=90">',
     ],
 )
@@ -48,7 +48,7 @@ def test_ornaments_are_left_out(html):
 
 
 def test_photos_that_only_sound_like_ornaments_stay():
-    html = '<div class="bg-brand"><img src="star-anise.jpg"><img src="maple.png"><img src="x?id=1"><img src="x?id=2">'
+    html = '<p class="bg-brand"><img src="star.jpg"><img src="maple.png"><img src="x?a"><img src="x?b">'
     assert len(photos(html)) == 4
 
 

@@ -44,9 +44,14 @@ def test_a_gallery_and_backgrounds_are_collected_and_stay(workspace, serve, agai
 def test_a_refresh_follows_a_gallery_that_changed(workspace, serve):
     site = serve(restaurant())
     crawl(site.url)
-    site.routes["/g"] = '<img src="/4.jpg">'
+    site.routes["/g"] = '<img class="hero" src="/4.jpg">'
     crawl(site.url, "--refresh")
-    assert set(untagged()) == {"1-300x200.jpg", "4.jpg"}
+    assert set(untagged()) == {"1-300x200.jpg", "2.jpg", "4.jpg"}
+
+
+def test_a_small_photo_stays_where_the_large_one_is_missing(workspace, serve):
+    crawl(serve(restaurant(**{"/1.jpg": Reply(status=404)})).url)
+    assert "1-300x200.jpg" in untagged()
 
 
 def test_a_notice_with_a_photo_is_no_reason_to_forget_a_menu(workspace, serve):
