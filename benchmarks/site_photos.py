@@ -84,7 +84,7 @@ def draw_sheets(pictures: list[tuple[str, Image.Image]], stem: Path, scale: int 
             x, y = place % columns * cell, place // columns * cell
             sheet.paste(ImageOps.contain(image, (cell - 3, cell - 3)), (x, y))
             ImageDraw.Draw(sheet).text((x, y), label, "yellow", font_size=16, stroke_width=2, stroke_fill=0)
-        sheet.save(f"{stem}-{first // count}.jpg")
+        sheet.save(f"{stem}-{first // count}.png")
 
 
 def see(homes: dict[Path, str], folder: Path) -> None:
