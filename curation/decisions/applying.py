@@ -30,7 +30,9 @@ def apply_decisions(batch: Batch, decisions: Collection[Decision]) -> None:
         try:
             plan.add(decision)
         except AmbiguousIdError as error:
-            raise UserError(f"{decision.where}: {error}") from error
+            if not decision.is_match:
+                raise UserError(f"{decision.where}: {error}") from error
+            plan.messages.append(f"{decision.where}: {error}.")
     if decisions:
         plan.carry_out()
     batch.notes["unapplied"] = sorted(plan.unapplied)

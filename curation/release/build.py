@@ -72,6 +72,8 @@ def build_release(workspace: Workspace) -> None:
     say(f"release: {sizes or 'no'} photos in {workspace.release}")
     for note in filter(None, [manifest["empty_splits"], *far_off_notes(divided, split.by)]):
         say(note)
+    if manifest[UNTAGGED] and len(dishes):
+        say("`recognize match` proposes dishes for the untagged photos.")
 
 
 def _sources(crawls: list[dict[str, Any]]) -> list[dict[str, Any]]:

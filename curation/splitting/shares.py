@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from curation.schemas import SPLITS
+from curation.schemas import BY_MODEL, SPLITS
 
 SHARES = {"test": 0.12, "validation": 0.08}
 # A split's share of the pictures is far off when it misses by more than this.
@@ -64,7 +64,7 @@ def are_far_off(shares: Mapping[str, float]) -> bool:
 def far_off_notes(photos: pd.DataFrame, split_by: str) -> list[str]:
     """A sentence for each config whose shares are far from 80/8/12. A split by origin aims at none."""
     notes = []
-    photos = photos[photos["given_split"].isna()]
+    photos = photos[photos["given_split"].isna() & (photos["label_source"] != BY_MODEL)]
     for config, column in (("data/", "split"), ("few_photos", "few_photos_split")):
         rows = photos[photos[column].isin(SPLITS)]
         rows = counted_rows(rows) if config == "few_photos" else rows
