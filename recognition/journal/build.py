@@ -12,11 +12,23 @@ from menuset.files.text import encodable
 from menuset.workspace import Workspace
 from recognition.journal.camera_roll import Shot, scan_folder
 from recognition.journal.meals import Meal, group_meals, name_meal
-from recognition.prediction.answers import Prediction
+from recognition.prediction.answers import GeneralName, Prediction
+from recognition.prediction.general_names import general_name
 from recognition.prediction.menu_file import read_menu
 from recognition.prediction.recognizer import Recognizer
 
-COLUMNS = ("meal", "time", "restaurant", "dish", "confidence", "on_menu", "time_source", "photo")
+COLUMNS = (
+    "meal",
+    "time",
+    "restaurant",
+    "dish",
+    "confidence",
+    "on_menu",
+    "time_source",
+    "photo",
+    "section",
+    "dish_id",
+)
 # Enough guesses to add up a restaurant's share, or a name's across restaurants.
 GUESSES = 200
 # The newest photos get a picture on the page, which keeps it to about 10 MB.
@@ -26,7 +38,7 @@ MAX_PICTURES = 500
 def write_journal(
     workspace: Workspace, folder: Path, out: Path, menu_file: Path | None, release: Path | None
 ) -> None:
-    menu = list(read_menu(menu_file).values()) if menu_file else None
+    menu = read_menu(menu_file) if menu_file else None
     recognizer = Recognizer(workspace.root, release)
     recognizer.prepare(menu)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -36,10 +48,13 @@ def write_journal(
         at = None if menu else point
         return recognizer.predict_embedded(shot.path, shot.embedding, menu=menu, at=at, top=GUESSES)
 
+    def name_generally(shot: Shot) -> GeneralName:
+        return general_name(shot.embedding, recognizer.encoder)
+
     meals = []
     with progress("meals", len(scanned.shots)) as advance:
         for shots in group_meals(scanned.shots):
-            meals.append(name_meal(shots, predict))
+            meals.append(name_meal(shots, predict, name_generally))
             advance(len(shots))
 
     names = {shot.photo_id: encodable(str(shot.path.relative_to(folder.resolve()))) for shot in scanned.shots}
@@ -64,5 +79,14 @@ def _write_csv(meals: list[Meal], names: dict[str, str], path: Path) -> None:
             for course in meal.courses:
                 shot = course.shot
                 found = (meal.restaurant or "", course.dish, f"{course.confidence:.3f}", course.on_menu)
-                row = (number, shot.time, *found, shot.time_source, names[shot.photo_id])
-                writer.writerow(escape_formula(str(cell)) for cell in row)
+                time = shot.time.date() if shot.time_source == "name_date" else shot.time
+                row = (
+                    number,
+                    time,
+                    *found,
+                    shot.time_source,
+                    names[shot.photo_id],
+                    course.section,
+                    course.dish_id,
+                )
+                writer.writerow("" if cell is None else escape_formula(str(cell)) for cell in row)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -25,12 +24,11 @@ from menuset.errors import UserError
 from menuset.files.text import encodable
 from recognition.encoder.base import Encoder
 from recognition.food import not_food_probability
+from recognition.journal.file_names import time_in_name
 from recognition.prediction.metadata import photo_metadata
 
 # Results under another name are made anew, so the number goes up when a `Shot` would change.
 TABLE = "shots_1_{revision}"
-# As in IMG_20240131_124501.jpg and "2024-01-31 12.45.01.png". Messengers strip EXIF but keep such names.
-TIME_IN_NAME = re.compile(r"(?<!\d)(20\d\d)[-_]?(\d\d)[-_]?(\d\d)\D{0,4}(\d\d)[-_.:]?(\d\d)[-_.:]?(\d\d)")
 
 
 @dataclass(frozen=True)
@@ -40,9 +38,14 @@ class Shot:
     path: Path
     photo_id: str
     time: datetime
-    time_source: str  # camera, name or file.
+    time_source: str  # camera, name, name_date or file. With name_date, `time` is that day's midnight.
     point: tuple[float, float] | None
     embedding: np.ndarray
+
+    @property
+    def is_timed(self) -> bool:
+        """Copying a folder gives all its files one time, and a bare date gives a whole day one."""
+        return self.time_source in ("camera", "name")
 
 
 @dataclass
@@ -139,28 +142,25 @@ def _look(path: Path, encoder: Encoder) -> tuple[str, bytes] | None:
     if not_food_probability(embedding[None], encoder)[0] > 0.5:
         return json.dumps({"kind": "not_food"}), b""
     metadata, small = photo_metadata(content), thumbnail(content)
-    times = {
-        "camera": metadata.taken,
-        "name": _time_in(path.name),
-        "file": datetime.fromtimestamp(found.st_mtime),
-    }
-    source, time = next((source, time) for source, time in times.items() if time)
+    time = metadata.taken or datetime.fromtimestamp(found.st_mtime)
     seen = {
         "kind": "food",
         "photo_id": photo_id_of(content),
         "time": time.replace(tzinfo=None).isoformat(timespec="seconds"),
-        "time_source": source,
+        "time_source": "camera" if metadata.taken else "file",
         "point": metadata.point,
         "thumbnail": small and asdict(small),
     }
     return json.dumps(seen), embedding.tobytes()
 
 
-def _time_in(name: str) -> datetime | None:
-    with suppress(ValueError):
-        if match := TIME_IN_NAME.search(name):
-            return datetime.strptime("".join(match.groups()), "%Y%m%d%H%M%S")
-    return None
+def _when(path: Path, seen: dict) -> tuple[datetime, str]:
+    """The name is read on every run, so that a form newly understood needs no new look at the photo."""
+    if seen["time_source"] == "camera" or not (named := time_in_name(path.name)):
+        return datetime.fromisoformat(seen["time"]), seen["time_source"]
+    if isinstance(named, datetime):
+        return named, "name"
+    return datetime(named.year, named.month, named.day), "name_date"
 
 
 def _add(scanned: ScannedFolder, path: Path, seen: dict, embedding: bytes) -> None:
@@ -168,6 +168,6 @@ def _add(scanned: ScannedFolder, path: Path, seen: dict, embedding: bytes) -> No
     scanned.unreadable += seen["kind"] == "unreadable"
     if seen["kind"] == "food" and seen["photo_id"] not in scanned.thumbnails:
         scanned.thumbnails[seen["photo_id"]] = seen["thumbnail"]
-        time, point = datetime.fromisoformat(seen["time"]), seen["point"] and tuple(seen["point"])
+        point = seen["point"] and tuple(seen["point"])
         vector = np.frombuffer(embedding, np.float16)
-        scanned.shots.append(Shot(path, seen["photo_id"], time, seen["time_source"], point, vector))
+        scanned.shots.append(Shot(path, seen["photo_id"], *_when(path, seen), point, vector))

@@ -15,19 +15,21 @@ from curation.decoding import UnreadablePhotoError
 from menuset.compute.cached_map import worker_count
 from menuset.console import printable, say
 from recognition.prediction.answers import Plate, Prediction
-from recognition.prediction.candidates import Ranker
+from recognition.prediction.candidates import AnyRanker
 from recognition.prediction.metadata import PhotoMetadata
+from recognition.prediction.photo_input import read_photo
 from recognition.prediction.plates import find_plates
-from recognition.prediction.recognizer import Recognizer, read_photo, whereabouts
+from recognition.prediction.recognizer import Recognizer, whereabouts
+from recognition.prediction.typed_menu import Dish
 
-Finder = Callable[[PhotoMetadata, bytes, np.ndarray], Ranker]
+Finder = Callable[[PhotoMetadata, bytes, np.ndarray], AnyRanker]
 OTHER_ANSWERS = {"not_food": "not food", "not_on_menu": "not on this menu"}
 ALTERNATIVES_PER_PLATE = 3
 
 
 @dataclass(frozen=True)
 class Request:
-    menu: list[str] | None
+    menu: Sequence[Dish] | None
     restaurant: str | None
     at: Point | None
     top: int | None
@@ -88,10 +90,16 @@ def _as_text(photo: Path, prediction: Prediction, plates: list[Plate] | None) ->
     lines = [str(photo), *([f"  {prediction.note}"] if prediction.note else [])]
     for number, plate in enumerate(plates or [], 1):
         lines.append("  Plate {}, from {},{} to {},{}".format(number, *plate.box))
-        lines += _scores(plate.prediction)[:ALTERNATIVES_PER_PLATE]
-    text = printable("\n".join(lines if plates else lines + _scores(prediction)))
+        lines += _general(plate.prediction) + _scores(plate.prediction)[:ALTERNATIVES_PER_PLATE]
+    text = printable("\n".join(lines if plates else lines + _general(prediction) + _scores(prediction)))
     # The terminal's encoding may lack a menu's script, and a file's name may not be valid Unicode.
     return text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
+
+
+def _general(prediction: Prediction) -> list[str]:
+    if not prediction.general or prediction.scope == "general":
+        return []
+    return [f"  Looks like: {prediction.general.name} ({prediction.general.score:.0%}, a general name)"]
 
 
 def _scores(prediction: Prediction) -> list[str]:
@@ -99,7 +107,8 @@ def _scores(prediction: Prediction) -> list[str]:
     rows = []
     for guess in prediction.ranking:
         section = guess.section if uses[guess.restaurant_id, guess.dish] > 1 else None
-        where = ", ".join(filter(None, [section, guess.restaurant]))
+        own_id = f"id {guess.dish_id}" if prediction.scope == "menu" and guess.dish_id is not None else None
+        where = ", ".join(filter(None, [section, guess.restaurant, own_id]))
         rows.append((guess.score, guess.dish + (f"  ({where})" if where else "")))
     for field, label in OTHER_ANSWERS.items():
         if (score := getattr(prediction, field)) >= 0.01:

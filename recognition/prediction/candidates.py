@@ -1,7 +1,7 @@
 """The dishes that a photo is ranked against, and the probability of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +14,8 @@ from recognition.data.dataset import Items, Photos
 from recognition.encoder.base import Encoder
 from recognition.food import not_food_probability
 from recognition.models.base import Model
-from recognition.prediction.answers import Answer, Guess, Prediction, Scope
+from recognition.prediction.answers import Answer, Guess, Prediction, Scope, rounded
+from recognition.prediction.general_names import GeneralRanker, general_name
 from recognition.prediction.places import dish_log_weights
 
 CHUNK = 16_384
@@ -55,8 +56,17 @@ class Ranker:
     scope: Scope
     weights: pd.Series | None = None
     note: str | None = None
+    is_elsewhere: bool = False  # The photo has a position, and no candidate is near it.
 
     def predict(self, content: bytes | Path | None, embedding: np.ndarray, top: int | None) -> Prediction:
+        found = self.rank(content, embedding, top)
+        fits = not self.is_elsewhere and found.ranking[0].score >= found.not_on_menu
+        if fits or found.answer == "not_food":
+            return found
+        return replace(found, general=general_name(embedding, self.candidates.encoder))
+
+    def rank(self, content: bytes | Path | None, embedding: np.ndarray, top: int | None) -> Prediction:
+        """With no general name, since the first on a machine takes a minute."""
         dishes, model = self.candidates.dishes, self.candidates.model
         code = self._photo_code(content, embedding)
         logits = self._score(code)
@@ -76,7 +86,7 @@ class Ranker:
             for dish, share in zip(dishes.iloc[order].itertuples(), shares[order], strict=True)
         ]
         answer = max(totals, key=totals.__getitem__)
-        return Prediction(ranking, _rounded(not_food), _rounded(shares[-1]), answer, self.scope, self.note)
+        return Prediction(ranking, rounded(not_food), rounded(shares[-1]), answer, self.scope, self.note)
 
     def best_match(self, content: bytes, embedding: np.ndarray) -> float:
         """The highest logit. Unlike a score, it tells which of two pictures shows its dish more clearly."""
@@ -99,10 +109,9 @@ class Ranker:
         return np.concatenate(parts).astype(float)
 
 
+AnyRanker = Ranker | GeneralRanker
+
+
 def _guess(dish: Any, share: float) -> Guess:
     section = dish.section if pd.notna(dish.section) else None
-    return Guess(dish.restaurant, dish.name, _rounded(share), dish.restaurant_id, dish.dish_id, section)
-
-
-def _rounded(share: float) -> float:
-    return float(f"{share:.6g}")
+    return Guess(dish.restaurant, dish.name, rounded(share), dish.restaurant_id, dish.dish_id, section)

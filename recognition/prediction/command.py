@@ -14,7 +14,7 @@ def predict(
     photos: Annotated[list[Path], Argument(metavar="PHOTO...", help="Photos of food.", readable=False)],
     menu: Annotated[
         Path | None,
-        Option(metavar="FILE", exists=True, dir_okay=False, help="A PDF, photo, saved page or typed list."),
+        Option(metavar="FILE", exists=True, dir_okay=False, help="A list, table, PDF, photo or saved page."),
     ] = None,
     restaurant: Annotated[
         str | None,
@@ -31,6 +31,9 @@ def predict(
     top: Annotated[
         int | None, Option(metavar="N", min=1, help="Dishes to show: by default all of a --menu, or else 10.")
     ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="base, large or module:name, in place of embed.encoder.")
+    ] = None,
     lookup: Annotated[
         bool, Option("--lookup", help="Find nearby menus online. This sends the position to OpenStreetMap.")
     ] = False,
@@ -46,7 +49,7 @@ def predict(
     ] = None,
     allow_host: AllowHost = None,
 ) -> None:
-    """Name the dish in each photo, from a menu or from the restaurants near its GPS position.
+    """Name the dish in each photo, from a menu, from the restaurants near it, or by a general name.
 
     Example: recognize predict lunch.jpg --menu menu.txt
     """
@@ -64,10 +67,10 @@ def predict(
     from recognition.prediction.menu_file import read_menu
     from recognition.prediction.recognizer import DEFAULT_TOP, Recognizer
 
-    names = list(read_menu(menu).values()) if menu else None
+    dishes = read_menu(menu) if menu else None
     point = None if at is None else parse_point(at)
-    request = Request(names, restaurant, point, top or (None if menu else DEFAULT_TOP), multi)
-    recognizer, finder = Recognizer(release=release), None
+    request = Request(dishes, restaurant, point, top or (None if menu else DEFAULT_TOP), multi)
+    recognizer, finder = Recognizer(release=release, encoder=encoder), None
     if lookup:
         from recognition.prediction.lookup import Lookup
 

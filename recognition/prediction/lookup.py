@@ -71,7 +71,7 @@ class Lookup:
             note = f"Looked up online. Menus read: {', '.join(places.table['name'][weights.index])}."
 
             by_text = Ranker(self._candidates(dishes, None), "nearby", weights, note)
-            first = by_text.predict(content, embedding, PLAUSIBLE_DISHES)
+            first = by_text.rank(content, embedding, PLAUSIBLE_DISHES)
             if first.answer == "not_food":
                 return by_text
             plausible = dishes[dishes["dish_id"].isin([guess.dish_id for guess in first.ranking])]

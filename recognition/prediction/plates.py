@@ -11,7 +11,7 @@ from PIL import Image
 from curation.decoding import decode_with_size
 from menuset.compute.cached_map import worker_count
 from recognition.prediction.answers import Plate
-from recognition.prediction.candidates import Ranker
+from recognition.prediction.candidates import AnyRanker
 
 # Left, top, right and bottom, as shares of the photo's sides.
 Window = tuple[float, float, float, float]
@@ -34,25 +34,30 @@ def windows(width: int, height: int) -> list[Window]:
 
 
 def find_plates(
-    content: bytes, embed: Callable[[bytes], np.ndarray], ranker: Ranker, top: int | None
+    content: bytes, embed: Callable[[bytes], np.ndarray], ranker: AnyRanker, top: int | None
 ) -> list[Plate]:
     """Plates in reading order. Unless two parts clearly show different dishes, the photo is one plate."""
     picture, size = decode_with_size(content, at_least=DECODED_SIDE)
     parts = {WHOLE: content} | {window: _crop(picture, window) for window in windows(*size)}
     with ThreadPoolExecutor(worker_count()) as pool:
         vectors = dict(zip(parts, pool.map(embed, parts.values()), strict=True))
-    predictions = {window: ranker.predict(parts[window], vectors[window], top) for window in parts}
+    predictions = {window: ranker.rank(parts[window], vectors[window], 1) for window in parts}
     matches = {window: ranker.best_match(parts[window], vectors[window]) for window in parts}
 
-    found: dict[str, Window] = {}
+    found: dict[tuple[str, str | None], Window] = {}
     for window in sorted(parts, key=lambda window: -matches[window]):
         best = predictions[window].ranking[0]
         is_clear = best.score >= MIN_SCORE and matches[window] >= matches[WHOLE] - SLACK
         is_apart = all(_overlap(window, other) <= MAX_OVERLAP for other in found.values())
         if window != WHOLE and is_clear and is_apart:
-            found.setdefault(best.dish.casefold(), window)
+            # On one menu, "Chicken" under Tacos is not "Chicken" under Soups.
+            is_one_menu = predictions[window].scope in ("menu", "restaurant")
+            found.setdefault((best.dish.casefold(), best.section if is_one_menu else None), window)
     chosen = sorted(found.values(), key=lambda window: (window[1], window[0])) if len(found) > 1 else [WHOLE]
-    return [Plate(_in_pixels(window, size), predictions[window]) for window in chosen]
+    return [
+        Plate(_in_pixels(window, size), ranker.predict(parts[window], vectors[window], top))
+        for window in chosen
+    ]
 
 
 def _in_pixels(window: Window, size: tuple[int, int]) -> tuple[int, int, int, int]:

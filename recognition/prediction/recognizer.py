@@ -9,28 +9,29 @@ from threading import Lock
 import numpy as np
 import pandas as pd
 
+from crawler.names import name_key
 from crawler.regions.geo import Point
-from curation.decoding import UnreadablePhotoError
-from curation.reasons import Reason
 from curation.release.reader import MANIFEST, Release
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.data.dataset import Dataset, Items
 from recognition.encoder import chosen_encoder
 from recognition.food import PROMPTS, prompt_vectors
+from recognition.general import GENERAL_NAMES
 from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
 from recognition.prediction.answers import Plate, Prediction, Scope
-from recognition.prediction.candidates import Candidates, Ranker
-from recognition.prediction.menu_file import Menu, distinct_names, names_in
+from recognition.prediction.candidates import AnyRanker, Candidates, Ranker
+from recognition.prediction.general_names import GeneralRanker
+from recognition.prediction.menu_file import dishes_in
 from recognition.prediction.metadata import PhotoMetadata, photo_metadata
+from recognition.prediction.photo_input import PhotoInput, read_photo
 from recognition.prediction.places import RestaurantFinder
 from recognition.prediction.plates import find_plates
 from recognition.prediction.texts import TextEmbedder
+from recognition.prediction.typed_menu import Dish, Menu, dishes_of
 
-PhotoInput = str | PathLike[str] | bytes
 DEFAULT_TOP = 10
-MAX_PHOTO_BYTES = 200_000_000
 MENUS_KEPT = 16
 
 
@@ -38,14 +39,17 @@ class Recognizer:
     """Names dishes with a workspace's model and release. One can serve several threads."""
 
     def __init__(
-        self, workspace: str | PathLike[str] = ".", release: str | PathLike[str] | None = None
+        self,
+        workspace: str | PathLike[str] = ".",
+        release: str | PathLike[str] | None = None,
+        encoder: str | None = None,
     ) -> None:
         self.workspace = Workspace(workspace)
         if not self.workspace.root.is_dir():
             raise UserError(f"{self.workspace.root} is not a folder")
         if release is None and (self.workspace.release / MANIFEST).exists():
             release = self.workspace.release
-        self.encoder = chosen_encoder(self.workspace)
+        self.encoder = chosen_encoder(self.workspace, encoder)
         self.dataset: Dataset | None = None
         if release is not None:
             self.dataset = Dataset(self.workspace, Release(Path(release)), self.encoder)
@@ -63,7 +67,7 @@ class Recognizer:
     @cached_property
     def version(self) -> str:
         """Changes with the encoder, the model or the release."""
-        digest = hashlib.sha256(f"{self.encoder.version} {PROMPTS}".encode())
+        digest = hashlib.sha256(f"{self.encoder.version} {PROMPTS} {GENERAL_NAMES}".encode())
         files = sorted(self.model_folder.glob("*.*"))
         if self.dataset:
             digest.update(f"{self.dataset.release_id} {self.dataset.is_embedded}".encode())
@@ -96,8 +100,9 @@ class Recognizer:
         embedding = self.embed(content)
         return self.predict_embedded(content, embedding, menu=menu, restaurant=restaurant, at=at, top=top)
 
-    def embed(self, content: bytes) -> np.ndarray:
+    def embed(self, content: PhotoInput) -> np.ndarray:
         """A vector to keep for `predict_embedded`. Half precision, as in a release's embeddings."""
+        content = read_photo(content)
         with self._encoder_lock:
             self.encoder.load_for_photos()
             prompt_vectors(self.encoder)
@@ -136,23 +141,25 @@ class Recognizer:
         return find_plates(content, self.embed, ranker, _checked(top))
 
     def prepare(self, menu: Menu | None = None) -> None:
-        """Before long work: refuse now if there is nothing to rank."""
-        _ = self._places if menu is None else self.ranker(PhotoMetadata(), menu, None)
+        """Before long work: read and embed a menu now, or refuse it."""
+        if menu is not None:
+            self.ranker(PhotoMetadata(), menu, None)
 
-    def ranker(self, where: PhotoMetadata, menu: Menu | None, restaurant: str | None) -> Ranker:
+    def ranker(self, where: PhotoMetadata, menu: Menu | None, restaurant: str | None) -> AnyRanker:
         """What a photo from this place is ranked against."""
         if menu is not None and restaurant is not None:
             raise UserError("give a menu or a restaurant, not both")
-        if isinstance(menu, str):
-            raise UserError("a menu is a list of dish names or a Path, not one string")
-        if isinstance(menu, Path):
-            menu = names_in(menu)
+        if menu is not None:
+            dishes = dishes_in(Path(menu)) if isinstance(menu, PathLike) else dishes_of(menu)
+            with self._menu_lock:
+                return Ranker(self._typed(dishes), "menu")
         with self._menu_lock:
-            if menu is not None:
-                return Ranker(self._typed(tuple(menu)), "menu")
+            if restaurant is None and self._why_no_dishes:
+                note = f"There is no menu and {self._why_no_dishes}, so these are general names."
+                return GeneralRanker(self.encoder, note)
             scope, weights, note = self._restaurants(where, restaurant)
             ids = None if scope == "all" else frozenset(weights.index)
-            return Ranker(self._served(ids), scope, weights, note)
+            return Ranker(self._served(ids), scope, weights, note, scope == "all" and where.point is not None)
 
     def _restaurants(self, where: PhotoMetadata, name: str | None) -> tuple[Scope, pd.Series, str | None]:
         if name is not None:
@@ -165,14 +172,18 @@ class Recognizer:
             reason = self._places.why_none_near(where.point)
         return "all", self._places.all(), f"{reason}, so all dishes are ranked."
 
+    @property
+    def _why_no_dishes(self) -> str | None:
+        if not self.dataset:
+            return "no release"
+        return "no dish in the release" if self.dataset.release.dishes.empty else None
+
     @cached_property
     def _places(self) -> RestaurantFinder:
-        if not self.dataset:
+        if not self.dataset or self._why_no_dishes:
             raise UserError(
-                "there is no release here to take dishes from; give --menu FILE, --release PATH or --lookup"
+                f"there is {self._why_no_dishes} to find a restaurant by; give --menu FILE or --release PATH"
             )
-        if self.dataset.release.dishes.empty:
-            raise UserError("the release has no dishes; give a list of dish names with --menu")
         return RestaurantFinder(self.dataset.release.restaurants, self.dataset.release.dishes)
 
     def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
@@ -181,12 +192,16 @@ class Recognizer:
             dishes, lambda texts: self.texts.cached(texts, cache), None, cache, self.encoder
         )
 
-    def _typed_candidates(self, menu: tuple[str, ...]) -> Candidates:
-        names = distinct_names(menu, "the menu")
-        dishes = pd.DataFrame({"name": list(names.values()), "name_key": list(names)})
+    def _typed_candidates(self, menu: tuple[Dish, ...]) -> Candidates:
+        dishes = pd.DataFrame(
+            [(dish.name, name_key(dish.name), dish.description, dish.section) for dish in menu],
+            columns=["name", "name_key", "description", "section"],
+        )
+        # The model never sees the caller's ids, which it would take for a release's.
         items = self._items_of_texts(dishes)
+        ids = pd.Series([dish.dish_id for dish in menu], dtype=object)
         return Candidates.of(
-            self.model, dishes.assign(restaurant=None, restaurant_id=None, dish_id=None), items
+            self.model, dishes.assign(restaurant=None, restaurant_id=None, dish_id=ids), items
         )
 
     def _served_candidates(self, restaurant_ids: frozenset[str] | None) -> Candidates:
@@ -200,19 +215,6 @@ class Recognizer:
             items = self._items_of_texts(dishes)
         names = dishes["restaurant_id"].map(self._places.table["name"])
         return Candidates.of(self.model, dishes.assign(restaurant=names), items)
-
-
-def read_photo(photo: PhotoInput) -> bytes:
-    if isinstance(photo, bytes):
-        return photo
-    try:
-        with Path(photo).open("rb") as file:
-            content = file.read(MAX_PHOTO_BYTES + 1)
-    except OSError as error:
-        raise UnreadablePhotoError(error.strerror or str(error)) from error
-    if len(content) > MAX_PHOTO_BYTES:
-        raise UnreadablePhotoError(f"over {MAX_PHOTO_BYTES // 10**6} MB", Reason.TOO_LARGE)
-    return content
 
 
 def whereabouts(

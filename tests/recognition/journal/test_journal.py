@@ -2,7 +2,6 @@ import csv
 import io
 from datetime import datetime, timedelta
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,7 +10,10 @@ from PIL import ExifTags, Image
 from recognition.journal import camera_roll
 from recognition.journal.build import write_journal
 from recognition.journal.meals import group_meals, name_meal
+from recognition.prediction.answers import GeneralName, Guess, Prediction
 from tests.helpers import HERE, curate, picture, run, write
+
+pytestmark = pytest.mark.usefixtures("few_general_names")
 
 NOON = datetime(2024, 5, 4, 12)
 
@@ -44,6 +46,7 @@ def diary():
         ([shot(0, 0), shot(400, 0)], [1, 1]),
         ([shot(0, 0), shot(10), shot(20, 900)], [2, 1]),
         ([shot(0, time_source="file"), shot(1, time_source="file")], [1, 1]),
+        ([shot(0, time_source="name_date"), shot(0, time_source="name_date"), shot(5)], [1, 1, 1]),
     ],
 )
 def test_meals_by_time_and_place(shots, sizes):
@@ -55,12 +58,10 @@ def test_a_meal_has_one_restaurant_and_lends_its_place():
 
     def predict(_, point):
         assert point == (50, 8)
-        ranking = [
-            SimpleNamespace(restaurant=r, restaurant_id=r, dish=d, score=s) for r, d, s in next(rankings)
-        ]
-        return SimpleNamespace(scope="nearby", ranking=ranking, not_on_menu=0)
+        ranking = [Guess(r, d, s, r) for r, d, s in next(rankings)]
+        return Prediction(ranking, 0, 0, "dish", "nearby")
 
-    meal = name_meal([shot(0, 0), shot(5)], predict)
+    meal = name_meal([shot(0, 0), shot(5)], predict, None)
     assert (meal.restaurant, [(c.dish, c.confidence) for c in meal.courses]) == (
         "a",
         [("soup", 0.9), ("pie", 0.45)],
@@ -106,3 +107,31 @@ def test_a_real_roll(workspace, shared):
         ("1", "Diner", "french fries"),
         ("2", "Siam", "pad thai"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("scope", "score", "off_menu", "general", "expected"),
+    [
+        ("nearby", 0.9, 0.1, None, ("Tenderloin", 0.9, True)),
+        ("nearby", 0.01, 0.99, None, ("asked for", 0.7, False)),
+        ("all", 0.3, 0.1, GeneralName("steak", 0.8), ("steak", 0.8, False)),
+        ("all", 0.6, 0.1, GeneralName("steak", 0.8), ("Tenderloin", 0.6, True)),
+        ("general", 0.8, 0, GeneralName("steak", 0.8), ("steak", 0.8, False)),
+    ],
+)
+def test_a_general_name_stands_in_where_no_menu_fits(scope, score, off_menu, general, expected):
+    found = Prediction([Guess("Inn", "Tenderloin", score, "a")], 0, off_menu, "dish", scope, None, general)
+    (course,) = name_meal([shot(0, 0)], lambda *_: found, lambda _: GeneralName("asked for", 0.7)).courses
+    assert (course.dish, course.confidence, course.on_menu) == expected
+
+
+def test_with_no_release_and_only_dates(workspace, monkeypatch):
+    monkeypatch.setattr(camera_roll, "not_food_probability", lambda *_: [0])
+    for number in (1, 2):
+        write(f"roll/IMG-20261205-WA000{number}.jpg", picture("a", number))
+    write_journal(HERE, Path("roll"), HERE.journal, None, None)
+    assert [(row["meal"], row["time"], row["time_source"], row["on_menu"]) for row in diary()] == [
+        (meal, "2026-12-05", "name_date", "False") for meal in "12"
+    ]
+    page = (HERE.journal / "journal.html").read_text(encoding="utf-8")
+    assert "Time unknown" in page and "A general name" in page and "00:00" not in page

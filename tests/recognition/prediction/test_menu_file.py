@@ -1,7 +1,7 @@
 import pytest
 
 from menuset.errors import UserError
-from recognition.prediction.menu_file import names_in, read_menu
+from recognition.prediction.menu_file import dishes_in, read_menu
 from tests.drawn_menus import DISHES, menu_page, menu_picture, pdf, saved
 
 NAMES = ["Crème brûlée", "7 layer dip", "1.5 lb lobster", "Rice, fried"]
@@ -12,7 +12,7 @@ TYPED = '• Crème brûlée\r\n\r\n--\n2.\t7 layer  dip \n- [x] 1.5 lb lobster\
 @pytest.mark.parametrize("text", ["\n".join(NAMES), TYPED])
 def test_a_list_as_people_save_it(tmp_path, text, encoding):
     (tmp_path / "menu").write_bytes(text.encode(encoding))
-    assert list(read_menu(tmp_path / "menu").values()) == NAMES
+    assert [dish.name for dish in read_menu(tmp_path / "menu")] == NAMES
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ def test_what_is_no_menu_is_refused(tmp_path, text, message):
 )
 def test_a_document_gives_its_dishes(tmp_path, content):
     (tmp_path / "menu").write_bytes(content())
-    assert names_in(tmp_path / "menu") == tuple(DISHES)
+    assert [dish.name for dish in dishes_in(tmp_path / "menu")] == list(DISHES)

@@ -17,6 +17,8 @@ from tests.helpers import HERE
 from tests.recognition.geotags import geotag, tagged
 from tests.recognition.releases import write_dataset
 
+pytestmark = pytest.mark.usefixtures("few_general_names")
+
 RESTAURANTS = [
     ("a", "Café Đông", 0, ["Soup", "Pizza"]),
     ("b", "Joe's Diner", 30, ["Soup", "Sushi"]),
@@ -129,3 +131,8 @@ def test_the_version_follows_the_release(recognizer, workspace):
     path = workspace / HERE.release / "restaurants.parquet"
     pd.read_parquet(path).assign(latitude=1.0).to_parquet(path)
     assert Recognizer(workspace).version != before
+
+
+def test_a_general_name_comes_with_nothing_near_and_not_where_a_dish_fits(recognizer):
+    assert recognizer.predict_embedded(None, vector("pizza"), at=north(0)).general is None
+    assert recognizer.predict_embedded(None, vector("ice cream"), at=north(-3000)).general.name == "ice cream"

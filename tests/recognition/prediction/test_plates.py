@@ -12,6 +12,8 @@ from recognition.models.zero_shot import ZeroShot
 from recognition.prediction.candidates import Candidates, Ranker
 from recognition.prediction.plates import find_plates
 
+pytestmark = pytest.mark.usefixtures("few_general_names")
+
 DISHES = {"red": "pizza", "lime": "salad", "blue": "sushi"}
 
 
@@ -29,7 +31,7 @@ def test_each_dish_is_named_once_in_a_box_of_its_own(colours, expected):
     dishes = pd.DataFrame(
         {"name": DISHES.values(), "restaurant": None, "restaurant_id": None, "dish_id": None, "section": None}
     )
-    ranker = Ranker(Candidates(ZeroShot(), dishes, vectors), "menu")
+    ranker = Ranker(Candidates(ZeroShot(), dishes, vectors, cpu_encoder()), "menu")
     table, file, step = Image.new("RGB", (120, 60)), io.BytesIO(), 120 // len(colours)
     for number, colour in enumerate(colours):
         table.paste(colour, (number * step, 0, (number + 1) * step, 60))

@@ -1,0 +1,1 @@
+"""Finding a release's photos by words, or by another photo."""
