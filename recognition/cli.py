@@ -11,6 +11,7 @@ from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.prediction.command import predict
 from recognition.requirements import require_model_extra, require_outside
+from recognition.search.command import search
 
 if TYPE_CHECKING:
     from recognition.data.dataset import Dataset
@@ -117,6 +118,7 @@ def grid(release: ReleaseOption = HERE.release) -> None:
 
 
 app.command()(predict)
+app.command()(search)
 
 
 @app.command()
