@@ -1,6 +1,6 @@
 """Yelp's site: search -> business -> menus -> dishes -> photos."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import TypedDict
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -106,23 +106,27 @@ class YelpSpider(CircuitBreakerSpider):
             )
             for dish in page.popular_dishes
         ]
-        # Those that turn up under a dish too are not untagged in the snapshot.
-        for photo in business_page.food_photos(response.body):
-            yield from self.photo(key, None, photo.url, photo.caption, label_source=None)
+        food = [photo.url for photo in business_page.food_photos(response.body)]
         captions = {photo.url: photo.caption for photo in page.photos if photo.caption}
         if page.menu_url:
             yield self.request(
-                menu_task(on_site(response, page.menu_url), key, popular, captions, is_first=True)
+                menu_task(on_site(response, page.menu_url), key, popular, captions, is_first=True, food=food)
             )
         else:
-            yield from self._without_menu(key, popular, captions)
+            yield from self._without_menu(key, popular, captions, food)
 
     def parse_menu(
-        self, response: Response, restaurant: str, popular: list[Popular], captions: Captions, is_first: bool
+        self,
+        response: Response,
+        restaurant: str,
+        popular: list[Popular],
+        captions: Captions,
+        is_first: bool,
+        food: Sequence[str] = (),
     ) -> Results:
         if business_page.is_business_page(response.body):
             if is_first:
-                yield from self._without_menu(restaurant, popular, captions)
+                yield from self._without_menu(restaurant, popular, captions, food)
             raise TaskError(TaskReason.NO_MENU)
         page = menu_page.parse_menu(response.body)
         for item in page.items:
@@ -142,6 +146,7 @@ class YelpSpider(CircuitBreakerSpider):
                 yield from self._popular(restaurant, dish, on_menu)
             else:
                 elsewhere.add(dish["name"])
+        yield from self._untagged(restaurant, captions, food)
         names = MenuNames(dishes | elsewhere, whole=is_first and not page.sub_menu_urls)
         yield from self._captioned(restaurant, captions, names, dishes)
 
@@ -162,10 +167,11 @@ class YelpSpider(CircuitBreakerSpider):
     parse_popular = parse_gallery
 
     def _without_menu(
-        self, restaurant: str, popular: list[Popular], captions: Captions, **_: bool
+        self, restaurant: str, popular: list[Popular], captions: Captions, food: Sequence[str] = (), **_: bool
     ) -> Results:
         for dish in popular:
             yield from self._popular(restaurant, dish, on_menu=None)
+        yield from self._untagged(restaurant, captions, food)
         names = MenuNames((dish["name"] for dish in popular), whole=False)
         yield from self._captioned(restaurant, captions, names, {dish["name"] for dish in popular})
 
@@ -177,6 +183,11 @@ class YelpSpider(CircuitBreakerSpider):
             yield from self.photo(restaurant, name, url)
         if dish["gallery"]:
             yield self.request(Task("popular", dish["gallery"], {"restaurant": restaurant, "dish": name}))
+
+    def _untagged(self, restaurant: str, captions: Captions, food: Sequence[str]) -> Results:
+        """They come with the menu, so its refusal withdraws them. `collect` drops any that has a dish."""
+        for url in food:
+            yield from self.photo(restaurant, None, url, captions.get(url), label_source=None)
 
     def _captioned(self, restaurant: str, captions: Captions, names: MenuNames, dishes: set[str]) -> Results:
         for url, caption in captions.items():
@@ -205,10 +216,17 @@ class YelpSpider(CircuitBreakerSpider):
         )
 
 
-def menu_task(url: str, restaurant: str, popular: list[Popular], captions: Captions, is_first: bool) -> Task:
+def menu_task(
+    url: str,
+    restaurant: str,
+    popular: list[Popular],
+    captions: Captions,
+    is_first: bool,
+    food: Sequence[str] = (),
+) -> Task:
     """The key leaves out what the business page said, so that new captions do not make a second menu."""
     context = {"restaurant": restaurant, "popular": popular, "captions": captions, "is_first": is_first}
-    return Task("menu", url, context, key=task_key("menu", url, restaurant))
+    return Task("menu", url, context | {"food": list(food)}, key=task_key("menu", url, restaurant))
 
 
 def item_for(dish: Popular, page: menu_page.MenuPage) -> str | None:
