@@ -14,7 +14,6 @@ from recognition.journal.camera_roll import Shot, scan_folder
 from recognition.journal.meals import Meal, group_meals, name_meal
 from recognition.prediction.answers import GeneralName, Prediction
 from recognition.prediction.general_names import general_name
-from recognition.prediction.menu_file import read_menu
 from recognition.prediction.recognizer import Recognizer
 
 COLUMNS = (
@@ -36,9 +35,8 @@ MAX_PICTURES = 500
 
 
 def write_journal(
-    workspace: Workspace, folder: Path, out: Path, menu_file: Path | None, release: Path | None
+    workspace: Workspace, folder: Path, out: Path, menu: Path | None, release: Path | None
 ) -> None:
-    menu = read_menu(menu_file) if menu_file else None
     recognizer = Recognizer(workspace.root, release)
     recognizer.prepare(menu)
     out.mkdir(parents=True, exist_ok=True, mode=0o700)

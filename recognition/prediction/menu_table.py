@@ -8,7 +8,14 @@ from pathlib import Path
 
 from crawler.imports.titles import COLUMNS, HEADER_TITLES, titles_for
 from menuset.files.sheets import Sheet, open_sheet
-from recognition.prediction.typed_menu import ID_TITLES, Dish, dish_of, dishes_in_rows, name_titles, titled
+from recognition.prediction.typed_menu import (
+    ID_TITLES,
+    Dish,
+    dishes_in_entries,
+    dishes_in_rows,
+    name_titles,
+    titled,
+)
 
 TITLES = HEADER_TITLES | {"dish_id": ID_TITLES}
 # No dish is called so, as one may be called "Meal" or "Drink".
@@ -33,7 +40,7 @@ def stored_dishes(path: Path) -> Iterable[Dish]:
 def json_dishes(path: Path, text: str) -> Iterable[Dish]:
     with suppress(ValueError, RecursionError):
         if isinstance(entries := json.loads(text), list) and any(isinstance(each, str) for each in entries):
-            return [dish_of(entry, str(path)) for entry in entries]
+            return dishes_in_entries(entries, str(path))
     return _dishes(open_sheet(path, TITLES))
 
 

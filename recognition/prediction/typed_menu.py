@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from os import PathLike
 from typing import Any
 
@@ -42,15 +42,19 @@ def dishes_of(menu: Iterable[Entry] | pd.DataFrame) -> tuple[Dish, ...]:
         return distinct_dishes(dishes_in_rows(rows, "the menu"), "the menu")
     if isinstance(menu, Mapping) or not isinstance(menu, Iterable):
         raise UserError(f"a menu is a list of dishes, a DataFrame or a Path, not a {type(menu).__name__}")
-    return distinct_dishes((dish_of(entry, "the menu") for entry in menu), "the menu")
+    return distinct_dishes(dishes_in_entries(menu, "the menu"), "the menu")
 
 
-def dish_of(entry: object, source: str) -> Dish:
-    if isinstance(entry, Mapping):
-        return next(dishes_in_rows([entry], source), Dish(""))
-    if not isinstance(entry, str | Dish):
-        raise UserError(f"{source} holds {entry!r:.60}, which is not a name, a Dish or a dict")
-    return Dish(entry) if isinstance(entry, str) else entry
+def dishes_in_entries(entries: Iterable[Any], source: str) -> Iterator[Dish]:
+    """Dicts that follow each other with the same keys are read as one table."""
+    for keys, group in groupby(entries, lambda entry: set(entry) if isinstance(entry, Mapping) else None):
+        if keys is not None:
+            yield from dishes_in_rows(group, source)
+            continue
+        for entry in group:
+            if not isinstance(entry, str | Dish):
+                raise UserError(f"{source} holds {entry!r:.60}, which is not a name, a Dish or a dict")
+            yield Dish(entry) if isinstance(entry, str) else entry
 
 
 def dishes_in_rows(rows: Iterable[Mapping[str, Any]], source: str) -> Iterator[Dish]:
