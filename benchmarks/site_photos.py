@@ -4,7 +4,7 @@ Usage: python benchmarks/site_photos.py see|crawl|score SITES TOOLS FOLDER
 
 SITES and TOOLS are as for sites.py. Run it without a network, since a site's script can ask for any address.
 `see` opens each site's pages in a browser, with none of the crawler's code, and numbers the pictures that
-load on contact sheets in FOLDER. Write the numbers of those that show food or drink to FOLDER/food.txt, as
+load on contact sheets in FOLDER. Write the numbers of those that show a dish to FOLDER/food.txt, as
 `3 7-12`. `crawl` crawls the sites. `score` compares, and draws sheets of the photos that captions filed and
 of what was collected though the browser did not load it.
 """
