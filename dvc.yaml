@@ -147,6 +147,18 @@ stages:
       - datasets/reports/model.html
       - datasets/reports/plots
 
+  match:
+    cmd: recognize match
+    deps:
+      - datasets/fingerprints/match
+      - overrides.csv
+      - datasets/release
+      - datasets/embeddings
+      - datasets/reports/audit.parquet
+      - datasets/model
+    outs:
+      - datasets/reports/matches.parquet
+
 metrics:
   - datasets/reports/metrics.json
 

@@ -85,6 +85,23 @@ def evaluate(release: ReleaseOption = HERE.release) -> None:
 
 
 @app.command()
+def match(
+    accept: Annotated[bool, typer.Option("--accept", help="Add the sure matches to overrides.csv.")] = False,
+) -> None:
+    """Propose a dish for each untagged photo, into datasets/reports/matches.parquet.
+
+    Example: recognize match --accept
+    """
+    dataset = _dataset(HERE.release)
+    from recognition.matching.accepting import accept_matches
+    from recognition.matching.proposing import write_matches
+
+    matches = write_matches(dataset, HERE.reports / "matches.parquet")
+    if accept:
+        accept_matches(matches, HERE)
+
+
+@app.command()
 def compare(
     models: Annotated[list[str] | None, typer.Argument(metavar="[MODEL]...")] = None,
     release: ReleaseOption = HERE.release,

@@ -24,6 +24,7 @@ ENTRY_POINTS = {
         "recognition/baselines/**/*.py",
         "recognition/baselines/**/*.txt",
     ],
+    "match": ["recognition/matching/*.py"],
     "evaluate": [
         "recognition/evaluation/scoring.py",
         "recognition/report/*.py",

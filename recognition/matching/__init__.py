@@ -1,0 +1,1 @@
+"""Proposing a dish for each untagged photo, and accepting the sure proposals."""
