@@ -13,19 +13,20 @@ def _any_of(words: str) -> re.Pattern[str]:
 
 
 NO_PHOTO = _any_of(
-    r"\w*logo\w* wordmark maps? staticmap qr(code)? patterns? textures? ornaments? avatars? captcha"
-    r" tripadvisor michelin trustpilot app.?store google.?play paypal mastercard certificate signature.?png"
+    r"[a-z]*(?<!cata)logo[a-z]* wordmark maps? staticmap qr(code)? patterns? textures? ornaments?"
+    r" avatars? captcha tripadvisor michelin trustpilot app.?store google.?play paypal mastercard certificate"
 )
 # As a JPEG, "instagram-3" or "star-anise" is a photo.
 DRAWING = _any_of(
     r"facebook instagram twitter whatsapp youtube tiktok yelp google uber.?eats doordash grubhub deliveroo"
     r" just.?eat wolt glovo lieferando foodora visa payments? flags? arrows? stars? quotes? shapes? borders?"
     r" frames? deco\w* overlay shadow bullet button btn close prev next marker pin awards? seal stamp social"
-    r" illustrations? line wave brush"
+    r" illustrations? line wave brush sprite"
 )
 HOLDER = _any_of("logos? brand avatar map flag ornament badges?")
 CALLED = _any_of(r"logo\w* map qr badge flag avatar tripadvisor")
 WIDGET_HOST = re.compile(r"(^|\.)(gravatar|googleapis(?<!storage\.googleapis)|mapbox|facebook|flagcdn)\.com$")
+WORD_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 MAY_BE_DRAWING = re.compile(r"\.(png|webp)$", re.I)
 
 
@@ -34,7 +35,8 @@ def is_ornament_file(url: str) -> bool:
     host, end = parts.hostname or "", "/".join(unquote(parts.path).split("/")[-2:])
     if MAP_OR_WIDGET_HOST.search(host) or WIDGET_HOST.search(host):
         return True
-    return bool(NO_PHOTO.search(end) or (MAY_BE_DRAWING.search(end) and DRAWING.search(end.split("/")[-1])))
+    words = WORD_JOINT.sub("-", end.rpartition("/")[2])
+    return bool(NO_PHOTO.search(end) or (MAY_BE_DRAWING.search(end) and DRAWING.search(words)))
 
 
 def is_called_ornament(alt_text: str) -> bool:

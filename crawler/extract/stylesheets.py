@@ -16,6 +16,7 @@ LIBRARY = re.compile(
 MAX_STYLESHEETS = 6  # From one page.
 COMMENT = re.compile(r"/\*.*?(\*/|\Z)", re.S)
 URL = re.compile(r"""url\(\s*["']?([^"'()]{1,500})""", re.I)
+ESCAPE = re.compile(r"\\(?=\W)")  # As before a space.
 NAME = re.compile(r"[.#](-?[^\W\d][\w-]*)")
 TILED = re.compile(r"(?<![\w-])repeat(-[xy])?\s*(;|$|\s[^:]{0,40};)")
 NAMES_IN_PAGE = re.compile(r"""\b(?:class|id)\s*=\s*(?:"([^"<>]*)"|'([^'<>]*)'|([\w-]+))""", re.I)
@@ -41,7 +42,7 @@ def backgrounds_in(css: str, base: str, names: Set[str]) -> tuple[str, ...]:
 def _backgrounds(css: str, names: Set[str]) -> Iterator[str]:
     for rule in COMMENT.sub("", css).split("}"):
         before, _, declarations = rule.rpartition("{")
-        files = [url for url in URL.findall(declarations) if PHOTO_FILE.search(url.strip())]
+        files = [ESCAPE.sub("", url) for url in URL.findall(declarations) if PHOTO_FILE.search(url.strip())]
         if files and not TILED.search(declarations):
             selectors = re.split(r"[{;]", before)[-1].split(",")
             if any(names >= set(NAME.findall(selector)) for selector in selectors):

@@ -23,7 +23,7 @@ def photos(html):
         '<div><img src="s.jpg"><div><a class="lightbox" href="big.jpg">+</a></div></div>',
         '<a href="big.jpg">See it</a>',
         "<div style=\"background: linear-gradient(#000, #fff), url('big.jpg')\"></div>",
-        '<style>.a{background:url(a.jpg)} @media (x){#b:before,.c{background:url(big.jpg)}}</style><p id=b>',
+        "<style>.a{background:url(a.jpg)} @media (x){#b:before,.c{background:url(big.jpg)}}</style><p id=b>",
         '<img src="big-300x200.jpg"><img src="big.jpg"><img src="thumbs/big.jpg"><img src="big.jpg?w=90">',
     ],
 )
@@ -34,7 +34,7 @@ def test_a_photo_is_taken_once_at_its_largest(html):
 @pytest.mark.parametrize(
     "html",
     [
-        '<img src="olivelogo.jpg">',
+        '<img src="olivelogo.jpg"><img src="btnNext.png">',
         '<a class="navbar-brand" href="/"><img src="olive.png"></a>',
         '<img src="a.png" alt="Map to the restaurant">',
         '<img src="instagram.png"><img src="shape-2.png"><img src="a.svg"><img src="b.jpg" width="60">',
@@ -48,7 +48,9 @@ def test_ornaments_are_left_out(html):
 
 
 def test_photos_that_only_sound_like_ornaments_stay():
-    html = '<p class="bg-brand"><img src="star.jpg"><img src="maple.png"><img src="x?a"><img src="x?b">'
+    html = (
+        '<p class="bg-brand"><img src="star.jpg"><img src="catalogo/maple.png"><img src="x?a"><img src="x?b">'
+    )
     assert len(photos(html)) == 4
 
 
@@ -67,6 +69,10 @@ def test_a_caption_is_its_own_photos(card, caption):
         '<img src="2.jpg">'
     )
     assert photos(html)[0] == ("1.jpg", caption, "A bowl")
+
+
+def test_a_stylesheets_escapes_are_no_part_of_an_address():
+    assert photos(r'<style>p{background:url("a\ b.jpg")}</style>') == [("a b.jpg", None, None)]
 
 
 def test_a_sections_heading_is_no_caption():

@@ -16,7 +16,7 @@ from crawler.fetching.browser import is_available, relay, window
 from crawler.fetching.options import FetchOptions
 from crawler.sources.sites.spider import NamedSitesSpider
 from crawler.store.writer import open_crawl
-from tests.helpers import HERE, crawled, outcomes, run
+from tests.helpers import HERE, crawled, outcomes, picture, run
 from tests.servers import Reply, redirect
 
 pytestmark = pytest.mark.skipif(not is_available(), reason="chromium is not on PATH")
@@ -52,6 +52,13 @@ def crawl(*sites, delay=0):
     with open_crawl(HERE, "site", "site") as writer:
         NamedSitesSpider(writer, FetchOptions(delay=delay), [site.url for site in sites]).run()
     return sorted(crawled()["menus"]["raw_name"])
+
+
+def test_a_gallery_that_a_script_draws_is_collected(workspace, serve):
+    home = '<a href="/photos">Photos</a><a href="/menu">Menu</a>'
+    gallery = shell("show(`<img src='/${1 + 1}.jpg' alt='Our terrace'>`)")
+    crawl(serve(app("") | {"/": home, "/photos": gallery, "/2.jpg": picture("terrace")}))
+    assert list(crawled()["photos"]["caption"]) == ["Our terrace"]
 
 
 def test_tabs_behind_a_route_with_no_file_are_read_and_read_again(workspace, serve):
