@@ -1,5 +1,7 @@
 """What a restaurant's photos say about each other, and what its dishes' texts do."""
 
+from functools import cached_property
+
 import numpy as np
 
 from recognition.encoder.base import unit_rows
@@ -19,20 +21,27 @@ class Likeness:
         weights = np.ones(len(vectors)) if weights is None else weights
         # The centre is shrunk, since the mean of a few vectors is mostly those vectors.
         self.vectors = unit_rows(vectors - weights @ vectors / (weights.sum() + 1))
-        self._axes, spread, _ = np.linalg.svd(self.vectors, full_matrices=False)
-        self._variances = spread**2
 
     def whitened(self) -> np.ndarray:
         """What sets each vector apart from those like it."""
-        return self.vectors - self._fitted(self.vectors, WHITENING)
+        return WHITENING * self._solved(WHITENING)
 
     def from_others(self, values: np.ndarray) -> np.ndarray:
         """Each row of `values`, as a ridge regression on all the other rows predicts it."""
-        own = self._axes**2 @ (self._variances / (self._variances + VOTING))
-        return (self._fitted(values, VOTING) - own[:, None] * values) / (1 - own[:, None])
+        own = (self._voters * self.vectors).sum(axis=1, keepdims=True)
+        fitted = np.linalg.multi_dot([self._voters, self.vectors.T, values])
+        return (fitted - own * values) / (1 - own)
 
-    def _fitted(self, values: np.ndarray, penalty: float) -> np.ndarray:
-        return self._axes * (self._variances / (self._variances + penalty)) @ (self._axes.T @ values)
+    @cached_property
+    def _voters(self) -> np.ndarray:
+        return self._solved(VOTING)
+
+    def _solved(self, penalty: float) -> np.ndarray:
+        """The two forms are equal, and this takes the one with the smaller matrix."""
+        vectors, ridge = self.vectors, penalty * np.eye(min(self.vectors.shape))
+        if len(vectors) == len(ridge):
+            return np.linalg.solve(vectors @ vectors.T + ridge, vectors)
+        return np.linalg.solve(vectors.T @ vectors + ridge, vectors.T).T
 
 
 def strangeness(photos: np.ndarray) -> np.ndarray:

@@ -59,13 +59,14 @@ def dish_probabilities(evidence: Evidence) -> np.ndarray:
 
     photos, texts = Likeness(evidence.photos, food), Likeness(evidence.texts)
     scores = weights.model * (logits - weights.usual * usual) + weights.pictured * evidence.is_pictured
-    scores += weights.distinct * photos.whitened() @ texts.whitened().T
+    if weights.distinct:
+        scores += weights.distinct * photos.whitened() @ texts.whitened().T
     on_menu = weights.on_menu + weights.fit * fit + weights.strange * strangeness(evidence.photos)
     log_odds = scores + (on_menu + np.log(food) - log_sum_exp(scores))[:, None] + evidence.said
     shares = share_out(log_odds, np.exp(weights.repeat))
     for _ in range(ROUNDS):
-        expected = photos.from_others(shares[:, :-1] @ texts.vectors)
-        shares = share_out(log_odds + weights.alike * expected @ texts.vectors.T, np.exp(weights.repeat))
+        expected = photos.from_others(shares[:, :-1]) @ texts.vectors @ texts.vectors.T
+        shares = share_out(log_odds + weights.alike * expected, np.exp(weights.repeat))
     return shares
 
 
