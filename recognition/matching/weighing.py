@@ -3,6 +3,7 @@
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from scipy.special import logit
 
 from recognition.evaluation.ranking import log_sum_exp
 from recognition.matching.likeness import Likeness, strangeness
@@ -30,17 +31,25 @@ class Weights:
     alike: float  # For the dishes that similar photos were given.
     fit: float  # For the model's log odds that the photo is on the menu at all.
     on_menu: float
-    strange: float
+    strange: float  # For a photo's `strangeness`.
     repeat: float  # For each photo of a dish after the first.
-    pictured: float
+    pictured: float  # For a dish that has an example.
 
 
-GALLERY = Weights(0.75, 0.7, 40, 4, 0.8, 1.5, -25, -4.6, -1.5)
-DINERS = Weights(0.7, 0, 0, 3, 1.5, 0, -10, 0, 0)
+GALLERY = Weights(
+    model=0.75, usual=0.7, distinct=40, alike=5, fit=0.8, on_menu=0.9, strange=-25, repeat=-4.6, pictured=-1.5
+)
+DINERS = Weights(
+    model=0.7, usual=0, distinct=0, alike=4, fit=1.5, on_menu=-0.5, strange=-10, repeat=0, pictured=0
+)
 # Between these two degrees of `crowding`, the weights go from a gallery's to those of diners' photos.
 CROWDING = (0.15, 0.45)
 # A dish's mean logit is shrunk as if there were this many more photos.
 USUAL_PHOTOS = 5
+# The usual share of photos that show no dish, which counts as this many photos.
+STRAYS, STRAYS_PHOTOS = 1 / 6, 20
+# Against a photo: that similar ones are strays, and the log odds by which strays exceed their usual share.
+STRAY_ALIKE, MORE_STRAYS = 2.0, 0.8
 ROUNDS = 2
 # A match is sure from this probability on.
 SURE = 0.75
@@ -65,8 +74,12 @@ def dish_probabilities(evidence: Evidence) -> np.ndarray:
     log_odds = scores + (on_menu + np.log(food) - log_sum_exp(scores))[:, None] + evidence.said
     shares = share_out(log_odds, np.exp(weights.repeat))
     for _ in range(ROUNDS):
-        expected = photos.from_others(shares[:, :-1]) @ texts.vectors @ texts.vectors.T
-        shares = share_out(log_odds + weights.alike * expected, np.exp(weights.repeat))
+        strays = (shares[:, -1].sum() + STRAYS * STRAYS_PHOTOS) / (len(shares) + STRAYS_PHOTOS)
+        shares[:, -1] -= strays
+        expected = photos.from_others(shares)
+        votes = weights.alike * expected[:, :-1] @ texts.vectors @ texts.vectors.T
+        votes -= STRAY_ALIKE * expected[:, -1:] + MORE_STRAYS * (logit(strays) - logit(STRAYS))
+        shares = share_out(log_odds + votes, np.exp(weights.repeat))
     return shares
 
 
