@@ -7,7 +7,7 @@ from crawler.records import Restaurant
 from crawler.sources.osm import own_url, read_element
 from crawler.store.crawl import all_crawls
 from menuset.errors import UserError
-from tests.helpers import HERE, crawled, outcomes
+from tests.helpers import HERE, crawled, outcomes, picture
 from tests.stand_ins.overpass import Overpass, place
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -38,6 +38,16 @@ def test_restaurants_near_a_point_and_their_menus(serve):
     assert found() == {"way/1", "node/2"}
     assert list(crawled()["dishes"]["raw_name"]) == ["Lentil Soup"]
     assert (server.paths, site.paths) == (["/api/interpreter"], ["/robots.txt", "/"])
+
+
+def test_a_chains_branches_all_get_the_sites_gallery(serve):
+    gallery = '<img src="/1.jpg" alt="Lentil soup"><img src="/2.jpg">'
+    pages = {"/": f'<a href="/photos">Photos</a>{MENU}', "/photos": gallery}
+    site = serve(pages | {"/1.jpg": picture("soup"), "/2.jpg": picture("room")})
+    places = [place(n, 40.2 + n / 10, -74.5, website=site.url) for n in (1, 2)]
+    crawl(serve(Overpass(places).routes), *BOX)
+    photos = crawled()["photos"]
+    assert photos.groupby("restaurant_id")["dish_id"].agg(["size", "count"]).values.tolist() == [[2, 1]] * 2
 
 
 def test_a_tile_that_times_out_is_split(serve):
