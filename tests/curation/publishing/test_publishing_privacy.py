@@ -69,7 +69,7 @@ def test_no_secret_is_published_and_every_link_can_be_fetched(serve, capsys):
     links = published().photos
     said = capsys.readouterr().err
     assert f"{len(urls) - 3} photos are held back" in said and "t: 1 held back (a login" in said
-    assert "photos: address, email" in said and "last_seen, order_id, spicy" in said
+    assert "photos: address, email" in said and "label_source, order_id, spicy" in said
     assert len(links) == 3 and find_faults(Path("out")) == []
     assert datasets.load_dataset("out", cache_dir="cache")["train"]["spicy"] == ["very"] * 3
     run("curate", "rebuild", "out", "--allow-host", "127.0.0.1", "--delay", 0)

@@ -29,7 +29,7 @@ NAMES = st.sampled_from(["Soup", "soup", "Soup (a)", "Soup #1", "Soup (a) #0", "
 
 def photos_of(rows):
     photos = pd.DataFrame(rows, columns=["pool_id", "dish_name", "restaurant_name"], dtype="str")
-    return photos.assign(label=number_classes(photos.assign(split="train")))
+    return photos.assign(label=number_classes(photos.assign(split="train", label_source="menu")))
 
 
 def loaded(folder, config=None, **options):
