@@ -56,7 +56,8 @@ def search_photos(
     if example:
         query = dataset.vectors(embeddings.PHOTOS, "photo_id", pd.Series([example]))[0]
     else:
-        query = dataset.encoder.embed_names([words or ""])[0]
+        # Bare, "a can of soda" finds Mexican street food.
+        query = dataset.encoder.embed_names([f"a photo of {words}."])[0]
     path = dataset.embeddings_folder / embeddings.PHOTOS
     scores, seen = _nearest(path, query.astype(np.float32), rows.index, top)
     if seen < len(rows):

@@ -134,4 +134,4 @@ def test_with_no_release_and_only_dates(workspace, monkeypatch):
         (meal, "2026-12-05", "name_date", "False") for meal in "12"
     ]
     page = (HERE.journal / "journal.html").read_text(encoding="utf-8")
-    assert "Time unknown" in page and "A general name" in page and "00:00" not in page
+    assert "Time unknown" in page and "General name" in page and "00:00" not in page
