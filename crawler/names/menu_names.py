@@ -12,6 +12,8 @@ from crawler.names.keys import UNSPACED
 
 SCENES = frozenset(words_of(caption_words.SCENES))
 OCCASIONS = frozenset(words_of(caption_words.OCCASIONS))
+# As an item's whole name, these are most often something to add to a dish.
+EXTRAS = frozenset(words_of("cheese extra fish fruit meat sauce seafood topping vegetable veggie"))
 WITH = frozenset(caption_words.WITH.split())
 LINKS = frozenset(caption_words.LINKS.split()) | WITH | {"with"}
 HARMLESS = (frozenset(words_of(caption_words.FILLERS)) | PRAISE | REMARKS | LINKS) - SCENES - FOODS
@@ -24,6 +26,7 @@ PADDING = re.compile(
     r"|(本店|当店|我们|我們|自慢|人気|名物|美味)[的の]?|招牌|特[製制]|自家製|おすすめの?|の写真|的?照片|です"
 )
 EXPLAINS = frozenset(":(-\u2013\u2014")
+LISTS = frozenset("、・")  # In scripts without spaces, the other entries cannot be told from remarks.
 SECOND_NAME = re.compile(r"\s[-\u2013\u2014/|]\s")
 LETTER = re.compile(r"[^\W\d_]")
 SCRIPT_CHANGE = re.compile(rf"(?<=[A-Za-z])(?={UNSPACED.pattern})|(?<={UNSPACED.pattern})(?=[A-Za-z])")
@@ -90,7 +93,8 @@ class MenuNames:
                 uses.setdefault(word, set()).add(worded.key)
         self.names = {key: each for key, each in (short_forms | self.names).items() if LETTER.search(key)}
         self.foods = FOODS | {word for word in uses if len(word) > 3 and word.isalpha()} - HARMLESS
-        self.generic = OCCASIONS | SCENES | {word for word, keys in uses.items() if len(keys) > GENERIC}
+        kinds = {word for word, keys in uses.items() if len(keys) > GENERIC}
+        self.generic = OCCASIONS | SCENES | EXTRAS | kinds
         self.own_names = {Worded(part).key for part in (restaurant, *SECOND_NAME.split(restaurant))} - {""}
         self.longest = max(map(len, (*self.names, *self.own_names)), default=0)
 
@@ -139,6 +143,8 @@ class MenuNames:
             return False
         clause_end = min((place for place in marks if place >= name.stop), default=len(words))
         phrase = list(takewhile(lambda word: word not in LINKS, words[name.stop : clause_end]))
+        if LISTS.intersection((marks.get(name.start), marks.get(name.stop))) and any(before + after):
+            return False
         if is_one_word and any(word and word not in LINKS for word in before + phrase):
             return False
         is_explained = self.whole and marks.get(clause_end) in EXPLAINS

@@ -36,6 +36,12 @@ def test_a_file_name(source, dish):
     assert MENU.named_in(file_words(source)) == dish
 
 
+def test_what_is_added_to_a_dish_files_nothing():
+    menu = MenuNames(["Meat", "ねぎ"])
+    assert menu.named_in("ねぎ") == "ねぎ"
+    assert [menu.named_in(text) for text in ("Meat platter", "ねぎ・わかめをのせたそば")] == [None, None]
+
+
 @pytest.mark.parametrize(
     ("caption", "dish"),
     [
