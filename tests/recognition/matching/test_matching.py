@@ -117,6 +117,20 @@ def test_only_train_photos_are_examples_and_accepted_matches_change_no_score(mon
     pd.testing.assert_frame_equal(match(), before.loc[[2]])
 
 
+def test_a_branch_matches_to_its_own_dish_and_a_shared_photo_is_listed_once():
+    menus = {"North": DISHES, "South": DISHES}
+    build(menus, [("North", "soup", SOUP), ("South", None, PIE), ("North", None, TACO)])
+    with open("menu.csv", "a") as table:
+        table.write("South,soup,0.png\nSouth,,2.png\n")
+    command(crawl, "table", "menu.csv")
+    dishes = rebuild().dishes.set_index("dish_id")
+    assert dishes["chain_dish_id"].count() >= 2
+    matches = match("--accept")
+    assert matches["dish_name"][matches["sure"]].tolist() == ["pie", "taco"]
+    assert dishes["restaurant_id"][matches["dish_id"]].tolist() == matches["restaurant_id"].tolist()
+    assert rebuild().photos.query("label_source == 'model'")["photo_id"].nunique() == 2
+
+
 def test_nothing_to_match_and_stale_embeddings():
     build({"Cafe": DISHES}, [("Cafe", "soup", SOUP)])
     assert match("--accept").columns[:5].tolist() == ["photo_id", "dish_id", "dish_name", "score", "sure"]
