@@ -15,7 +15,7 @@ from curation.schemas import REJECTS
 from menuset.compute.cache_files import write_results
 from menuset.workspace import Workspace
 
-ID_COLUMNS = ("photo_id", "dish_id", "restaurant_id", "id")
+ID_COLUMNS = ("photo_id", "dish_id", "restaurant_id", "id", "runner_up_id", "probable_dish_id")
 # The files by which a folder in DVC's cache is known as a snapshot, a stage's, a release or embeddings.
 FOLDER_MARKS = (
     {"snapshot.json", "photos.parquet"},

@@ -52,7 +52,7 @@ STRAYS, STRAYS_PHOTOS = 1 / 6, 20
 STRAY_ALIKE, MORE_STRAYS = 2.0, 0.8
 ROUNDS = 2
 # A match is sure from this probability on.
-SURE = 0.75
+SURE = 0.7
 
 
 def dish_probabilities(evidence: Evidence) -> np.ndarray:

@@ -9,7 +9,9 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from crawler.cli import app as crawl
+from crawler.store.purged import Purged
 from curation.decisions.overrides import Decision, add_decisions, read_decisions
+from curation.purging.results import Results
 from menuset.errors import UserError
 from recognition import food
 from recognition.cli import app as recognize
@@ -120,7 +122,7 @@ def test_only_train_photos_are_examples_and_accepted_matches_change_no_score(mon
 def test_a_branch_matches_to_its_own_dish_and_a_shared_photo_is_listed_once():
     menus = {"North": DISHES, "South": DISHES}
     build(menus, [("North", "soup", SOUP), ("South", None, PIE), ("North", None, TACO)])
-    with open("menu.csv", "a") as table:
+    with (HERE.root / "menu.csv").open("a") as table:
         table.write("South,soup,0.png\nSouth,,2.png\n")
     command(crawl, "table", "menu.csv")
     dishes = rebuild().dishes.set_index("dish_id")
@@ -129,6 +131,14 @@ def test_a_branch_matches_to_its_own_dish_and_a_shared_photo_is_listed_once():
     assert matches["dish_name"][matches["sure"]].tolist() == ["pie", "taco"]
     assert dishes["restaurant_id"][matches["dish_id"]].tolist() == matches["restaurant_id"].tolist()
     assert rebuild().photos.query("label_source == 'model'")["photo_id"].nunique() == 2
+
+
+def test_a_purge_finds_the_table_by_any_id_in_it():
+    build({"Cafe": DISHES}, [("Cafe", None, PIE)])
+    table = HERE.reports / "matches.parquet"
+    for named in match().loc[0, ["photo_id", "dish_id", "runner_up_id"]]:
+        assert table in Results(HERE, Purged(ids={named})).outdated_outputs()
+    assert table not in Results(HERE, Purged(ids={"another"})).outdated_outputs()
 
 
 def test_nothing_to_match_and_stale_embeddings():
