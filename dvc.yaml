@@ -155,7 +155,6 @@ stages:
       - datasets/release
       - datasets/embeddings
       - datasets/reports/audit.parquet
-      - datasets/model
     outs:
       - datasets/reports/matches.parquet
 

@@ -1,6 +1,5 @@
 """The `match` stage: a dish for each of a release's untagged photos."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,9 +17,7 @@ from recognition.data.dataset import Dataset
 from recognition.data.embeddings import name_embeddings, to_matrix
 from recognition.matching.accepting import are_decided
 from recognition.matching.restaurants import match_photos
-from recognition.models.base import Model
 from recognition.models.default import Default
-from recognition.models.storage import MANIFEST, load_model
 
 SCHEMA = pa.schema(
     dict.fromkeys(["photo_id", "dish_id", "dish_name"], pa.string())
@@ -60,7 +57,8 @@ def propose_matches(dataset: Dataset) -> pd.DataFrame:
     accepted = release.photos[(release.photos["label_source"] == BY_MODEL) & ~release.photos["is_link"]]
     rivals = accepted[accepted["restaurant_id"].isin(release.untagged["restaurant_id"].unique().tolist())]
     rows = pd.concat([release.untagged, rivals]).sort_values(["restaurant_id", "photo_id"], ignore_index=True)
-    model, found = _model(dataset), []
+    # Not the trained weights. Fitted on diners' photos, they take a gallery's house style for the dish.
+    model, found = Default(), []
 
     def embed_texts(texts: list[str]) -> np.ndarray:
         return to_matrix(name_embeddings(dataset.workspace.cache, texts, dataset.encoder)[0])
@@ -76,16 +74,6 @@ def propose_matches(dataset: Dataset) -> pd.DataFrame:
     )
     # A decision names a photo, so one that several restaurants show gets its likeliest dish.
     return matches.drop_duplicates("photo_id", ignore_index=True)
-
-
-def _model(dataset: Dataset) -> Model:
-    """The weights are set for the default model's logits. One of another release may know held-out photos."""
-    folder = dataset.workspace.model
-    manifest = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
-    wanted = {"model": "default", "release": dataset.release_id, "encoder": dataset.encoder.identity}
-    if all(manifest.get(key) == value for key, value in wanted.items()):
-        return load_model(dataset.workspace, folder, dataset.encoder)
-    return Default()
 
 
 def _batches(photos: pd.DataFrame, dishes: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
