@@ -37,7 +37,15 @@ class Weights:
 
 
 GALLERY = Weights(
-    model=0.75, usual=0.7, distinct=40, alike=5, fit=0.8, on_menu=0.9, strange=-25, repeat=-4.6, pictured=-1.5
+    model=0.75,
+    usual=0.5,
+    distinct=40,
+    alike=6.5,
+    fit=0.8,
+    on_menu=0.9,
+    strange=-25,
+    repeat=-4.6,
+    pictured=-1.5,
 )
 DINERS = Weights(
     model=0.7, usual=0, distinct=0, alike=4, fit=1.5, on_menu=-0.5, strange=-10, repeat=0, pictured=0
