@@ -20,6 +20,7 @@ from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.data import embeddings
 from recognition.data.chains import pictured_ids
+from recognition.data.item_texts import menu_texts
 from recognition.encoder import chosen_encoder, cpu_encoder
 from recognition.encoder.base import Encoder
 
@@ -51,7 +52,7 @@ class Photos:
 class Items:
     """Candidates to rank: `rows` has `ITEM_COLUMNS`, and `embeddings` has each row's name.
 
-    `text_embeddings` has a row for each of `texts`, the distinct descriptions and sections.
+    `text_embeddings` has a row for each of `texts`, the distinct ones that `item_texts` gives.
     """
 
     rows: pd.DataFrame
@@ -71,7 +72,7 @@ class Items:
     ) -> Self:
         """Items that are in no embedded release. `rows` needs only `name` and `name_key`."""
         rows = rows.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
-        texts = embeddings.menu_texts(rows)
+        texts = menu_texts(rows)
         vectors = np.asarray(embed_texts([*rows["name"], *texts]), np.float16)
         if examples is None:
             none = pd.DataFrame(columns=EXAMPLE_COLUMNS)
@@ -220,12 +221,12 @@ class Dataset:
             | _among(shown["name_key"], rows["name_key"][bare])
             | (_among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
         ]
-        texts = embeddings.menu_texts(rows)
+        texts = menu_texts(rows)
         return Items(
             rows,
             self.vectors(embeddings.NAMES, "name_key", rows["name_key"]),
             texts,
-            self.vectors(embeddings.TEXTS, "text", texts),
+            self._text_vectors(texts),
             self.photos(shown.reset_index(drop=True)),
         )
 
@@ -235,25 +236,38 @@ class Dataset:
         texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
         return self.spellings.to_frame().join(texts).reset_index()
 
+    def _text_vectors(self, texts: pd.Index) -> np.ndarray:
+        """What `embed` did not write is embedded now, through the cache."""
+        vectors, is_stored = self._stored(embeddings.TEXTS, "text", texts)
+        if len(missing := texts[~is_stored]):
+            table, _ = embeddings.name_embeddings(self.workspace.cache, missing.tolist(), self.encoder)
+            vectors[~is_stored] = embeddings.to_matrix(table)
+        return vectors
+
     def vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
-        """Reads a row group at a time, so that only the wanted rows are ever held."""
+        vectors, is_stored = self._stored(filename, column, keys)
+        if not is_stored.all():
+            path = self.embeddings_folder / filename
+            raise UserError(f"{path} lacks part of this release; run {self.command('embed')}")
+        return vectors
+
+    def _stored(self, filename: str, column: str, keys: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        """Vectors, and which keys have one. Reads a row group at a time, to hold only the wanted rows."""
+        vectors = np.zeros((len(keys), self.encoder.dimensions), np.float16)
         if not len(keys):
-            return np.empty((0, self.encoder.dimensions), np.float16)
+            return vectors, np.zeros(0, bool)
         path = self.embeddings_folder / filename
         if not path.is_file():
             raise UserError(f"{path} is missing; run {self.command('embed')}")
-        file = pq.ParquetFile(path, pre_buffer=False)
+        file, start = pq.ParquetFile(path, pre_buffer=False), 0
         positions = pd.Index(file.read([column])[column].to_pandas()).get_indexer(keys)
-        if (positions < 0).any():
-            raise UserError(f"{path} lacks part of this release; run {self.command('embed')}")
-        vectors, start = np.empty((len(positions), self.encoder.dimensions), np.float16), 0
         for group in range(file.num_row_groups):
             end = start + file.metadata.row_group(group).num_rows
             if (here := (start <= positions) & (positions < end)).any():
                 rows = embeddings.to_matrix(file.read_row_group(group, ["embedding"]))
                 vectors[here] = rows[positions[here] - start]
             start = end
-        return vectors
+        return vectors, positions >= 0
 
 
 def is_train(rows: pd.DataFrame) -> pd.Series:

@@ -1,4 +1,4 @@
-"""The `embed` stage: a vector for each photo, dish name, description and section of a release."""
+"""The `embed` stage: a vector for each photo, dish name and other text of a release."""
 
 import hashlib
 import json
@@ -23,6 +23,7 @@ from menuset.console import say
 from menuset.files.atomic import atomic_folder
 from menuset.ids import make_id
 from menuset.workspace import Workspace
+from recognition.data.item_texts import menu_texts
 from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import Encoder, Siglip
 from recognition.encoder.checkpoints import Checkpoint
@@ -70,7 +71,7 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
         vectors, computed = name_embeddings(workspace.cache, texts.tolist(), encoder)
         if len(texts):
             say(
-                f"Descriptions and sections: {computed:,} embedded, {len(texts) - computed:,} from the cache."
+                f"Other texts of the menus: {computed:,} embedded, {len(texts) - computed:,} from the cache."
             )
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
         ray = connected_ray(workspace) if isinstance(encoder, Siglip) else None
@@ -113,12 +114,6 @@ def name_spellings(release: Release) -> pd.Series:
     names = pd.concat([release.dishes, photos.rename(columns={"dish_name": "name"})], join="inner")
     counts = names.groupby(["name_key", "name"]).size().sort_values(ascending=False, kind="stable")
     return counts.reset_index().drop_duplicates("name_key").set_index("name_key")["name"].sort_index()
-
-
-def menu_texts(dishes: pd.DataFrame) -> pd.Index:
-    """The distinct descriptions and sections."""
-    texts = pd.concat([dishes[column].dropna().astype("str") for column in TEXT_COLUMNS])
-    return pd.Index(texts[texts.str.strip() != ""].unique())
 
 
 def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -> tuple[pa.Table, int]:

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 
 from recognition.data.dataset import Items
+from recognition.data.item_texts import item_texts
 
-# The shares of an item's text vector that its description and section take from its name.
-TEXT_SHARES = {"description": 0.5, "section": 0.1}
+# The shares of an item's text vector that its other texts take from its name. What it lacks stays with that.
+TEXT_SHARES = {"description": 0.24, "section": 0.09, "entry": 0.4}
+# The share of the name's own vector that goes to the name with its English.
+GLOSS_SHARE = 0.5
 # "Chicken" under both Tacos and Burritos is half a name, and the section is the other half.
 REPEATED_NAME_SECTION_SHARE = 0.5
 
@@ -17,15 +20,17 @@ def text_vectors(items: Items, chunk: np.ndarray, use: float = 1.0) -> np.ndarra
     `chunk` holds the positions of whole menus, and `use` scales `TEXT_SHARES`.
     """
     rows, names = items.rows.iloc[chunk], items.embeddings[chunk].astype(np.float32)
-    found = {column: items.texts.get_indexer(rows[column]) for column in TEXT_SHARES}
-    halves = _is_repeated(rows).to_numpy() & (found["section"] >= 0)
-    names[halves] += REPEATED_NAME_SECTION_SHARE * (
-        items.text_embeddings[found["section"][halves]] - names[halves]
-    )
+    found = {kind: items.texts.get_indexer(texts) for kind, texts in item_texts(rows).items()}
+    for kind, share, wanted in (
+        ("glossed", GLOSS_SHARE, True),
+        ("section", REPEATED_NAME_SECTION_SHARE, _is_repeated(rows).to_numpy()),
+    ):
+        has = wanted & (found[kind] >= 0)
+        names[has] += share * (items.text_embeddings[found[kind][has]] - names[has])
     vectors = names.copy()
-    for column, share in TEXT_SHARES.items():
-        has = found[column] >= 0
-        vectors[has] += use * share * (items.text_embeddings[found[column][has]] - names[has])
+    for kind, share in TEXT_SHARES.items():
+        has = found[kind] >= 0
+        vectors[has] += use * share * (items.text_embeddings[found[kind][has]] - names[has])
     return vectors
 
 

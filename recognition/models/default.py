@@ -11,12 +11,13 @@ from recognition.data.chains import distinct_dishes, pictured_ids
 from recognition.data.dataset import Dataset, Items
 from recognition.data.menu_text import text_vectors
 from recognition.models import calibration
+from recognition.models.menu_context import menu_context
 from recognition.models.prototypes import MAX_EXAMPLES, Prototypes, Space
 from recognition.models.validation import MIN_SEEN, Validation, can_spare_some
 from recognition.models.zero_shot import ZeroShot
 
 # Validation scales the shares of descriptions and sections by one of these.
-TEXT_USES = (1.0, 1.5, 0.5, 0.0)
+TEXT_USES = (1.0, 0.5, 0.0)
 # Taken from the logit of each item that has photos.
 EXAMPLE_PENALTIES = (0.5, 1.0, 2.0, 3.0)
 # Below these, the mean photo and the variation within a dish would describe only the few dishes at hand.
@@ -91,9 +92,9 @@ class Default(ZeroShot):
             prototypes = Prototypes.of(space, texts, places[chunk], items.examples.embeddings, here)
             text, mean, contrast, offset = (calibration.levels(prototypes.counts) @ mix).T[..., None]
             by_examples = (mean * prototypes.means + contrast * prototypes.contrasts) @ space.whitening.T
-            codes[chunk] = np.hstack(
-                [text * texts + by_examples, offset - by_examples @ space.centre[:, None]]
-            )
+            by_menu, menu_offsets = menu_context(texts, places[chunk], _own_looks(items, chunk, here))
+            offset += text * menu_offsets[:, None] - by_examples @ space.centre[:, None]
+            codes[chunk] = np.hstack([text * (texts + by_menu) + by_examples, offset])
         return codes
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
@@ -119,6 +120,16 @@ class Default(ZeroShot):
         space = Space.fit(items.examples.embeddings, pairs)
         learned = {"mix": mix, "off_menu": off_menu, "centre": space.centre, "whitening": space.whitening}
         return replace(self, weights=self.weights | learned)
+
+
+def _own_looks(items: Items, chunk: np.ndarray, pairs: pd.DataFrame) -> np.ndarray:
+    """The mean of the photos that each item has from its own restaurant, or zeros."""
+    has_restaurant = items.rows["restaurant_id"].notna().to_numpy()[chunk]
+    pairs = pairs[~pairs["is_web"] & has_restaurant[pairs["item"]]]
+    looks = np.zeros((len(chunk), items.embeddings.shape[1]), np.float32)
+    for item, examples in pairs.groupby("item")["example"]:
+        looks[item] = items.examples.embeddings[examples].mean(axis=0, dtype=np.float32)
+    return looks
 
 
 def _choose(validation: Validation, models: list[Candidate]) -> Candidate:

@@ -1,0 +1,50 @@
+"""What the rest of its menu says about an item, and what the restaurant's photos of other dishes do."""
+
+import numpy as np
+import pandas as pd
+
+from recognition.encoder.base import unit_rows
+
+# An item loses this share of its likeness to the menu's mean text, since it would fit every photo a little.
+CENTRAL_TEXT = 0.06
+# And this share of its likeness to the restaurant's other photos, which comes from tableware and lighting.
+HOUSE_STYLE = 0.35
+# The style counts for half at this many pictured dishes.
+STYLE_HALF = 4
+# The weight of the look that is predicted from dishes of similar text, and the ridge of that regression.
+PREDICTED_LOOK, RIDGE = 0.2, 0.5
+MAX_PICTURED = 256
+
+
+def menu_context(texts: np.ndarray, places: np.ndarray, looks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A vector and an offset to add to each item's text, in cosines. A restaurant's offsets sum to zero.
+
+    `looks` has the mean of each item's own photos, or zeros. No item is judged here by its own.
+    """
+    vectors, offsets = np.zeros_like(texts), np.zeros(len(texts), np.float32)
+    for rows in pd.Series(places).groupby(places).indices.values():
+        menu = texts[rows]
+        offset = -CENTRAL_TEXT * menu @ unit_rows(menu.mean(axis=0))
+        pictured = np.flatnonzero(looks[rows].any(axis=1))[:MAX_PICTURED]
+        if (count := len(pictured)) > 2:
+            seen, trust = looks[rows[pictured]], count / (count + STYLE_HALF)
+            styles = np.tile(seen.mean(axis=0), (len(rows), 1))
+            styles[pictured] = (seen.sum(axis=0) - seen) / (count - 1)
+            predicted = _predicted_looks(menu, pictured, seen - seen.mean(axis=0))
+            vectors[rows] = trust * PREDICTED_LOOK * predicted
+            offset -= trust * HOUSE_STYLE * (menu * styles).sum(axis=1)
+            offset -= (vectors[rows] * (seen.mean(axis=0) + predicted / 2)).sum(axis=1)
+        offsets[rows] = offset - offset.mean()
+    return vectors, offsets
+
+
+def _predicted_looks(menu: np.ndarray, pictured: np.ndarray, looks: np.ndarray) -> np.ndarray:
+    """Kernel ridge regression from what sets a text apart to what sets its photos apart."""
+    distinct = unit_rows(menu - menu.mean(axis=0), shortest=1e-3)
+    likeness = distinct @ distinct[pictured].T
+    inverse = np.linalg.inv(likeness[pictured] + RIDGE * np.eye(len(pictured), dtype=np.float32))
+    shares = inverse @ looks
+    predicted = likeness @ shares
+    # What a pictured item would get if it were left out of the regression.
+    predicted[pictured] = looks - shares / inverse.diagonal()[:, None]
+    return predicted
