@@ -59,7 +59,10 @@ def measure_menu(rows: pd.DataFrame, folder: Path, encoder: Encoder) -> tuple[pd
     codes = model.encode_items(items)
 
     def answers(kept: np.ndarray, photos: np.ndarray) -> list[str]:
-        ranker = Ranker(Candidates.of(model, dishes.assign(restaurant=None)[kept], items.take(np.flatnonzero(kept))), "menu")
+        ranker = Ranker(
+            Candidates.of(model, dishes.assign(restaurant=None)[kept], items.take(np.flatnonzero(kept))),
+            "menu",
+        )
         return [ranker.rank(None, vector, 1).answer for vector in photos]
 
     everything, place = np.ones(len(dishes), bool), places(model.score(vectors, codes), right)
@@ -108,7 +111,9 @@ def main() -> None:
         half = np.where(rows["restaurant"].isin(held_out), "held out", "tuned")
         english = np.where(rows["language"] == "en", "English", "others")
         figures = rows.drop(columns=["restaurant", "language"]).astype(float)
-        groups = [figures.groupby(key) for key in (np.full(len(rows), "all"), half, english, rows["language"])]
+        groups = [
+            figures.groupby(key) for key in (np.full(len(rows), "all"), half, english, rows["language"])
+        ]
         table = pd.concat([group.mean().assign(photos=group.size()) for group in groups])
         print(f"{title}\n{table.to_string(float_format='{:.3f}'.format)}\n")
 

@@ -70,9 +70,7 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
         texts = menu_texts(release.dishes)
         vectors, computed = name_embeddings(workspace.cache, texts.tolist(), encoder)
         if len(texts):
-            say(
-                f"Other texts of the menus: {computed:,} embedded, {len(texts) - computed:,} from the cache."
-            )
+            say(f"Other texts of the menus: {computed:,} embedded, {len(texts) - computed:,} from the cache.")
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
         ray = connected_ray(workspace) if isinstance(encoder, Siglip) else None
         precision = worker_precision(has_gpus(ray)) if ray else encoder.precision

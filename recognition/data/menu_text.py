@@ -6,10 +6,9 @@ import pandas as pd
 from recognition.data.dataset import Items
 from recognition.data.item_texts import item_texts
 
-# The shares of an item's text vector that its other texts take from its name. What it lacks stays with that.
-TEXT_SHARES = {"description": 0.24, "section": 0.09, "entry": 0.4}
-# The share of the name's own vector that goes to the name with its English.
-GLOSS_SHARE = 0.5
+# The shares of an item's text vector that its other texts take from its name.
+TEXT_SHARES = {"description": 0.1, "entry": 0.55}
+GLOSS_SHARE = 0.55
 # "Chicken" under both Tacos and Burritos is half a name, and the section is the other half.
 REPEATED_NAME_SECTION_SHARE = 0.5
 
@@ -21,16 +20,14 @@ def text_vectors(items: Items, chunk: np.ndarray, use: float = 1.0) -> np.ndarra
     """
     rows, names = items.rows.iloc[chunk], items.embeddings[chunk].astype(np.float32)
     found = {kind: items.texts.get_indexer(texts) for kind, texts in item_texts(rows).items()}
-    for kind, share, wanted in (
-        ("glossed", GLOSS_SHARE, True),
-        ("section", REPEATED_NAME_SECTION_SHARE, _is_repeated(rows).to_numpy()),
-    ):
-        has = wanted & (found[kind] >= 0)
-        names[has] += share * (items.text_embeddings[found[kind][has]] - names[has])
+    shares = {kind: use * share for kind, share in TEXT_SHARES.items()} | {"glossed": GLOSS_SHARE}
+    # An entry holds the section, and so does this work where it counts in full.
+    shares["section"] = (1 - use) * REPEATED_NAME_SECTION_SHARE
+    found["section"][~_is_repeated(rows).to_numpy()] = -1
     vectors = names.copy()
-    for kind, share in TEXT_SHARES.items():
+    for kind, share in shares.items():
         has = found[kind] >= 0
-        vectors[has] += use * share * (items.text_embeddings[found[kind][has]] - names[has])
+        vectors[has] += share * (items.text_embeddings[found[kind][has]] - names[has])
     return vectors
 
 

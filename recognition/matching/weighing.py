@@ -42,13 +42,13 @@ GALLERY = Weights(
     distinct=40,
     alike=6.5,
     fit=0.8,
-    on_menu=0.9,
+    on_menu=1.5,
     strange=-25,
     repeat=-4.6,
     pictured=-1.5,
 )
 DINERS = Weights(
-    model=0.7, usual=0, distinct=0, alike=4, fit=1.5, on_menu=-0.5, strange=-10, repeat=0, pictured=0
+    model=0.7, usual=0, distinct=0, alike=4, fit=1.5, on_menu=0.7, strange=-10, repeat=0, pictured=0
 )
 # Between these two degrees of `crowding`, the weights go from a gallery's to those of diners' photos.
 CROWDING = (0.15, 0.45)
@@ -71,7 +71,7 @@ def dish_probabilities(evidence: Evidence) -> np.ndarray:
     logits -= logits.mean(axis=1, keepdims=True)
     usual = food @ logits / (food.sum() + USUAL_PHOTOS)
     plain = logits - usual
-    plain += (fit + 1 + np.log(food) - log_sum_exp(plain))[:, None] + evidence.said
+    plain += (fit + 1.8 + np.log(food) - log_sum_exp(plain))[:, None] + evidence.said
     weights = _weights_for(crowding(plain))
 
     photos, texts = Likeness(evidence.photos, food), Likeness(evidence.texts)

@@ -35,6 +35,10 @@ class Model(ABC):
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:
         """Logits, photos by items. A softmax over any menu gives probabilities."""
 
+    def for_menu(self, items: Items) -> "Model":
+        """The model that predicts on these items."""
+        return self
+
     def refusal(self, item_codes: np.ndarray) -> str | None:
         """Why the model cannot predict on this menu, if so."""
         return None

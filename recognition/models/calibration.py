@@ -14,6 +14,8 @@ from recognition.models.prototypes import Prototypes, Space, softmax
 # A mix has a row for each of `levels`, and a column for each of: text, mean look, contrast, a constant.
 NAMES_ONLY = np.array([[LOGIT_SCALE, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]], np.float32)
 UNTRAINED = np.array([[LOGIT_SCALE, 0, 0, 0], [-55, 45, 0, -31], [30, -27, 0, 20]], np.float32)
+# The cosine between diners' photos of two dishes of one restaurant, which those weights expect.
+USUAL_LIKENESS = 0.63
 # Where fitting starts and what it is pulled towards, and how far each weight is expected to move from it.
 # The first row's look is held at zero, so that a few web photos never count in full.
 PRIOR = np.array([[LOGIT_SCALE, 0, 0, 0], [-45, 15, 1, 0], [20, 0, 0, 0]], np.float32)

@@ -11,7 +11,7 @@ from recognition.data.chains import distinct_dishes, pictured_ids
 from recognition.data.dataset import Dataset, Items
 from recognition.data.menu_text import text_vectors
 from recognition.models import calibration
-from recognition.models.menu_context import menu_context
+from recognition.models.menu_context import house_styles, menu_context
 from recognition.models.prototypes import MAX_EXAMPLES, Prototypes, Space
 from recognition.models.validation import MIN_SEEN, Validation, can_spare_some
 from recognition.models.zero_shot import ZeroShot
@@ -74,14 +74,21 @@ class Default(ZeroShot):
         details = {"chosen": kind, "handicap": penalty}
         return replace(self, weights=self.weights | {"mix": mix}, details=details)
 
+    def for_menu(self, items: Items) -> Self:
+        """Weights are fitted on dishes with several photos. The built-in ones suit a menu that has none."""
+        if items.example_pairs(2)["item"].duplicated().any() or "centre" not in self.weights:
+            return self
+        built_in = replace(self, weights={"text_use": self.weights.get("text_use", np.ones(1))})
+        return built_in._with_penalty(EXAMPLE_PENALTIES[0], "untrained")
+
     def encode_items(self, items: Items) -> np.ndarray:
         """A vector and an offset for each item. A restaurant's items are best encoded in one call."""
         firsts, copies = distinct_dishes(items.rows)
         if len(firsts) < len(copies):
             return self.encode_items(items.take(firsts))[copies]
-        space = Space.untrained(items.embeddings.shape[1])
+        space, usual_likeness = Space.untrained(items.embeddings.shape[1]), calibration.USUAL_LIKENESS
         if "centre" in self.weights:
-            space = Space(self.weights["centre"], self.weights["whitening"])
+            space, usual_likeness = Space(self.weights["centre"], self.weights["whitening"]), 0
         mix, pairs = self.weights.get("mix", calibration.UNTRAINED), items.example_pairs(MAX_EXAMPLES)
         places, owners = pd.factorize(items.rows["restaurant_id"])[0], pairs["item"].to_numpy()
         codes = np.empty((len(places), items.embeddings.shape[1] + 1), np.float16)
@@ -91,10 +98,16 @@ class Default(ZeroShot):
             here = here.assign(item=np.searchsorted(chunk, here["item"]))
             prototypes = Prototypes.of(space, texts, places[chunk], items.examples.embeddings, here)
             text, mean, contrast, offset = (calibration.levels(prototypes.counts) @ mix).T[..., None]
-            by_examples = (mean * prototypes.means + contrast * prototypes.contrasts) @ space.whitening.T
-            by_menu, menu_offsets = menu_context(texts, places[chunk], _own_looks(items, chunk, here))
-            offset += text * menu_offsets[:, None] - by_examples @ space.centre[:, None]
-            codes[chunk] = np.hstack([text * (texts + by_menu) + by_examples, offset])
+            # An item with many photos of its own needs no help from its neighbours.
+            need = 2 / (1 + np.maximum(prototypes.counts, 1)[:, None])
+            looks = _own_looks(items, chunk, here)
+            by_menu, menu_offsets = menu_context(texts, places[chunk], looks)
+            common, trust = house_styles(prototypes.means, looks.any(axis=1), places[chunk])
+            means = prototypes.means - need * trust * common
+            by_examples = (mean * means + contrast * prototypes.contrasts) @ space.whitening.T
+            offset += need * (text * menu_offsets[:, None] + mean * trust * usual_likeness)
+            offset -= by_examples @ space.centre[:, None]
+            codes[chunk] = np.hstack([text * (texts + need * by_menu) + by_examples, offset])
         return codes
 
     def score(self, photo_codes: np.ndarray, item_codes: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from recognition.evaluation.ranking import log_sum_exp
 from recognition.models.base import Model
 
 # The slope and intercept that turn a menu's total evidence into the off-menu logit, with no training.
-OFF_MENU = (0.5, 4.7)
+OFF_MENU = (0.5, 5.5)
 
 
 class ZeroShot(Model):

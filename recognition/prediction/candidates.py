@@ -41,6 +41,7 @@ class Candidates:
 
     @classmethod
     def of(cls, model: Model, dishes: pd.DataFrame, items: Items) -> Self:
+        model = model.for_menu(items)
         codes = model.encode_items(items)
         if refusal := model.refusal(codes):
             raise UserError(refusal)

@@ -162,7 +162,7 @@ def _site_of(listing: Stored) -> str:
 def _visits(crawl: Crawl, sites: set[str]) -> dict[str, Visit]:
     """The pages of these sites, in the order in which they were found."""
     visits = {}
-    for task, _ in tasks_of(crawl, "site", "menu", "submenu", "pdf", "picture"):
+    for task, _ in tasks_of(crawl, "site", "menu", "submenu", "pdf", "picture", "stylesheet"):
         if (site := task.context.get("site")) in sites:
             start = task.context.get("start")
             visits[task.key] = Visit(site, tenant_of(task.url, site), start, task.kind == "site")

@@ -52,7 +52,8 @@ def test_300_branches_cost_what_one_does():
 def test_equal_names_are_told_apart_by_their_sections_whatever_validation_chose():
     axes = dict(zip(["Chicken", "Tacos", "Burritos"], np.eye(768), strict=False))
     rows = pd.DataFrame({"name": "Chicken", "name_key": ["a", "b"], "section": ["Tacos", "Burritos"]})
-    items = Items.of_texts(rows, lambda texts: [axes[text] for text in texts])
-    model = Default({"text_use": np.array([0.0])})
-    logits = model.score(0.1 * (axes["Chicken"] + axes["Burritos"])[None], model.encode_items(items))
-    assert logits[0, 1] > logits[0, 0] + 3
+    items = Items.of_texts(rows, lambda texts: [sum(map(axes.get, text.split(", "))) for text in texts])
+    for use in default.TEXT_USES:
+        model = Default({"text_use": np.array([use])})
+        logits = model.score(0.1 * (axes["Chicken"] + axes["Burritos"])[None], model.encode_items(items))
+        assert logits[0, 1] > logits[0, 0] + 3

@@ -75,10 +75,9 @@ def test_few_photos_train_teaches_that_descriptions_mislead():
     menus = {"a": list(names)[:8], "b": ["dish 0", "dish 8"]}
     dataset = write_dataset(menus, names, [*photos, ("few validation", "b", "dish 8", axes[8])])
     dataset.release.dishes["description"] = [*"abcdefgh", None, None]
-    texts = pa.table({"embedding": list(axes[100:108].astype(np.float16))}, embeddings.vector_schema(768))
-    pq.write_table(
-        texts.add_column(0, "text", pa.array(list("abcdefgh"))), HERE.embeddings / embeddings.TEXTS
-    )
+    written = [*"abcdefgh", *(f"dish {n}. {letter}" for n, letter in enumerate("abcdefgh"))]
+    texts = pa.table({"embedding": 2 * list(axes[100:108].astype(np.float16))}, embeddings.vector_schema(768))
+    pq.write_table(texts.add_column(0, "text", pa.array(written)), HERE.embeddings / embeddings.TEXTS)
     assert Default.train(dataset, seed=0).weights["text_use"] == 0
 
 
