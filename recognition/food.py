@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recognition.encoder import cpu_encoder
 from recognition.encoder.base import LOGIT_SCALE, Encoder
 from recognition.encoder.kept_texts import kept_vectors
 
@@ -36,12 +37,12 @@ PROMPTS = [f"a photo of {subject}." for subject in (*FOOD, *NOT_FOOD)]
 CHUNK = 8_192
 
 
-def not_food_probability(photo_embeddings: np.ndarray, encoder: Encoder) -> np.ndarray:
-    """From 0 to 1 for each row. Drinks and desserts are food."""
+def not_food_probability(photo_embeddings: np.ndarray, encoder: Encoder | None = None) -> np.ndarray:
+    """From 0 to 1 for each row. Drinks and desserts are food. The encoder is `base` unless given."""
     probability = np.empty(len(photo_embeddings), np.float32)
     for start in range(0, len(probability), CHUNK):
         chunk = np.asarray(photo_embeddings[start : start + CHUNK], np.float32)
-        logits = LOGIT_SCALE * chunk @ prompt_vectors(encoder).T
+        logits = LOGIT_SCALE * chunk @ prompt_vectors(encoder or cpu_encoder()).T
         lead = logits[:, len(FOOD) :].max(axis=1) - logits[:, : len(FOOD)].max(axis=1)
         probability[start : start + CHUNK] = (1 + np.tanh(lead)) / 2
     return probability
