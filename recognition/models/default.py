@@ -102,7 +102,7 @@ class Default(ZeroShot):
             need = 2 / (1 + np.maximum(prototypes.counts, 1)[:, None])
             looks = _own_looks(items, chunk, here)
             by_menu, menu_offsets = menu_context(texts, places[chunk], looks)
-            common, trust = house_styles(prototypes.means, looks.any(axis=1), places[chunk])
+            common, trust = house_styles(prototypes.means, np.count_nonzero(looks, axis=1) > 0, places[chunk])
             means = prototypes.means - need * trust * common
             by_examples = (mean * means + contrast * prototypes.contrasts) @ space.whitening.T
             offset += need * (text * menu_offsets[:, None] + mean * trust * usual_likeness)

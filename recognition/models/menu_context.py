@@ -22,7 +22,7 @@ def menu_context(texts: np.ndarray, places: np.ndarray, looks: np.ndarray) -> tu
     `looks` has the mean of each item's own photos, or zeros. No item is judged here by its own.
     """
     vectors, offsets = np.zeros_like(texts), np.zeros(len(texts), np.float32)
-    is_pictured = looks.any(axis=1)
+    is_pictured = np.count_nonzero(looks, axis=1) > 0
     styles, trust = house_styles(looks, is_pictured, places)
     for rows in pd.Series(places).groupby(places).indices.values():
         menu = texts[rows]
