@@ -1,0 +1,1 @@
+"""What `curate review` and `recognize serve` share: listening, and guarding what they answer."""
