@@ -32,7 +32,7 @@ def is_loopback(host: str) -> bool:
 class Guard:
     """Refuses a foreign `Host` or `Origin` with 403, and adds the security headers to every answer.
 
-    `any_host` is for a server that other machines reach, by names that it cannot know, and that wants a token.
+    `any_host` is for a server that other machines reach, by unknown names, and that wants a token.
     """
 
     def __init__(self, app: ASGIApp, any_host: bool = False) -> None:

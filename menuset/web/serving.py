@@ -15,7 +15,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Take the port, or any free one for 0. Call it before slow loading, so that a busy port is told at once."""
+    """Take the port, or any free one for 0. Call it before slow loading, to tell of a busy port at once."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         made = socket.create_server((host, port), family=family, backlog=1024)
