@@ -12,6 +12,7 @@ from menuset.workspace import Workspace
 from recognition.prediction.command import predict
 from recognition.requirements import require_model_extra, require_outside
 from recognition.search.command import search
+from recognition.serving.commands import bundle, serve
 
 if TYPE_CHECKING:
     from recognition.data.dataset import Dataset
@@ -136,6 +137,8 @@ def grid(release: ReleaseOption = HERE.release) -> None:
 
 app.command()(predict)
 app.command()(search)
+app.command()(serve)
+app.command()(bundle)
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -17,6 +18,7 @@ class Encoder(ABC):
     """Both methods give a float32 row of unit length for each input, whatever else is in the batch."""
 
     precision: str
+    bundled_texts: Path | None = None  # A bundle's folder of `kept_vectors`.
 
     @property
     @abstractmethod

@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from menuset.compute.cached_map import worker_count
 from menuset.console import say
+from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
 from recognition.encoder.base import Siglip, unit_rows
 from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
@@ -76,6 +77,19 @@ class CpuEncoder(Siglip):
         table = self._load(lambda folder: np.load(folder / "token_vectors.npy", mmap_mode="r"))
         ids = self.vocabulary.token_ids(names)
         return _run_each(self.name_tower, lambda row: table[row].astype(np.float32), ids)
+
+
+class BundledEncoder(CpuEncoder):
+    """Runs the graphs in a bundle, and never downloads or exports any."""
+
+    def __init__(self, checkpoint: Checkpoint, precision: str, folder: Path) -> None:
+        self.checkpoint, self.precision, self.folder = checkpoint, precision, folder
+
+    def _load(self, read: Callable[[Path], Part]) -> Part:
+        try:
+            return read(self.folder)
+        except Exception as error:
+            raise UserError(f"{self.folder} is damaged; copy the bundle again") from error
 
 
 def _export(checkpoint: Checkpoint, folder: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from more_itertools import chunked
@@ -15,13 +16,32 @@ from menuset.ids import make_id
 from recognition.encoder.base import Encoder
 
 STEP = 64
+UNREADABLE = (OSError, ValueError, EOFError)
+# So that several threads do not each embed the same texts.
+_EMBEDDING = Lock()
+
+
+def kept_name(encoder: Encoder, texts: Sequence[str]) -> str:
+    return f"{encoder.version}-{make_id(*texts)}.npy"
 
 
 def kept_vectors(encoder: Encoder, texts: Sequence[str], what: str) -> np.ndarray:
     """A row for each text. `what` they are is said while they are embedded."""
-    path = user_cache_path("menuset") / "texts" / f"{encoder.version}-{make_id(*texts)}.npy"
-    with suppress(OSError, ValueError, EOFError):
+    name = kept_name(encoder, texts)
+    if encoder.bundled_texts:
+        with suppress(*UNREADABLE):
+            return _read(encoder.bundled_texts / name)
+    path = user_cache_path("menuset") / "texts" / name
+    with suppress(*UNREADABLE):
         return _read(path)
+    with _EMBEDDING:
+        with suppress(*UNREADABLE):
+            return _read(path)
+        _embed(encoder, texts, what, path)
+    return _read(path)
+
+
+def _embed(encoder: Encoder, texts: Sequence[str], what: str, path: Path) -> None:
     say(f"Embedding {what}, once for this machine.")
     parts = []
     with progress("embed-names", len(texts)) as advance:
@@ -30,7 +50,6 @@ def kept_vectors(encoder: Encoder, texts: Sequence[str], what: str) -> np.ndarra
             advance(len(step))
     with atomic_file(path) as scratch, scratch.open("wb") as file:
         np.save(file, np.concatenate(parts))
-    return _read(path)
 
 
 @lru_cache(maxsize=16)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from crawler.regions.geo import Point
 from curation.decoding import UnreadablePhotoError
@@ -59,10 +60,12 @@ def predict_photos(
             plates = find_plates(content, recognizer.embed, ranker, request.top) if request.multi else None
         except (UnreadablePhotoError, NoAnswerError) as error:
             return error
-        return (_as_json if as_json else _as_text)(photo, prediction, plates)
+        return (json_answer if as_json else _as_text)(photo, prediction, plates)
 
     all_answered = True
     pool = ThreadPoolExecutor(worker_count())
+    # Each core has a photo already, and `serve` does its sums in the same way.
+    blas = threadpool_limits(1, "blas")
     try:
         # A crawl runs only in the main thread.
         for number, outcome in enumerate(map(answer, photos) if finder else pool.map(answer, photos)):
@@ -76,10 +79,11 @@ def predict_photos(
                 print(outcome, flush=True)
     finally:
         pool.shutdown(cancel_futures=True)
+        blas.restore_original_limits()
     return all_answered
 
 
-def _as_json(photo: Path, prediction: Prediction, plates: list[Plate] | None) -> str:
+def json_answer(photo: Path | str, prediction: Prediction, plates: list[Plate] | None) -> str:
     line = {"photo": str(photo), **asdict(prediction)}
     if plates:
         line["plates"] = [{"box": plate.box, **asdict(plate.prediction)} for plate in plates]

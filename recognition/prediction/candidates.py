@@ -19,6 +19,8 @@ from recognition.prediction.general_names import GeneralRanker, general_name
 from recognition.prediction.places import dish_log_weights
 
 CHUNK = 16_384
+# So that a cache also holds only so many small menus.
+LEAST_SIZE = 256 << 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class Candidates:
             raise UserError(refusal)
         dishes = dishes.reset_index(drop=True).assign(section=items.rows["section"])
         return cls(model, dishes, codes, items.examples.encoder)
+
+    @property
+    def size(self) -> int:
+        """In bytes, as a cache counts it."""
+        return max(LEAST_SIZE, self.codes.nbytes + int(self.dishes.memory_usage(deep=True).sum()))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 
@@ -10,9 +9,6 @@ from recognition import general
 from recognition.encoder.base import LOGIT_SCALE, Encoder
 from recognition.food import not_food_probability
 from recognition.prediction.answers import Answer, GeneralName, Guess, Prediction, rounded
-
-# So that several threads do not each embed the names.
-_EMBEDDING = Lock()
 
 
 @dataclass(frozen=True)
@@ -38,8 +34,7 @@ class GeneralRanker:
         return float(self._logits(embedding).max())
 
     def _logits(self, embedding: np.ndarray) -> np.ndarray:
-        with _EMBEDDING:
-            vectors = general.general_vectors(self.encoder)
+        vectors = general.general_vectors(self.encoder)
         return LOGIT_SCALE * (vectors @ embedding.astype(np.float32)).astype(float)
 
 

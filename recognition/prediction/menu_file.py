@@ -36,20 +36,31 @@ def read_menu(path: Path) -> tuple[Dish, ...]:
     return distinct_dishes(_listed(path), str(path))
 
 
+def is_document(content: bytes, suffix: str) -> bool:
+    """Whether it is a PDF, a picture or a page."""
+    return (
+        is_printed(content) or bool(MARKUP.match(content[:MAX_BYTES])) or suffix.lower() in (".html", ".htm")
+    )
+
+
+def is_stored_table(content: bytes) -> bool:
+    return content.startswith((*SIGNATURES, b"PAR1"))
+
+
 def _listed(path: Path) -> Iterable[Dish]:
     try:
         with path.open("rb") as file:
             start = file.read(MAX_TABLE_BYTES + 1)
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}") from error
-    if is_printed(start) or MARKUP.match(start[:MAX_BYTES]) or path.suffix.lower() in (".html", ".htm"):
+    if is_document(start, path.suffix):
         items, why_none = read_saved_page(path, "")
         if not items:
             raise UserError(f"found no dishes in {path}: {why_none}")
         return (Dish(item.name, item.description, item.section) for item in items)
     if len(start) > MAX_TABLE_BYTES:
         raise UserError(f"{path} is over {MAX_TABLE_BYTES:,} bytes, which is too long for a menu")
-    if start.startswith((*SIGNATURES, b"PAR1")):
+    if is_stored_table(start):
         return stored_dishes(path)
     text = read_text(path)
     if "\0" in text or text.startswith("{\\rtf"):

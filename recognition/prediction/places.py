@@ -1,6 +1,7 @@
 """Which restaurants a photo may come from, and how likely each is before the picture is seen."""
 
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,12 @@ class RestaurantFinder:
         self.table = table.assign(name=table["name"].fillna(table["restaurant_id"])).set_index(
             "restaurant_id"
         )
+        # pandas builds an index's hash table on first use, which two threads must not do at once.
+        self.table.index.get_indexer(self.table.index[:1])
+
+    @cached_property
+    def _name_keys(self) -> pd.Series:
+        return self.table["name"].map(name_key)
 
     def distances(self, point: Point) -> pd.Series:
         """Nearest first, without the restaurants that have no coordinates."""
@@ -67,7 +74,7 @@ class RestaurantFinder:
         """The one that an id, a name or part of a name means. Where the photo was taken picks a branch."""
         if text in self.table.index:
             return pd.Series(1.0, [text])
-        wanted, keys = name_key(text), self.table["name"].map(name_key)
+        wanted, keys = name_key(text), self._name_keys
         found = keys[keys == wanted]
         if found.empty and wanted:
             found = keys[keys.str.contains(wanted, regex=False)]

@@ -1,15 +1,15 @@
 """The Python API."""
 
 import hashlib
-from functools import cached_property, lru_cache
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from threading import Lock
+from threading import Condition, Lock
 
 import numpy as np
 import pandas as pd
+from cachetools import LRUCache, cached
 
-from crawler.names import name_key
 from crawler.regions.geo import Point
 from curation.release.reader import MANIFEST, Release
 from menuset.errors import UserError
@@ -20,14 +20,13 @@ from recognition.food import PROMPTS, prompt_vectors
 from recognition.general import GENERAL_NAMES
 from recognition.models.default import Default
 from recognition.models.storage import load_model, trained_on
-from recognition.prediction.answers import Plate, Prediction, Scope
-from recognition.prediction.candidates import AnyRanker, Candidates, Ranker
-from recognition.prediction.general_names import GeneralRanker
+from recognition.prediction.answers import Plate, Prediction
+from recognition.prediction.candidates import AnyRanker, Ranker
 from recognition.prediction.menu_file import dishes_in
 from recognition.prediction.metadata import PhotoMetadata, photo_metadata
 from recognition.prediction.photo_input import PhotoInput, read_photo
-from recognition.prediction.places import RestaurantFinder
 from recognition.prediction.plates import find_plates
+from recognition.prediction.rankers import NoPlaces, PlaceRankers, place_rankers, typed_ranker, typed_rows
 from recognition.prediction.texts import TextEmbedder
 from recognition.prediction.typed_menu import Dish, Menu, dishes_of
 
@@ -60,9 +59,8 @@ class Recognizer:
             else Default()
         )
         self.texts = TextEmbedder(self.encoder)
-        self._menu_lock, self._encoder_lock = Lock(), Lock()
-        self._typed = lru_cache(MENUS_KEPT)(self._typed_candidates)
-        self._served = lru_cache(MENUS_KEPT)(self._served_candidates)
+        self._disk_cache_lock, self._encoder_lock = Lock(), Lock()
+        self._typed = cached(LRUCache(MENUS_KEPT), condition=Condition())(self._typed_ranker)
 
     @cached_property
     def version(self) -> str:
@@ -151,70 +149,36 @@ class Recognizer:
             raise UserError("give a menu or a restaurant, not both")
         if menu is not None:
             dishes = dishes_in(Path(menu)) if isinstance(menu, PathLike) else dishes_of(menu)
-            with self._menu_lock:
-                return Ranker(self._typed(dishes), "menu")
-        with self._menu_lock:
-            if restaurant is None and self._why_no_dishes:
-                note = f"There is no menu and {self._why_no_dishes}, so these are general names."
-                return GeneralRanker(self.encoder, note)
-            scope, weights, note = self._restaurants(where, restaurant)
-            ids = None if scope == "all" else frozenset(weights.index)
-            return Ranker(self._served(ids), scope, weights, note, scope == "all" and where.point is not None)
+            return self._typed(dishes)
+        return self._places.ranker(where, restaurant)
 
-    def _restaurants(self, where: PhotoMetadata, name: str | None) -> tuple[Scope, pd.Series, str | None]:
-        if name is not None:
-            return "restaurant", self._places.named(name, where.point, where.accuracy_m), None
-        if where.point is None:
-            reason = "The photo has no GPS position"
-        elif len(weights := self._places.near(where.point, where.accuracy_m)):
-            return "nearby", weights, None
-        else:
-            reason = self._places.why_none_near(where.point)
-        return "all", self._places.all(), f"{reason}, so all dishes are ranked."
-
-    @property
-    def _why_no_dishes(self) -> str | None:
-        if not self.dataset:
-            return "no release"
-        return "no dish in the release" if self.dataset.release.dishes.empty else None
-
-    @cached_property
-    def _places(self) -> RestaurantFinder:
-        if not self.dataset or self._why_no_dishes:
-            raise UserError(
-                f"there is {self._why_no_dishes} to find a restaurant by; give --menu FILE or --release PATH"
-            )
-        return RestaurantFinder(self.dataset.release.restaurants, self.dataset.release.dishes)
-
-    def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
-        cache = self.workspace.cache
-        return Items.of_texts(
-            dishes, lambda texts: self.texts.cached(texts, cache), None, cache, self.encoder
-        )
-
-    def _typed_candidates(self, menu: tuple[Dish, ...]) -> Candidates:
-        dishes = pd.DataFrame(
-            [(dish.name, name_key(dish.name), dish.description, dish.section) for dish in menu],
-            columns=["name", "name_key", "description", "section"],
-        )
-        # The model never sees the caller's ids, which it would take for a release's.
-        items = self._items_of_texts(dishes)
-        ids = pd.Series([dish.dish_id for dish in menu], dtype=object)
-        return Candidates.of(
-            self.model, dishes.assign(restaurant=None, restaurant_id=None, dish_id=ids), items
-        )
-
-    def _served_candidates(self, restaurant_ids: frozenset[str] | None) -> Candidates:
+    def items(self, restaurant_ids: frozenset[str] | None = None) -> Items:
+        """The release's dishes as the model takes them, of all restaurants unless some are given."""
         assert self.dataset
         dishes = self.dataset.release.dishes
         if restaurant_ids is not None:
             dishes = dishes[dishes["restaurant_id"].isin(restaurant_ids)].reset_index(drop=True)
-        if self.dataset.is_embedded:
-            items = self.dataset.items(dishes, for_prediction=True)
-        else:
-            items = self._items_of_texts(dishes)
-        names = dishes["restaurant_id"].map(self._places.table["name"])
-        return Candidates.of(self.model, dishes.assign(restaurant=names), items)
+        if not self.dataset.is_embedded:
+            return self._items_of_texts(dishes)
+        with self._disk_cache_lock:
+            return self.dataset.items(dishes, for_prediction=True)
+
+    @cached_property
+    def _places(self) -> PlaceRankers | NoPlaces:
+        if not self.dataset:
+            return NoPlaces(self.encoder, "no release")
+        release = self.dataset.release
+        return place_rankers(self.model, self.encoder, release.restaurants, release.dishes, self.items)
+
+    def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
+        cache = self.workspace.cache
+        with self._disk_cache_lock:
+            return Items.of_texts(
+                dishes, lambda texts: self.texts.cached(texts, cache), None, cache, self.encoder
+            )
+
+    def _typed_ranker(self, menu: tuple[Dish, ...]) -> Ranker:
+        return typed_ranker(self.model, menu, self._items_of_texts(typed_rows(menu)))
 
 
 def whereabouts(
