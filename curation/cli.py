@@ -96,6 +96,22 @@ def decide(
 
 
 @app.command()
+def review(
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8710,
+    open_browser: Annotated[
+        bool, Option("--open/--no-open", help="Open the page, when run in a terminal.")
+    ] = True,
+) -> None:
+    """Look through the dataset in a browser, and correct it.
+
+    Example: curate review --port 8710
+    """
+    from curation.review.app import run_review
+
+    run_review(HERE, port, open_browser)
+
+
+@app.command()
 def export(
     layout: Annotated[
         Literal["imagefolder", "webdataset"], Argument(metavar="LAYOUT", help="imagefolder or webdataset.")

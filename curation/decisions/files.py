@@ -1,15 +1,19 @@
 """Reading ids from, and adding rows to, the files that people edit too."""
 
 import csv
+import io
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from filelock import FileLock
 
 from menuset.files.atomic import atomic_file
-from menuset.files.sheets import Columns, Row, escape_formula, read_sheet
+from menuset.files.sheets import Columns, Row, Sheet, escape_formula, open_sheet, read_sheet
+from menuset.files.text import text_file
 from menuset.workspace import Workspace
 
 HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
@@ -42,23 +46,86 @@ def add_rows(
     is_outdated: Callable[[Cells], bool] = lambda cells: False,
     optional: Sequence[str] = (),
 ) -> None:
-    """Write the file anew in one step, as plain CSV, with the user's own columns.
+    def edit(rows: list[Row]) -> list[Cells]:
+        return [*(cells for cells in map(all_cells, rows) if not is_outdated(cells)), *new]
+
+    edit_rows(path, columns, required, edit, optional)
+
+
+def all_cells(row: Row) -> Cells:
+    return row.cells | row.extra
+
+
+def edit_rows(
+    path: Path,
+    columns: Columns,
+    required: Sequence[str],
+    edit: Callable[[list[Row]], list[Cells]],
+    optional: Sequence[str] = (),
+) -> None:
+    """Write the file anew in one step, as plain CSV, with the user's own columns. It is on disk on return.
 
     An `optional` column is written only if it holds anything.
     """
     with locked(path):
-        rows = [row.cells | row.extra for row in read_rows(path, columns, required)]
-        rows = [*(row for row in rows if not is_outdated(row)), *map(dict, new)]
-        titles = dict.fromkeys([*columns, *(title for row in rows for title in row)])
-        for title in optional:
-            if not any(row.get(title) for row in rows):
-                del titles[title]
+        for leftover in path.parent.glob(f".{path.name}.*.tmp"):  # Of a program that was killed.
+            leftover.unlink()
+        while True:
+            before = file_stamp(path)
+            sheet = open_sheet(path, columns, required) if before else None
+            rows = edit(list(sheet or ()))
+            own = sheet.carried if sheet else ()
+            titles = dict.fromkeys([*columns, *own, *(title for row in rows for title in row)])
+            for title in optional:
+                if not any(row.get(title) for row in rows):
+                    del titles[title]
+            with suppress(_SavedMeanwhileError), atomic_file(path) as scratch:
+                _write(scratch, _lines_above(path, sheet), list(titles), rows)
+                if file_stamp(path) != before:
+                    raise _SavedMeanwhileError
+                break
+        _sync_folder(path.parent)
+
+
+def file_stamp(path: Path) -> tuple[int, int, int] | None:
+    """It changes whenever the file does. Nothing where there is none."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class _SavedMeanwhileError(Exception):
+    """An editor takes no lock."""
+
+
+def _lines_above(path: Path, sheet: Sheet | None) -> str:
+    """A title or remarks above the header, less a spreadsheet's note of the former separator."""
+    if not sheet or not sheet.is_delimited or sheet.header.line <= 1:
+        return ""
+    with text_file(path, None).open() as text:
+        lines = [line.rstrip("\r\n") for line in islice(text, sheet.header.line - 1)]
+    return "".join(f"{line}\n" for line in lines if line and not line.lower().startswith("sep="))
+
+
+def _write(path: Path, above: str, titles: list[str], rows: list[Cells]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, titles, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({title: escape_formula(cell) for title, cell in row.items()} for row in rows)
+    content = above + text.getvalue()
+    with path.open("wb") as file:
         # The mark makes a spreadsheet read names as UTF-8.
-        is_plain = all(cell.isascii() for row in rows for cell in (*row, *row.values()))
-        with (
-            atomic_file(path) as scratch,
-            scratch.open("w", newline="", encoding="utf-8" if is_plain else "utf-8-sig") as file,
-        ):
-            writer = csv.DictWriter(file, list(titles), extrasaction="ignore", lineterminator="\n")
-            writer.writeheader()
-            writer.writerows({title: escape_formula(cell) for title, cell in row.items()} for row in rows)
+        file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync_folder(folder: Path) -> None:
+    """Without it, a power cut may undo the rename."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

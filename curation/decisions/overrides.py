@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from curation.decisions.files import HASH, Cells, add_rows, normal_id, read_rows
 from curation.schemas import BY_MODEL
 from menuset.errors import UserError
+from menuset.files.sheets import Row
 from menuset.ids import make_id
 from menuset.workspace import Workspace
 
@@ -22,6 +23,7 @@ COLUMNS = {
     "label_source": [],
 }
 REQUIRED = ("id", "action")
+OPTIONAL = ("label_source",)
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,11 @@ class Decision:
 
 def read_decisions(workspace: Workspace) -> list[Decision]:
     """Of two corrections of one kind to one id, the later holds."""
+    return decisions_in(read_rows(workspace.overrides, COLUMNS, REQUIRED))
+
+
+def decisions_in(rows: Iterable[Row]) -> list[Decision]:
     found: dict[tuple[str, str], Decision] = {}
-    rows = read_rows(workspace.overrides, COLUMNS, REQUIRED)
     decisions = [_checked(Decision(**row.cells, line=row.line, rows=1)) for row in rows]
     repeats = Counter(decision for decision in decisions if decision.has_reusable_id)
     taken = {decision.id for decision in decisions if decision.action == "takedown"}
@@ -76,6 +81,12 @@ def read_decisions(workspace: Workspace) -> list[Decision]:
 
 def add_decisions(decisions: Iterable[Decision], workspace: str | Path = ".") -> None:
     """Add rows to overrides.csv, all or none. Each replaces an earlier one that it contradicts."""
+    rows, is_outdated = new_rows(decisions)
+    add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated, OPTIONAL)
+
+
+def new_rows(decisions: Iterable[Decision]) -> tuple[list[Cells], Callable[[Cells], bool]]:
+    """The rows that these are written as, and a test for the earlier rows that they replace."""
     new = {decision.topic: decision for decision in map(_checked, decisions)}
 
     def is_outdated(cells: Cells) -> bool:
@@ -86,8 +97,7 @@ def add_decisions(decisions: Iterable[Decision], workspace: str | Path = ".") ->
             return True
         return earlier.topic in new and not (earlier.has_reusable_id and earlier == new[earlier.topic])
 
-    rows = [{column: getattr(decision, column) for column in COLUMNS} for decision in new.values()]
-    add_rows(Workspace(workspace).overrides, COLUMNS, REQUIRED, rows, is_outdated, optional=["label_source"])
+    return [{column: getattr(each, column) for column in COLUMNS} for each in new.values()], is_outdated
 
 
 def add_missing_columns(workspace: Workspace) -> None:

@@ -1,0 +1,1 @@
+"""`curate review`: the workspace in a browser."""
