@@ -51,6 +51,7 @@ SELECT 'photo' AS kind, photo_id AS id, source, 'dedupe' AS stage, 'duplicate' A
 UNION ALL SELECT 'dish', dish_id, name, 'filter', 'too_few_photos',
     if(n % 50 < 9, 5, if(n % 50 = 9, 4, 0)) || ' of the 6 needed' FROM dishes;
 """
+MARK_AS_OLD = "document.querySelectorAll('.item').forEach((item) => item.classList.add('old'))"
 IS_DRAWN = """() => document.querySelector('.item:not(.old)') && [...document.images].every(
     (image) => image.complete || image.getBoundingClientRect().top > innerHeight)"""
 
@@ -94,6 +95,11 @@ def write_workspace(workspace: Workspace, count: int, files: list[Path]) -> None
         write(f"FROM rejects WHERE stage = '{stage}'", workspace.stages / stage / "rejects.parquet")
 
 
+def print_peak(server: psutil.Process) -> None:
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
+    print(f"the server's peak memory so far: {int(peak) * 1024 / 1e9:.2f} GB")
+
+
 def measure(workspace: Workspace, count: int) -> None:
     started = time.perf_counter()
     server = psutil.Popen(["curate", "review", "--port", "0"], cwd=workspace.root, stdout=subprocess.PIPE)
@@ -119,7 +125,7 @@ def measure(workspace: Workspace, count: int) -> None:
                 *(f"#dishes?page={count // PAGE}", "#dishes?text=cafe 0001", "#restaurants", "#short"),
             ]
             for place in ("", *places):
-                page.evaluate("document.querySelectorAll('.item').forEach((e) => e.classList.add('old'))")
+                page.evaluate(MARK_AS_OLD)
                 with step(place or "first screen, with its pictures"):
                     page.goto(url + place)
                     page.wait_for_function(IS_DRAWN, polling=10)
@@ -129,8 +135,12 @@ def measure(workspace: Workspace, count: int) -> None:
             with step("a decision, until it shows as pending"):
                 page.keyboard.press("k")
                 page.wait_for_function("() => document.querySelector('.tag.pending')", polling=10)
-        peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-        print(f"the server's peak memory: {int(peak) * 1024 / 1e9:.2f} GB")
+            print_peak(server)
+            page.evaluate(MARK_AS_OLD)
+            with step("a new build, read in the background"):
+                (workspace.stages / "split" / "photos.parquet").touch()
+                page.wait_for_function(IS_DRAWN, polling=200, timeout=300_000)
+            print_peak(server)
     finally:
         server.terminate()
         workspace.overrides.unlink(missing_ok=True)

@@ -1,6 +1,8 @@
 """One build's tables in DuckDB. It is a copy, so the page works on while a build replaces the files."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,7 +21,9 @@ from menuset.errors import UserError
 from menuset.tables import NUMBER, TEXT
 from menuset.workspace import Workspace
 
-MEMORY = "300MB"  # The rest goes to a temporary folder. Two indexes are open while one replaces the other.
+# DuckDB's share of memory. What does not fit goes to a temporary folder.
+LEAST_BYTES, BYTES_A_ROW = 480_000_000, 300
+BYTES_WHILE_REPLACED = 120_000_000
 FINDS = pa.schema(
     dict.fromkeys(("photo_id", "dish_id", "finding", "probable_dish_id"), TEXT) | {"confidence": NUMBER}
 )
@@ -73,7 +77,7 @@ class Index:
         memory = Memory.read(workspace)
         self.applied = {key: binding.to for key, binding in memory.bindings.items() if binding.rows}
         self._scratch = TemporaryDirectory(prefix="menuset-review-")
-        settings = {"memory_limit": MEMORY, "temp_directory": self._scratch.name, "threads": "2"}
+        settings = {"temp_directory": self._scratch.name, "threads": "2"}
         self._db = duckdb.connect(config={**settings, "autoinstall_known_extensions": "false"})
         renamed = [
             subject.id
@@ -87,6 +91,9 @@ class Index:
             self._db.execute("SET VARIABLE renamed = ?", [renamed])
             for name, (schema, paths) in sources(workspace).items():
                 self._add_view(name, schema, [str(path) for path in paths if self.stamp and path.exists()])
+            rows = self.value("SELECT (SELECT count(*) FROM snapshot_photos) + count(*) FROM snapshot_dishes")
+            self._bytes = max(LEAST_BYTES, BYTES_A_ROW * rows)
+            self._limit_memory(self._bytes)
             self._db.execute(Path(__file__).with_name("index.sql").read_text(encoding="utf-8"))
         except duckdb.Error as error:
             cause = str(error).splitlines()[0]
@@ -94,6 +101,20 @@ class Index:
                 f"The last build cannot be read ({cause}). Run `curate repair`, then `dvc repro`."
             ) from error
         self.withdrawn = {row["id"] for row in self.rows("SELECT id FROM withdrawn WHERE kind = 'photo'")}
+
+    @contextmanager
+    def making_room(self) -> Iterator[None]:
+        """For the index that is to replace this one."""
+        with suppress(duckdb.OutOfMemoryException):  # A query is using it.
+            self._limit_memory(BYTES_WHILE_REPLACED)
+        try:
+            yield
+        finally:
+            self._limit_memory(self._bytes)
+
+    def _limit_memory(self, size: int) -> None:
+        with self._db.cursor() as cursor:
+            cursor.execute(f"SET memory_limit = '{size}B'")
 
     def _add_view(self, name: str, schema: pa.Schema, files: list[str]) -> None:
         """A file or a column that is missing reads as empty."""

@@ -42,7 +42,8 @@ class Workbench:
                 return
             self._tried = stamp
             try:
-                index = Index(self.workspace)
+                with self._index.making_room():
+                    index = Index(self.workspace)
             except UserError as error:
                 self._problem = str(error)
                 return
