@@ -26,7 +26,7 @@ from menuset.workspace import Workspace
 from recognition.encoder import chosen_encoder
 
 CLIENTS = 16
-DISHES = 20
+DISHES = 10
 COMPARED = 6
 RECOGNIZE = Path(sys.executable).with_name("recognize")
 TOY = Path(__file__).parent.parent / "tests" / "recognition" / "toy_encoder.py"

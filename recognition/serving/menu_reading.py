@@ -15,7 +15,7 @@ from menuset.errors import UserError
 from recognition.prediction.menu_file import is_document, is_stored_table, read_menu
 from recognition.prediction.typed_menu import Dish
 
-SHORT_BYTES = 30_000
+SHORT_BYTES = 200_000
 IDLE_SECONDS = 600
 SUFFIX = re.compile(r"\.\w{1,8}$")
 
@@ -56,7 +56,13 @@ class MenuFile:
         return is_short and not is_document(self.content, self.suffix) and not is_stored_table(self.content)
 
     def dishes(self) -> tuple[Dish, ...]:
-        return read_menu(cast(Path, self))
+        try:
+            return read_menu(cast(Path, self))
+        except UserError:
+            raise
+        # The readers' libraries raise nearly every kind of exception on damaged files.
+        except Exception as error:
+            raise UserError(f"the menu cannot be read ({type(error).__name__})") from None
 
 
 class ReaderProcesses:
@@ -79,7 +85,7 @@ class ReaderProcesses:
     def dishes(self, menu: MenuFile, seconds: float) -> tuple[Dish, ...]:
         process = self._free.get()
         try:
-            return process.submit(_dishes, menu).result(seconds)
+            return process.submit(menu.dishes).result(seconds)
         except (TimeoutError, BrokenProcessPool) as error:
             process.shutdown(kill_workers=True)
             self._all.discard(process)
@@ -101,13 +107,3 @@ def _silence() -> None:
     """The readers' warnings may quote the menu."""
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-
-
-def _dishes(menu: MenuFile) -> tuple[Dish, ...]:
-    try:
-        return menu.dishes()
-    except UserError:
-        raise
-    # The readers' libraries raise nearly every kind of exception on damaged files.
-    except Exception as error:
-        raise UserError(f"the menu cannot be read ({type(error).__name__})") from None

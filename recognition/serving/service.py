@@ -66,7 +66,7 @@ class Service:
         self._checks, self._photos = Lane(worker_count() + 2), Lane(worker_count())
         # The encoder spreads one call's texts over the cores by itself.
         self._documents, self._lists, self._texts = Lane(READERS), Lane(2), Lane(1)
-        self._readers = ReaderProcesses(READERS)
+        self._readers, self._free_readers = ReaderProcesses(READERS), asyncio.Semaphore(READERS)
         self._menus: LRUCache[bytes, Ranker] = LRUCache(MENUS_KEPT_BYTES, lambda each: each.candidates.size)
         self._being_read: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
@@ -116,11 +116,12 @@ class Service:
                 return ranker
 
     async def _read(self, menu: MenuFile, is_gone: IsGone) -> tuple[Dish, ...]:
-        if await is_gone():
-            raise ClientDisconnect
         if await self._lists.run(lambda: menu.is_short_text):
             return await self._lists.run(menu.dishes)
-        return await self._documents.run(self._readers.dishes, menu, limits.READING_SECONDS)
+        async with self._free_readers:
+            if await is_gone():
+                raise ClientDisconnect
+            return await self._documents.run(self._readers.dishes, menu, limits.READING_SECONDS)
 
     async def _embedded(self, dishes: tuple[Dish, ...], is_gone: IsGone) -> Ranker:
         rows = await self._lists.run(typed_rows, dishes)

@@ -8,6 +8,8 @@ from contextlib import ExitStack, contextmanager
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from typer.testing import CliRunner
 
@@ -149,6 +151,24 @@ def test_bad_requests_are_told_the_cause(client, fields, status, cause):
     assert not client.service.texts.known(["Never embedded"])
 
 
+TEXT = st.text(max_size=12)
+CELL = st.recursive(
+    st.none() | TEXT | st.floats() | st.integers() | st.just("\ud800"), st.lists, max_leaves=3
+)
+ROW = st.dictionaries(st.sampled_from(["dish", "name", "id", "section", "description"]), CELL)
+FIELDS = st.one_of(
+    st.fixed_dictionaries({"menu": TEXT | st.lists(ROW | TEXT, max_size=3).map(json.dumps)}),
+    st.dictionaries(st.sampled_from(["restaurant", "at", "top", "multi"]), TEXT, max_size=2),
+)
+
+
+@settings(max_examples=60)
+@given(FIELDS)
+def test_with_a_good_photo_no_field_gives_a_server_error(client, fields):
+    """schemathesis cannot make a photo, and so never gets this far."""
+    assert ask(client, **fields).status_code in (200, 422)
+
+
 def test_a_body_that_is_no_form_or_too_long_is_refused(client, monkeypatch):
     assert client.post("/predict", json={}).status_code == 415
     assert client.post("/predict", files={"menu": b"Soup"}).status_code == 422
@@ -245,13 +265,13 @@ def test_other_sites_are_refused_and_a_token_is_checked(client, parts):
     for header in ({"Host": "example.org"}, {"Origin": "https://example.org"}):
         assert ask(client, headers=header).status_code == 403
     with serving(parts, "right") as guarded:
-        for given, status in (
+        for sent, status in (
             (b"", 401),
             (b"Bearer r\xe9", 401),
             (b"Basic right", 401),
             (b"Bearer right", 200),
         ):
-            assert ask(guarded, headers={"Authorization": given, "Host": "kitchen"}).status_code == status
+            assert ask(guarded, headers={"Authorization": sent, "Host": "kitchen"}).status_code == status
         assert guarded.get("/health").json()["status"] == "ok"
 
 
