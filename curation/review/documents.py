@@ -1,6 +1,7 @@
 """The stored page, PDF or picture that a menu was read from, in a form that can run and fetch nothing."""
 
 import hashlib
+import json
 from collections.abc import Container, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -63,6 +64,17 @@ class Stored:
             BeautifulSoup(self.fetched.content, "lxml", from_encoding=self.fetched.encoding)
         ]
         return START + "<hr>".join("".join(_inert(page)) for page in pages)
+
+
+def kept_urls(workspace: Workspace, urls: list[str]) -> list[str]:
+    """Those whose document a crawl holds. An imported table or folder has none."""
+    query = (
+        "SELECT documents.url FROM documents JOIN contents USING (task)"
+        " WHERE documents.url IN (SELECT value FROM json_each(?))"
+    )
+    crawls = all_crawls(workspace) if urls else []
+    kept = {url for crawl in crawls for (url,) in crawl.db.execute(query, (json.dumps(urls),))}
+    return [url for url in urls if url in kept]
 
 
 def stored_document(workspace: Workspace, url: str, hidden: Container[str]) -> Stored | None:

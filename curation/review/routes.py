@@ -63,7 +63,7 @@ def restaurant(bench: Bench, restaurant: str) -> Record:
     return {
         "restaurant": cards_of(standing, "restaurant", found[:1])[0],
         "findings": restaurants.findings_of(found[0]),
-        "documents": restaurants.documents_of(standing, restaurant),
+        "documents": documents.kept_urls(bench.workspace, restaurants.documents_of(standing, restaurant)),
         "cards": cards_of(standing, "dish", restaurants.menu_of(standing.index, restaurant)),
     }
 

@@ -48,7 +48,7 @@ export async function drawFilters() {
   const focused = document.activeElement.name;
   const canSearch = status.can_search && LISTS[list].kind === "photo";
   fill(rest,
-    canSearch && select("by", "Search by", [["", "By name"], ["words", "By what it shows"]], values),
+    canSearch && select("by", "Search by", [["", "By name"], ["words", "By words"]], values),
     Object.entries(known.choices).map(([column, choices]) =>
       (choices.some(({ value }) => value !== "(none)") || values[column]) && select(column, TITLES[column], optionsOf(column, choices), values)),
     Object.entries(SCOPES).map(([name, label]) => values[name] && button(`${label} ×`, "", () => narrow({ [name]: "" }), { className: "set" })));

@@ -17,7 +17,7 @@ export function restaurantHeading({ restaurant, findings }) {
     findings.why_not && make("p", { className: "notice" }, findings.why_not),
     make("ul", {},
       findings.read.map(([url, result]) => make("li", {}, foreign(url), `: ${result}`)),
-      more > 0 && make("li", {}, `${counted(more, "other document")} read`),
+      more > 0 && make("li", {}, `${counted(more, findings.read.length ? "other document" : "document")} read`),
       findings.turned_down && make("li", {}, `Turned down: ${findings.turned_down}`)),
   ];
 }

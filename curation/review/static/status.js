@@ -57,7 +57,7 @@ function drawBuild(earlier) {
   if (state !== earlier) box.open = state === "failed";
   if (state === "done" && earlier === "running") say("The build is done.");
   const stage = stages.at(-1) ?? "starting";
-  find("#progress-text").textContent = state === "failed" ? `The build failed at: ${stage}` : `Building: ${stage} (${stages.length} of ${total})`;
+  find("#progress-text").textContent = state === "failed" ? `The build failed${stages.length ? ` at ${stage}` : ""}` : `Building: ${stage} (${stages.length} of ${total})`;
   Object.assign(box.querySelector("progress"), { max: Math.max(total, 1), value: Math.max(stages.length - 0.5, 0) });
   box.querySelector("pre").textContent = lines.slice(-12).join("\n");
 }
