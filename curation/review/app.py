@@ -1,5 +1,6 @@
 """The server behind `curate review`."""
 
+import signal
 import sys
 import webbrowser
 from collections.abc import AsyncIterator
@@ -58,5 +59,7 @@ def run_review(workspace: Workspace, port: int, open_browser: bool) -> None:
         if open_browser and sys.stdout.isatty():
             Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
+    # As Ctrl-C, so that the temporary folder is removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     listener = listen(LOOPBACK, port)
     serve(review_app(Workbench(workspace)), listener, show)
