@@ -40,11 +40,11 @@ class UserCode:
 
     def digest(self) -> str:
         """Changes with its module, and with the local modules that it imports. Runs none of them."""
-        contents = [(module, file.read_bytes()) for module, file in sorted(self._files().items())]
+        contents = [(module, file.read_bytes()) for module, file in sorted(self.files().items())]
         return hashlib.sha256(repr((self.name, contents)).encode()).hexdigest()[:16]
 
     def load(self) -> Any:
-        files = self._files()
+        files = self.files()
         self._prepare_import(files)
         # Bytecode is judged by a time in whole seconds, and could hide an edit that `digest` has seen.
         was_off, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -81,7 +81,7 @@ class UserCode:
             if _is_found_at(package := module.partition(".")[0], files.get(package)):
                 _imported[module] = file, content
 
-    def _files(self) -> dict[str, Path]:
+    def files(self) -> dict[str, Path]:
         """By module: those in the workspace, or those of its own package if it is installed."""
         found: dict[str, Path] = {}
         package, waiting = self.module.partition(".")[0], [self.module]

@@ -74,7 +74,7 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
     monkeypatch.setattr(locator, "SHARD_PHOTOS", 20)
     release = curate()
     local = files_of(HERE.release)
-    few = SimpleNamespace(photos=release.photos.head(3), shards=release.shards)
+    few = SimpleNamespace(photos=release.photos.head(3), untagged=release.untagged, shards=release.shards)
     embeddings, _ = photo_embeddings(HERE, few, CpuEncoder())
 
     with running_cluster() as cluster:
@@ -82,7 +82,8 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
         monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "cluster"))
         assert rebuilt_release() == local
         # The driver's encoder can embed no photo, so these come from the workers.
-        driver = SimpleNamespace(precision="unused")
+        driver = CpuEncoder()
+        driver.embed_photos = None
         assert photo_embeddings(HERE, few, driver) == (embeddings, 3)
         assert photo_embeddings(HERE, few, driver) == (embeddings, 0)
 

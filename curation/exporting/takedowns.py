@@ -33,7 +33,7 @@ def require_takedowns_applied(workspace: Workspace, release: Release) -> None:
     if is_outdated or release.photos["photo_id"].isin(taken_down_pictures(workspace) | rejected).any():
         raise UserError(
             f"{release.folder} is older than the decisions in {workspace.overrides}, which has takedowns; "
-            f"run `dvc repro`, and export {workspace.release}"
+            f"run `dvc repro`, and use {workspace.release}"
         )
 
 

@@ -47,8 +47,11 @@ def gloss(text: str) -> str | None:
     if not readings:
         return None
     best = max(readings, key=lambda language: (_explained(readings[language]), language == _usual(text)))
-    least = LEAST_EXPLAINED_LATIN if text.isascii() else LEAST_EXPLAINED
-    if _explained(readings[best]) < least * sum(map(str.isalpha, text)):
+    letters = sum(map(str.isalpha, text))
+    least = (
+        max(LEAST_EXPLAINED_LATIN * letters, SHORTEST_PART) if text.isascii() else LEAST_EXPLAINED * letters
+    )
+    if _explained(readings[best]) < least:
         return None
     words, position = [], 0
     for match in readings[best]:

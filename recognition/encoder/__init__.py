@@ -38,7 +38,10 @@ def bulk_encoder(workspace: Workspace) -> Encoder:
 
 def setting_for(identity: dict[str, str]) -> str:
     """The value of `embed.encoder` for what a manifest records."""
-    return next((key for key, each in CHECKPOINTS.items() if each.identity == identity), identity["name"])
+    return next(
+        (key for key, each in CHECKPOINTS.items() if each.identity == identity),
+        identity.get("name", "unnamed"),
+    )
 
 
 @cache

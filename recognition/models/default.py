@@ -86,10 +86,12 @@ class Default(ZeroShot):
         firsts, copies = distinct_dishes(items.rows)
         if len(firsts) < len(copies):
             return self.encode_items(items.take(firsts))[copies]
-        space, usual_likeness = Space.untrained(items.embeddings.shape[1]), calibration.USUAL_LIKENESS
-        if "centre" in self.weights:
-            space, usual_likeness = Space(self.weights["centre"], self.weights["whitening"]), 0
+        space = Space.untrained(items.embeddings.shape[1])
+        if is_trained := "centre" in self.weights:
+            space = Space(self.weights["centre"], self.weights["whitening"])
         mix, pairs = self.weights.get("mix", calibration.UNTRAINED), items.example_pairs(MAX_EXAMPLES)
+        if not mix[1:].any():  # Validation chose text alone.
+            pairs = pairs[:0]
         places, owners = pd.factorize(items.rows["restaurant_id"])[0], pairs["item"].to_numpy()
         codes = np.empty((len(places), items.embeddings.shape[1] + 1), np.float16)
         for chunk in _chunks(places):
@@ -103,9 +105,10 @@ class Default(ZeroShot):
             looks = _own_looks(items, chunk, here)
             by_menu, menu_offsets = menu_context(texts, places[chunk], looks)
             common, trust = house_styles(prototypes.means, np.count_nonzero(looks, axis=1) > 0, places[chunk])
+            trust *= not is_trained  # Trained weights have learnt how alike a restaurant's photos are.
             means = prototypes.means - need * trust * common
             by_examples = (mean * means + contrast * prototypes.contrasts) @ space.whitening.T
-            offset += need * (text * menu_offsets[:, None] + mean * trust * usual_likeness)
+            offset += need * (text * menu_offsets[:, None] + mean * trust * calibration.USUAL_LIKENESS)
             offset -= by_examples @ space.centre[:, None]
             codes[chunk] = np.hstack([text * (texts + need * by_menu) + by_examples, offset])
         return codes

@@ -171,7 +171,7 @@ def _read_encoder(folder: Path, manifest: dict[str, Any]) -> Encoder:
 
 def _write_code(code: UserCode, folder: Path) -> None:
     (folder / CODE).mkdir(exist_ok=True)
-    for module, file in code._files().items():
+    for module, file in code.files().items():
         package = Path(*module.split("."))
         _copy(file, folder / CODE / (package / file.name if file.stem == "__init__" else f"{package}.py"))
     say(f"The bundle has the code of {code}, but no library that it imports and no file that it opens.")

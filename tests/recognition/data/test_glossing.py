@@ -24,7 +24,9 @@ def test_a_name_gets_its_english_words(name, words):
     assert all(word in glossing.gloss(name) for word in words)
 
 
-@pytest.mark.parametrize("name", ["", "12", "Burger Steak", "The Big Breakfast", "x" * 100_000, "(*[\\"])
+@pytest.mark.parametrize(
+    "name", ["", "12", "A1", "Ham", "Burger Steak", "The Big Breakfast", "x" * 100_000, "(*[\\"]
+)
 def test_english_and_nonsense_get_none(name):
     assert glossing.gloss(name) is None
 

@@ -46,7 +46,9 @@ def test_examples_that_hurt_validation_are_dropped():
     dataset = dataset_of(train_shift=1)
     model = Default.train(dataset, seed=0)
     assert model.details["chosen"] == "texts"
-    assert top1(model, dataset) == top1(ZeroShot(), dataset)
+    items = dataset.items(dataset.release.dishes)
+    by_text = Default().encode_items(items.without(items.examples.rows["photo_id"]))
+    assert (model.encode_items(items) == by_text).all()
 
 
 def test_what_the_audit_flagged_in_this_split_is_no_example():
