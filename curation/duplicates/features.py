@@ -1,6 +1,6 @@
 """What is kept of a photo to find its copies: a perceptual hash, and keypoints with a small hash each."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,9 +12,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 
 from curation.decoding import decode
-from curation.photos.mapping import map_photos
 from menuset.compute.cached_map import Computation
-from menuset.workspace import Workspace
 
 SIDE = 208
 KEYPOINTS = 160
@@ -142,15 +140,3 @@ FEATURES = Computation(
     pa.schema({"phash": pa.uint64(), "keypoints": pa.large_binary()}),
     describe_photos,
 )
-
-
-class Features:
-    """Of many photos, in the order of their ids."""
-
-    def __init__(self, workspace: Workspace, photo_ids: Collection[str]) -> None:
-        self.workspace = workspace
-        table = map_photos(workspace, FEATURES, photo_ids)
-        self.ids: list[str] = table["photo_id"].to_pylist()
-        self.hashes: np.ndarray = table["phash"].to_numpy()
-        self.keypoints = [np.frombuffer(found.as_buffer(), KEYPOINT) for found in table["keypoints"]]
-        self.codes = [keypoints["code"] for keypoints in self.keypoints]

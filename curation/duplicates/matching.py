@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from curation.duplicates.candidates import candidate_pairs
-from curation.duplicates.features import Features
+from curation.duplicates.feature_store import Features
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities

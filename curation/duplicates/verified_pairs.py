@@ -14,7 +14,8 @@ from crawler.store.locator import PhotoLocator
 from crawler.store.packs import PackShard
 from curation.duplicates.alignment import align
 from curation.duplicates.candidates import MAX_HASH_DISTANCE
-from curation.duplicates.features import FEATURES, Features, one_thread, working_pixels
+from curation.duplicates.feature_store import Features
+from curation.duplicates.features import FEATURES, one_thread, working_pixels
 from curation.duplicates.likeness import Likeness, have_equal_contents, have_equal_frames
 from curation.duplicates.look_alikes import show_different_food
 from curation.duplicates.pictures import Pair

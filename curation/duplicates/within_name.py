@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from crawler.store.packs import photo_id_of
 from curation.duplicates.candidates import keypoint_pairs
-from curation.duplicates.features import FEATURES, Features
+from curation.duplicates.feature_store import Features
+from curation.duplicates.features import FEATURES
 from curation.duplicates.hamming_search import halves, joined
 from menuset.compute.cache_files import KEY
 from menuset.compute.cached_map import Computation, cached_map
