@@ -43,9 +43,12 @@ publish:
 embed:
   # base, large (more often right, and five times as slow), or your own class as module:name.
   encoder: base
+  # auto (a GPU if one works, and else the CPU), cpu, cuda, or cuda:N. A GPU needs the model extra.
+  device: auto
 
 train:
   # default, zero-shot, the system of one of the papers (bolanos or mkl), or your own class as module:name.
+  # The papers' systems need the model extra.
   model: default
   seed: 0
 

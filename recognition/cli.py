@@ -10,7 +10,7 @@ from menuset.console import make_app, run_app
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.prediction.command import predict
-from recognition.requirements import require_model_extra, require_outside
+from recognition.requirements import require_cpu_extra, require_model_extra, require_outside
 from recognition.search.command import search
 from recognition.serving.commands import bundle, serve
 
@@ -26,11 +26,11 @@ app = make_app("Learn to name dishes from a release, and name the dish in a phot
 
 @app.command()
 def embed(release: ReleaseOption = HERE.release) -> None:
-    """Embed the release's photos and dish names with embed.encoder, on a GPU if there is one.
+    """Embed the release's photos and dish names with embed.encoder, on embed.device.
 
     Example: recognize embed --release ../downloaded
     """
-    require_model_extra()
+    require_cpu_extra()
     require_outside(HERE, release)
     from curation.release.reader import Release
     from recognition.data.embeddings import embed_release
@@ -129,6 +129,7 @@ def grid(release: ReleaseOption = HERE.release) -> None:
 
     Example: recognize grid
     """
+    require_model_extra("bolanos")
     dataset = _dataset(release)
     from recognition.baselines.bolanos.grid import run_grid
 
@@ -152,14 +153,14 @@ def journal(
 
     Example: recognize journal ~/Pictures/camera
     """
-    require_model_extra()
+    require_cpu_extra()
     from recognition.journal.build import write_journal
 
     write_journal(HERE, folder, out, menu, release)
 
 
 def _dataset(release: Path) -> "Dataset":
-    require_model_extra()
+    require_cpu_extra()
     require_outside(HERE, release)
     from curation.release.reader import Release
     from recognition.data.dataset import Dataset

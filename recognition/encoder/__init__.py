@@ -3,12 +3,15 @@
 import shutil
 from functools import cache
 
+from pydantic import Field
+
 from menuset.errors import UserError
 from menuset.params import Section
 from menuset.user_code import UserCode
 from menuset.workspace import Workspace
 from recognition.encoder.base import Encoder, Siglip
 from recognition.encoder.checkpoints import BASE, CHECKPOINTS, Checkpoint
+from recognition.encoder.devices import gpu_or_cpu, require_device
 from recognition.encoder.own import OwnEncoder
 
 GPU_PRECISION = "float16"
@@ -16,6 +19,7 @@ GPU_PRECISION = "float16"
 
 class EmbedParams(Section):
     encoder: str
+    device: str = Field(pattern=r"^(auto|cpu|cuda|cuda:[0-9]+)$")
 
 
 def chosen_encoder(workspace: Workspace, name: str | None = None) -> Encoder:
@@ -31,9 +35,16 @@ def chosen_encoder(workspace: Workspace, name: str | None = None) -> Encoder:
 
 
 def bulk_encoder(workspace: Workspace) -> Encoder:
-    """The same encoder, in the fastest way that this machine has."""
-    encoder = chosen_encoder(workspace)
-    return _on_best_device(encoder.checkpoint) if isinstance(encoder, Siglip) else encoder
+    """The same encoder, on `embed.device`. A user's own encoder chooses its device itself."""
+    encoder, device = chosen_encoder(workspace), workspace.params("embed", EmbedParams).device
+    if not isinstance(encoder, Siglip):
+        return encoder
+    if device == "auto":
+        # Importing PyTorch takes seconds, so ask it only where there is a driver.
+        device = gpu_or_cpu() if shutil.which("nvidia-smi") else "cpu"
+    elif device != "cpu":
+        require_device(device, "embed.device")
+    return encoder if device == "cpu" else _gpu_encoder(encoder.checkpoint, device)
 
 
 def setting_for(identity: dict[str, str]) -> str:
@@ -51,16 +62,10 @@ def cpu_encoder(checkpoint: Checkpoint = BASE) -> Siglip:
     return CpuEncoder(checkpoint)
 
 
-def _on_best_device(checkpoint: Checkpoint) -> Siglip:
-    # Importing PyTorch takes seconds, so ask it only where there is a driver.
-    if shutil.which("nvidia-smi"):
-        import torch
+def _gpu_encoder(checkpoint: Checkpoint, device: str) -> Siglip:
+    from recognition.encoder.pytorch import TorchEncoder
 
-        from recognition.encoder.pytorch import TorchEncoder
-
-        if torch.cuda.is_available():
-            return TorchEncoder("cuda", GPU_PRECISION, checkpoint)
-    return cpu_encoder(checkpoint)
+    return TorchEncoder(device, GPU_PRECISION, checkpoint)
 
 
 def worker_precision(gpu: bool) -> str:
@@ -70,7 +75,7 @@ def worker_precision(gpu: bool) -> str:
 @cache
 def worker_encoder(checkpoint: Checkpoint, gpu: bool) -> Encoder:
     """One for each Ray process. It never falls back, as the driver has named the cache for its precision."""
-    encoder = _on_best_device(checkpoint) if gpu else cpu_encoder(checkpoint)
-    if encoder.precision != worker_precision(gpu):
-        raise UserError("a Ray worker has a GPU that PyTorch cannot use; install PyTorch with CUDA there")
-    return encoder
+    if not gpu:
+        return cpu_encoder(checkpoint)
+    require_device("cuda", "a Ray worker with a GPU")
+    return _gpu_encoder(checkpoint, "cuda")

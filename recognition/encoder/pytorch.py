@@ -1,21 +1,27 @@
 """The encoder in PyTorch, which is what runs on a GPU."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 import torch
+from more_itertools import chunked
+from PIL import Image
 from tokenizers import Tokenizer
 from transformers import SiglipModel
 from transformers.utils import logging
 
+from curation.decoding import decode
 from menuset.compute.cached_map import worker_count
 from recognition.encoder.base import Siglip, unit_rows
 from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
 
 BATCH = 64
+# A text has a third of a photo's tokens.
+NAME_BATCH = 256
+BATCHES_AHEAD = 2
 
 
 class TorchEncoder(Siglip):
@@ -41,17 +47,32 @@ class TorchEncoder(Siglip):
 
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray:
         vectors = []
-        with ThreadPoolExecutor(worker_count()) as pool:
-            decoded = pool.map(self.pixels, contents)
-            while batch := list(islice(decoded, BATCH)):
-                inputs = torch.from_numpy(np.stack(batch)).to(self.device, self.model.dtype)
-                vectors.append(_run(self.model.vision_model, inputs))
+        for batch in self._decoded(contents):
+            # Bytes cross to the device, at a quarter of the size of floats, and are scaled there.
+            squares = torch.from_numpy(batch).to(self.device).permute(0, 3, 1, 2)
+            inputs = (squares.float() / 127.5 - 1).to(self.model.dtype).contiguous()
+            vectors.append(_run(self.model.vision_model, inputs))
         return np.concatenate(vectors)
+
+    def _decoded(self, contents: Iterable[bytes]) -> Iterator[np.ndarray]:
+        """Batches in order. Every core decodes the next few while the device works on one."""
+        waiting: deque[list[Future[np.ndarray]]] = deque()
+        with ThreadPoolExecutor(worker_count()) as pool:
+            for batch in chunked(contents, BATCH):
+                waiting.append([pool.submit(self._square, content) for content in batch])
+                if len(waiting) > BATCHES_AHEAD:
+                    yield np.stack([photo.result() for photo in waiting.popleft()])
+            while waiting:
+                yield np.stack([photo.result() for photo in waiting.popleft()])
+
+    def _square(self, content: bytes) -> np.ndarray:
+        side = self.checkpoint.side
+        return np.asarray(decode(content, at_least=2 * side).resize((side, side), Image.Resampling.BILINEAR))
 
     def embed_names(self, names: Sequence[str]) -> np.ndarray:
         encodings = self.tokenizer.encode_batch([name.lower() for name in names])
         ids = torch.tensor([encoding.ids for encoding in encodings], device=self.device)
-        return np.concatenate([_run(self.model.text_model, batch) for batch in ids.split(BATCH)])
+        return np.concatenate([_run(self.model.text_model, batch) for batch in ids.split(NAME_BATCH)])
 
 
 def _run(tower: torch.nn.Module, inputs: torch.Tensor) -> np.ndarray:

@@ -6,6 +6,7 @@ from menuset.errors import UserError
 from menuset.user_code import UserCode
 from menuset.workspace import Workspace
 from recognition.models.base import Model
+from recognition.requirements import require_model_extra
 
 MODELS = {
     "bolanos": "recognition.baselines.bolanos.model:Bolanos",
@@ -17,6 +18,7 @@ MODELS = {
 
 def model_class(workspace: Workspace, name: str) -> type[Model]:
     if name in MODELS:
+        require_model_extra(name)
         return resolve_name(MODELS[name])
     if ":" not in name:
         raise UserError(

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from crawler.commands.common import AllowHost
 from menuset.errors import UserError
-from recognition.requirements import require_model_extra
+from recognition.requirements import require_cpu_extra
 
 
 def predict(
@@ -61,7 +61,7 @@ def predict(
         "--allow-host": allow_host,
     }
     _refuse_contradictions({flag for flag, value in given.items() if value is not None})
-    require_model_extra()
+    require_cpu_extra()
     from crawler.regions.geo import parse_point
     from recognition.prediction.batch import Request, predict_photos
     from recognition.prediction.menu_file import read_menu

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.workspace import Workspace
-from recognition.requirements import require_model_extra
+from recognition.requirements import require_cpu_extra
 
 HERE = Workspace()
 
@@ -34,7 +34,7 @@ def search(
 
     Example: recognize search "a can of soda" --out found
     """
-    require_model_extra()
+    require_cpu_extra()
     from curation.release.reader import Release
     from recognition.data.dataset import Dataset
     from recognition.search.finding import search_photos

@@ -12,7 +12,7 @@ from curation.decisions.files import file_stamp
 from curation.release.reader import MANIFEST, Release
 from menuset.errors import UserError
 from menuset.workspace import Workspace
-from recognition.requirements import require_model_extra
+from recognition.requirements import require_cpu_extra
 
 if TYPE_CHECKING:
     from recognition.data.dataset import Dataset
@@ -22,7 +22,7 @@ MOST_GROUPS = 6  # Row groups that are read for one ranking, which a person is w
 
 def model_parts(workspace: Workspace) -> "ModelParts | None":
     try:
-        require_model_extra()
+        require_cpu_extra()
     except UserError:
         return None
     return ModelParts(workspace)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from menuset.errors import UserError
-from recognition.requirements import require_model_extra
+from recognition.requirements import require_cpu_extra
 
 TOKEN_VARIABLE = "MENUSET_TOKEN"
 ReleaseOption = Annotated[
@@ -50,7 +50,7 @@ def serve(
         )
     if token is not None and not re.fullmatch(r"[!-~]+", token):
         raise UserError("a token is ASCII letters, digits and signs, with no spaces")
-    require_model_extra()
+    require_cpu_extra()
     with serving.listen(host, port) as listener:
         from threadpoolctl import threadpool_limits
 
@@ -79,7 +79,7 @@ def bundle(
 
     Example: recognize bundle ../bundle
     """
-    require_model_extra()
+    require_cpu_extra()
     from recognition.prediction.recognizer import Recognizer
     from recognition.serving.bundle import write_bundle
 

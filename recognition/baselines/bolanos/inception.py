@@ -15,6 +15,7 @@ from curation.decoding import decode
 from menuset.compute.cached_map import Computation, cached_map, worker_count
 from menuset.errors import UserError
 from recognition.data.dataset import Photos
+from recognition.encoder.devices import gpu_or_cpu
 
 NAME = "timm/inception_resnet_v2.tf_in1k"
 REVISION = "836b07d7d599da247de92f148c7a07fda18afced"
@@ -24,7 +25,7 @@ SIDE = 299
 
 
 def device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    return gpu_or_cpu() if torch.cuda.is_available() else "cpu"
 
 
 def inception_features(photos: Photos) -> np.ndarray:

@@ -90,7 +90,7 @@ class Review:
 @pytest.fixture
 def start_review(workspace, monkeypatch):
     """As on the base install."""
-    monkeypatch.setattr("recognition.requirements.MODEL_EXTRA", ["a_package_that_is_not_installed"])
+    monkeypatch.setattr("recognition.requirements.CPU_EXTRA", ["a_package_that_is_not_installed"])
     with contextlib.ExitStack() as stack:
 
         def start():

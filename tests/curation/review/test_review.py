@@ -24,7 +24,7 @@ def test_lists_filter_and_search(review):
     assert {"value": "ambiguous", "count": 2} in review.get("lists/photos/choices").json()["reason"]
     imported = review.get("restaurant", restaurant=review.cards("restaurants", text="寿")[0]["restaurant_id"])
     assert imported.json()["documents"] == [] and len(imported.json()["cards"]) == 1
-    assert "model extra" in review.get("lists/photos", text="soup", by="words").json()["detail"]
+    assert "cpu extra" in review.get("lists/photos", text="soup", by="words").json()["detail"]
     assert all(review.get(f"photos/{card['picture']}").ok for card in review.cards("photos"))
 
 

@@ -104,8 +104,8 @@ def test_predict_needs_only_a_menu_and_outlives_bad_photos(workspace, encoder):
 
 
 def test_a_missing_extra_is_one_line():
-    program = "import sys; sys.modules['torch'] = None; from recognition.cli import main; main()"
+    program = "import sys; sys.modules['onnx'] = None; from recognition.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", program, "embed"], capture_output=True, text=True)
     [line] = result.stderr.splitlines()
-    assert "model extra" in line
+    assert "cpu extra" in line
     assert result.returncode == 1
