@@ -24,10 +24,15 @@ NODE = {"node_ip_address": HOST, "object_store_memory": 80 * 2**20, "dashboard_a
 
 
 class RayCluster:
-    def __init__(self, address, workers):
+    def __init__(self, address, start):
         self.address = address
         # Each worker node's raylet, from which the processes of its tasks descend.
-        self.workers = workers
+        self.workers = []
+        self._start = start
+
+    def add_worker(self):
+        """The node inherits this process's environment and cores."""
+        self.workers.append(self._start(num_cpus=1))
 
     def kill_worker(self):
         """Kills every process of the last node in `workers`, as a power cut would."""
@@ -51,7 +56,7 @@ def free_port():
 
 
 @contextmanager
-def running_cluster():
+def running_cluster(workers=2):
     """While it runs, this process and its children have the environment that a driver needs."""
     with ExitStack() as stack:
         # Ray's sockets go here, and a socket's path is limited to about 100 bytes.
@@ -84,9 +89,11 @@ def running_cluster():
                 no_monitor=True,
                 _system_config=dict(QUICK_FAILURES),
             )
-        workers = [start(num_cpus=1) for _ in range(2)]
+        running = RayCluster(cluster.address, start)
+        for _ in range(workers):
+            running.add_worker()
         stack.callback(ray.shutdown)
-        yield RayCluster(cluster.address, workers)
+        yield running
 
 
 @pytest.fixture(scope="module")

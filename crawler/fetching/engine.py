@@ -101,6 +101,8 @@ async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str
         await crawler.engine.close_spider_async(reason="shutdown" if source.stopped_by else "finished")
         await crawler.stop_async()
     await source.connections.close()
+    if source.site_workers:
+        await source.site_workers.close_browsers()
     await crawling
 
 

@@ -3,7 +3,8 @@
 import asyncio
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 MAX_ACTIVE_HOSTS = 32
 
@@ -13,6 +14,7 @@ class Frontier:
         self._work, self._workers_for = work, workers_for
         self._queues: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         self._workers: Counter[str] = Counter()
+        self._extra_workers: Counter[str] = Counter()
         self._waiting_hosts: dict[str, None] = {}  # An ordered set.
         self._group: asyncio.TaskGroup | None = None
         self.size = 0
@@ -32,19 +34,34 @@ class Frontier:
                 self._staff(host)
         self._group = None
 
+    @contextmanager
+    def extra_worker(self, host: str, most: int) -> Iterator[None]:
+        """For as long as one of the host's tasks needs no more of it."""
+        added = int(host in self._workers and self._extra_workers[host] < most)
+        if added:
+            self._extra_workers[host] += 1
+            self._staff(host)
+        try:
+            yield
+        finally:
+            self._extra_workers[host] -= added
+
+    def _room(self, host: str) -> int:
+        return self._workers_for(host) + self._extra_workers[host] - self._workers[host]
+
     def _staff(self, host: str) -> None:
         if self._group is None:
             return
         if host not in self._workers and len(self._workers) >= MAX_ACTIVE_HOSTS:
             self._waiting_hosts[host] = None
             return
-        for _ in range(min(self._workers_for(host) - self._workers[host], len(self._queues[host]))):
+        for _ in range(min(self._room(host), len(self._queues[host]))):
             self._workers[host] += 1
             self._group.create_task(self._drain(host))
 
     async def _drain(self, host: str) -> None:
         queue = self._queues[host]
-        while queue:
+        while queue and self._room(host) >= 0:
             await self._work(heapq.heappop(queue)[1])
             # A task that fails without a request never waits, and would keep Ctrl-C from being seen.
             await asyncio.sleep(0)

@@ -37,8 +37,9 @@ class PublicDownloadHandler(Component):
         parts = self._parts(request, url)
         async with source.until_stopped():
             source.host(name).note_start()  # A long parse may have come since its turn began.
-            if cluster and await cluster.downloads_from(name, source.named_hosts):
-                answer = cluster.download(parts, name, source.host(name).delay, name in source.named_hosts)
+            if cluster and await cluster.downloads_from(name, source.named_hosts, source.table_hosts):
+                is_named = name in source.named_hosts and name not in source.table_hosts
+                answer = cluster.download(parts, name, source.host(name).delay, is_named)
             else:
                 answer = source.connections.download(**parts)
             status, raw_headers, body = await answer

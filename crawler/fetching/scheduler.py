@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 
 from scrapy import Request, signals
@@ -90,6 +91,10 @@ class CrawlScheduler(Component, BaseScheduler):
     def finish(self, task: Task, results: Results, failure: TaskError | None) -> None:
         self._queue_new(self.crawl.finish(task, results, failure))
         self._queue(self.source.release(task))
+
+    def reading_elsewhere(self, host: str) -> AbstractContextManager[None]:
+        """Or a host that has many sites' menus would keep only as many CPUs busy as it takes requests."""
+        return self._frontier.extra_worker(host, self.source.site_workers.cpus)
 
     def _queue_new(self, tasks: Iterable[tuple[int, Task]]) -> None:
         self._queue((task_id, task.kind, task.url, 0) for task_id, task in tasks)

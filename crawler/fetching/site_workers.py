@@ -1,4 +1,4 @@
-"""Gives each site to one node of a Ray cluster, which downloads and reads all of it.
+"""Gives each site to one node of a Ray cluster, which downloads, draws and reads it.
 
 The queue, the pace and the store stay with the driver, so limits hold and a crawl has one writer.
 """
@@ -6,7 +6,8 @@ The queue, the pace and the store stay with the driver, so limits hold and a cra
 import asyncio
 import socket
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +16,24 @@ from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from crawler.errors import TaskError
+from crawler.fetching import node_tasks
 from crawler.fetching.addresses import PublicResolver
+from crawler.fetching.browser import MAX_OPEN_PAGES
+from crawler.fetching.browser.messages import LaunchError
+from crawler.fetching.browser.remote import NodeBrowser, render_remotely
 from crawler.fetching.handler import Connections
-from crawler.fetching.readers import own_reader
+from crawler.fetching.nodes import MissingExtraError, Node, NoNodeError, Places
+from crawler.tasks import TaskReason
+from menuset.console import say
 from menuset.errors import UserError
 
+CLOSING_SECONDS = 10
+EXTRAS = {
+    TaskReason.NEEDS_OCR: ("The ocr extra", "pictures and PDFs"),
+    TaskReason.NEEDS_JAVASCRIPT: ("The browser extra or Chromium", "pages that scripts draw"),
+}
 ACTOR_OPTIONS: dict[str, Any] = {
-    # Downloads mostly wait, so they leave the cluster's CPUs to other work.
+    # Downloads and open pages mostly wait, so they leave the cluster's CPUs to other work.
     "num_cpus": 0,
     # Ray places an actor that asks for nothing at random, whichever node it prefers.
     "memory": 128 << 20,
@@ -31,7 +43,7 @@ ACTOR_OPTIONS: dict[str, Any] = {
 
 
 class Downloader:
-    """The actor on one node."""
+    """The actor that sends one node's requests."""
 
     def __init__(self, driver_address: str) -> None:
         self._is_beside_driver = ray.util.get_node_ip_address() == driver_address
@@ -64,54 +76,140 @@ class SiteWorkers:
         own_address = ray.util.get_node_ip_address()
         nodes = [node for node in ray.nodes() if node["Alive"]]
         self._is_one_machine = all(node["NodeManagerAddress"] == own_address for node in nodes)
-        # A node that is gone passes its sites on.
         self._nodes = [
-            NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+            Node(
+                node["NodeManagerAddress"],
+                max(1, int(node["Resources"].get("CPU", 0))),
+                # A node that is gone passes its sites on.
+                NodeAffinitySchedulingStrategy(node["NodeID"], soft=True),
+            )
             for node in [node for node in nodes if node["Resources"].get("CPU")] or nodes
         ]
-        actor: Any = ray.remote(**ACTOR_OPTIONS)(Downloader)
-        self._actors = [actor.options(scheduling_strategy=node).remote(own_address) for node in self._nodes]
-        self._node_of: dict[str, int] = {}
+        self.cpus = sum(node.cpus for node in self._nodes)
+        self._downloaders = {node: _actor(Downloader, node, own_address) for node in self._nodes}
+        self._browsers: dict[Node, Any] = {}
+        self._readings = Places({node: node.cpus for node in self._nodes})
+        self._open_pages = Places({node: max(node.cpus, MAX_OPEN_PAGES) for node in self._nodes})
+        self._node_of: dict[str, Node] = {}
         self._is_remote: dict[str, bool] = {}
+        self._failed: set[tuple[Node, TaskReason | None]] = set()
+        self._told: set[str] = set()
 
-    def _node(self, host: str) -> int:
-        return self._node_of.setdefault(host, len(self._node_of) % len(self._nodes))
+    def _node(self, host: str) -> Node:
+        return self._node_of.setdefault(host, self._nodes[len(self._node_of) % len(self._nodes)])
 
-    async def downloads_from(self, host: str, named_hosts: Collection[str]) -> bool:
+    @cached_property
+    def _extras(self) -> dict[Node, set[TaskReason]]:
+        ask: Any = ray.remote(num_cpus=0, memory=1 << 20)(node_tasks.extras)
+        asked = [ask.options(scheduling_strategy=node.placement).remote() for node in self._nodes]
+        with _cluster_errors():
+            return dict(zip(self._nodes, ray.get(asked), strict=True))
+
+    def can_read(self, extra: TaskReason) -> bool:
+        return any(extra in extras for extras in self._extras.values())
+
+    async def downloads_from(
+        self, host: str, named_hosts: Collection[str], table_hosts: Collection[str]
+    ) -> bool:
         """False for a host of the driver's own machine or network, such as the demo's."""
         if host not in self._is_remote:
-            self._is_remote[host] = host not in named_hosts or self._is_one_machine or await is_public(host)
+            is_shared = self._is_one_machine and host not in table_hosts  # Those have a rule of their own.
+            self._is_remote[host] = host not in named_hosts or is_shared or await is_public(host)
         return self._is_remote[host]
 
     async def download(self, parts: dict[str, Any], host: str, delay: float, is_named: bool) -> Any:
-        return await _result(self._actors[self._node(host)].download.remote(parts, host, delay, is_named))
+        downloader = self._downloaders[self._node(host)]
+        with _cluster_errors():
+            return _unless_error(await downloader.download.remote(parts, host, delay, is_named))
 
-    async def read(self, host: str, function: Callable[..., Any], *arguments: Any, is_quick: bool) -> Any:
-        """Calls a function on one CPU of the host's node."""
-        task = _call.options(scheduling_strategy=self._nodes[self._node(host)])
-        return await _result(task.remote(is_quick, function, *arguments))
+    async def read(
+        self,
+        host: str,
+        function: Callable[..., Any],
+        *arguments: Any,
+        is_quick: bool,
+        extra: TaskReason | None = None,
+    ) -> Any:
+        """Calls a function on one CPU. Raises `NoNodeError` if no node has the extra."""
+
+        async def read_on(node: Node) -> Any:
+            task = _call.options(scheduling_strategy=node.placement)
+            return _unless_error(await task.remote(is_quick, extra, function, *arguments))
+
+        return await self._on_a_node(self._readings, host, extra, read_on)
+
+    async def render(self, host: str, *arguments: Any) -> Any:
+        """Takes the arguments of `render_remotely`. Raises `NoNodeError` if no node has a browser."""
+
+        async def render_on(node: Node) -> Any:
+            if node not in self._browsers:
+                self._browsers[node] = _actor(NodeBrowser, node)
+            return await render_remotely(self._browsers[node], *arguments)
+
+        return await self._on_a_node(self._open_pages, host, TaskReason.NEEDS_JAVASCRIPT, render_on)
+
+    async def _on_a_node(
+        self, places: Places, host: str, extra: TaskReason | None, work: Callable[[Node], Awaitable[Any]]
+    ) -> Any:
+        while nodes := self._nodes_with(extra):
+            async with places.take(nodes, self._node(host)) as node:
+                try:
+                    with _cluster_errors():
+                        return await work(node)
+                except MissingExtraError:  # The node died, and Ray chose one without it.
+                    pass
+                except LaunchError as error:
+                    self._say_once(f"On the Ray node {node.address}, {error}, so it draws no pages.")
+                self._failed.add((node, extra))
+        raise NoNodeError
+
+    def _nodes_with(self, extra: TaskReason | None) -> list[Node]:
+        if extra is None:
+            return self._nodes
+        if lacking := [node for node in self._nodes if extra not in self._extras[node]]:
+            name, documents = EXTRAS[extra]
+            self._say_once(
+                f"{name} is missing on {len(lacking)} of {len(self._nodes)} Ray nodes "
+                f"({', '.join(node.address for node in lacking)}), so {documents} are read elsewhere."
+            )
+        return [node for node in self._nodes if node not in lacking and (node, extra) not in self._failed]
+
+    def _say_once(self, line: str) -> None:
+        if line not in self._told:
+            self._told.add(line)
+            say(line)
+
+    async def close_browsers(self) -> None:
+        """A browser that is killed leaves its profile on the disk."""
+        closing = asyncio.gather(*(each.close.remote() for each in self._browsers.values()))
+        with suppress(RayError, TimeoutError):
+            await asyncio.wait_for(closing, CLOSING_SECONDS)
 
     def close(self) -> None:
-        for actor in self._actors:
+        for actor in (*self._downloaders.values(), *self._browsers.values()):
             ray.kill(actor)
 
 
-@ray.remote(num_cpus=1)
-def _call(is_quick: bool, function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments) if is_quick else own_reader().call(function, *arguments)
-    except Exception as error:  # Or Ray would wrap it, as it does its own.
-        return error
+_call: Any = ray.remote(num_cpus=1)(node_tasks.call)
 
 
-async def _result(task: Awaitable[Any]) -> Any:
+def _actor(kind: type, node: Node, *arguments: Any) -> Any:
+    actor: Any = ray.remote(**ACTOR_OPTIONS)(kind)
+    return actor.options(scheduling_strategy=node.placement).remote(*arguments)
+
+
+@contextmanager
+def _cluster_errors() -> Iterator[None]:
     try:
-        result = await task
+        yield
     except RayError as error:
         raise UserError(
             f"the Ray cluster stopped crawling ({type(error).__name__}); check that its nodes are up "
             "and have menuset. Everything so far is kept, and the same command resumes"
         ) from error
+
+
+def _unless_error(result: Any) -> Any:
     if isinstance(result, Exception):
         raise result
     return result

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
@@ -13,6 +13,7 @@ from scrapy.http import Response
 
 from crawler.errors import TaskError
 from crawler.fetching.hosts import Host
+from crawler.fetching.nodes import NoNodeError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.readers import Readers
 from crawler.store.documents import Result
@@ -77,14 +78,24 @@ class Source:
         return Request(url, callback, headers=task.sent.get("headers"), meta=meta, cb_kwargs=task.context)
 
     async def read_on_worker(
-        self, url: str, function: Callable[..., Value], *arguments: Any, is_quick: bool = False
+        self,
+        url: str,
+        function: Callable[..., Value],
+        *arguments: Any,
+        is_quick: bool = False,
+        extra: TaskReason | None = None,
     ) -> Value:
         """Calls a picklable function that reads what came from `url`, in another process and within a time
         limit: on the Ray node that has its site, or on this machine. What `is_quick` is worth no process.
+
+        `extra` is how the reading may end on a machine that lacks an extra.
         """
         async with self.until_stopped():
             if self.site_workers:
-                return await self.site_workers.read(host_of(url), function, *arguments, is_quick=is_quick)
+                with suppress(NoNodeError), self.crawler.engine.scheduler.reading_elsewhere(host_of(url)):
+                    return await self.site_workers.read(
+                        host_of(url), function, *arguments, is_quick=is_quick, extra=extra
+                    )
             return function(*arguments) if is_quick else await self.readers.call(function, *arguments)
 
     def task_of(self, request: Request, parent: Task | None) -> Task:

@@ -1,8 +1,9 @@
-"""Drawing a page in Chromium. Only this module can be imported without the `browser` extra."""
+"""Drawing a page in Chromium. `chromium` and what it drives need the `browser` extra; the rest does not."""
 
 import shutil
 from importlib.util import find_spec
 
+MAX_OPEN_PAGES = 3  # A Ray node with more CPUs opens one for each.
 PROGRAMS = (
     "chromium",
     "chromium-browser",

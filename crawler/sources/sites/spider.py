@@ -12,7 +12,7 @@ from yarl import URL
 
 from crawler.errors import TaskError
 from crawler.extract import Page
-from crawler.fetching import browser
+from crawler.extract.documents import format_of
 from crawler.fetching.consent import ConsentMiddleware
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.outcomes import header
@@ -36,7 +36,7 @@ from crawler.tasks import Task, TaskReason, task_key
 from crawler.urls import host_of, with_scheme, without_tracking
 
 if TYPE_CHECKING:
-    from crawler.fetching.browser.chromium import Chromium
+    from crawler.fetching.browser.renderer import Renderer
 
 MAX_PDF_BYTES = 50 << 20
 Given = AsyncIterator[Result | Request]
@@ -60,8 +60,11 @@ class SiteSpider(SourceSpider):
         for url in usable:
             yield self.request(site_task(url, site, restaurant.name))
 
+    def can_read(self, reason: TaskReason) -> bool:
+        return can_read(reason) or bool(self.site_workers and self.site_workers.can_read(reason))
+
     def add_seeds(self, seeds: list[Task]) -> bool:
-        for reason in (TaskReason.PDF_ONLY, *filter(can_read, ADVICE)):
+        for reason in (TaskReason.PDF_ONLY, *filter(self.can_read, ADVICE)):
             reopen_unread(self.crawl, reason)
         return super().add_seeds(seeds)
 
@@ -81,7 +84,7 @@ class SiteSpider(SourceSpider):
             sites = (
                 [(ended.context["site"], ended.context.get("start", ""))] if "site" in ended.context else []
             )
-        is_idle, reads_pictures = ended is None, can_read(TaskReason.NEEDS_OCR)
+        is_idle, reads_pictures = ended is None, self.can_read(TaskReason.NEEDS_OCR)
         return [row for site in sites for row in release_next(self.crawl, *site, is_idle, reads_pictures)]
 
     def conclude(self) -> None:
@@ -131,18 +134,22 @@ class SiteSpider(SourceSpider):
 
     async def read(self, task: Task, fetched: Fetched) -> tuple[Fetched, Page]:
         """What to store, and its reading."""
-        page = await self.read_on_worker(fetched.url, read_fetched, fetched, is_quick=is_quick(fetched))
-        if not is_worth_rendering(task, fetched, page) or not browser.is_available():
+        may_use_ocr = format_of(fetched.content) != "page" and self.can_read(TaskReason.NEEDS_OCR)
+        extra = TaskReason.NEEDS_OCR if may_use_ocr else None
+        page = await self.read_on_worker(
+            fetched.url, read_fetched, fetched, is_quick=is_quick(fetched), extra=extra
+        )
+        if not is_worth_rendering(task, fetched, page) or not self.can_read(TaskReason.NEEDS_JAVASCRIPT):
             return fetched, page
-        rendering = await self.chromium.render(fetched, partial(is_own_route, task, fetched.url))
+        rendering = await self.renderer.render(fetched, partial(is_own_route, task, fetched.url))
         fetched = replace(fetched, rendered=asdict(rendering))
         return fetched, await self.read_on_worker(fetched.url, read_fetched, fetched)
 
     @cached_property
-    def chromium(self) -> "Chromium":
-        from crawler.fetching.browser.chromium import Chromium
+    def renderer(self) -> "Renderer":
+        from crawler.fetching.browser.renderer import Renderer
 
-        return Chromium(self)
+        return Renderer(self)
 
 
 class NamedSitesSpider(SiteSpider):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from crawler.fetching import browser
-from crawler.fetching.browser import is_available, relay, window
+from crawler.fetching.browser import gate, is_available, window
 from crawler.fetching.options import FetchOptions
 from crawler.sources.sites.spider import NamedSitesSpider
 from crawler.store.writer import open_crawl
@@ -115,7 +115,7 @@ def test_a_list_that_drops_its_rows_on_a_page_that_never_rests(workspace, serve)
 
 
 def test_requests_keep_the_crawls_rules(workspace, serve, monkeypatch):
-    monkeypatch.setattr(relay, "MAX_REQUESTS", 8)
+    monkeypatch.setattr(gate, "MAX_REQUESTS", 8)
     menu = """
     (async () => {
         const dishes = await (await fetch("/dishes")).json();

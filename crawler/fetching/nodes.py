@@ -1,0 +1,43 @@
+"""A cluster's nodes, and which of them takes the next piece of work. Nothing here imports Ray."""
+
+import asyncio
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+
+class MissingExtraError(Exception):
+    """The work came to a node that lacks its extra."""
+
+
+class NoNodeError(Exception):
+    """No node has the extra, so the work is left to the driver."""
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    address: str
+    cpus: int
+    placement: Any  # Ray's scheduling strategy.
+
+
+class Places:
+    """Work waits here and not at a node, so that no node idles while another has a queue."""
+
+    def __init__(self, counts: dict[Node, int]) -> None:
+        self._free = counts
+        self._freed = asyncio.Event()
+
+    @asynccontextmanager
+    async def take(self, nodes: Collection[Node], preferred: Node) -> AsyncIterator[Node]:
+        while not (free := [node for node in nodes if self._free[node]]):
+            self._freed.clear()
+            await self._freed.wait()
+        node = preferred if preferred in free else max(free, key=self._free.__getitem__)
+        self._free[node] -= 1
+        try:
+            yield node
+        finally:
+            self._free[node] += 1
+            self._freed.set()
