@@ -42,7 +42,7 @@ def page(bench: Bench, table: str, wanted: Annotated[lists.Wanted, Query()]) -> 
     standing, kind, among = bench.standing(), _kind(table), None
     if kind == "photo" and (wanted.like or (wanted.by == "words" and wanted.text.strip())):
         if not bench.model:
-            raise UserError("Searching by words or by likeness needs menuset's model extra.")
+            raise UserError("Searching by words or by likeness needs menuset's cpu extra.")
         among = bench.model.search(wanted.text, wanted.like, wanted.restaurant, FOUND)
     rows, total = lists.page_of(standing.index, table, wanted, among)
     return {"cards": cards_of(standing, kind, rows), "total": total, "page_size": lists.PAGE}
