@@ -25,18 +25,27 @@ app = make_app("Learn to name dishes from a release, and name the dish in a phot
 
 
 @app.command()
-def embed(release: ReleaseOption = HERE.release) -> None:
-    """Embed the release's photos and dish names with embed.encoder, on embed.device.
+def embed(
+    release: ReleaseOption = HERE.release,
+    all_menus: Annotated[
+        bool,
+        typer.Option("--all-menus", help="Also cache the menus without photos, so that no prediction waits."),
+    ] = False,
+) -> None:
+    """Embed the release's photos and their menus with embed.encoder, on embed.device.
 
     Example: recognize embed --release ../downloaded
     """
     require_cpu_extra()
     require_outside(HERE, release)
     from curation.release.reader import Release
-    from recognition.data.embeddings import embed_release
+    from recognition.data.embeddings import cache_all_texts, embed_release
     from recognition.encoder import bulk_encoder
 
-    embed_release(HERE, Release(release), bulk_encoder(HERE))
+    opened, encoder = Release(release), bulk_encoder(HERE)
+    embed_release(HERE, opened, encoder)
+    if all_menus:
+        cache_all_texts(HERE, opened, encoder)
 
 
 @app.command()

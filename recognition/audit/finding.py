@@ -79,7 +79,7 @@ def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd
     """The finds among these photos, surest first. Train photos are judged as if there were no others."""
     rows = dataset.with_chains(rows.reset_index(drop=True))
     rows["not_food"] = not_food_probability(vectors, dataset.encoder)
-    dishes = dataset.release.dishes.sort_values("dish_id")
+    dishes = dataset.pictured_dishes.sort_values("dish_id")
     dishes, in_train = dishes.assign(name=distinct_labels(dishes)), is_train(rows)
     names = dataset.vectors(NAMES, "name_key", dataset.spellings.index)
     finds = [SCHEMA.empty_table().to_pandas()]

@@ -21,6 +21,8 @@ from menuset.workspace import Workspace
 from recognition.data import embeddings
 from recognition.data.chains import pictured_ids
 from recognition.data.item_texts import menu_texts
+from recognition.data.pictured import among, pictured_dishes, pictured_names
+from recognition.data.text_cache import TextCache
 from recognition.encoder import chosen_encoder, cpu_encoder
 from recognition.encoder.base import Encoder
 
@@ -85,7 +87,7 @@ class Items:
 
     def without(self, photo_ids: pd.Series) -> Self:
         """The same items, less these examples."""
-        kept = ~_among(self.examples.rows["photo_id"], photo_ids)
+        kept = ~among(self.examples.rows["photo_id"], photo_ids)
         rows, vectors = self.examples.rows[kept].reset_index(drop=True), self.examples.embeddings[kept]
         return replace(self, examples=replace(self.examples, rows=rows, embeddings=vectors))
 
@@ -116,6 +118,7 @@ class Dataset:
         self.encoder = encoder or chosen_encoder(workspace)
         self.embeddings_folder = workspace.embeddings
         self.audit = workspace.reports / "audit.parquet"
+        self.text_cache = TextCache(workspace.cache, self.encoder)
 
     @property
     def empty_splits(self) -> str | None:
@@ -162,8 +165,13 @@ class Dataset:
             say(note)
 
     @cached_property
+    def pictured_dishes(self) -> pd.DataFrame:
+        return pictured_dishes(self.release)
+
+    @cached_property
     def spellings(self) -> pd.Series:
-        return embeddings.name_spellings(self.release)
+        """Of the names that `embed` wrote: those of the menus with photos, and of the web photos."""
+        return embeddings.name_spellings(self.release, pictured_names(self.release, self.pictured_dishes))
 
     def in_split(self, rows: pd.DataFrame, split: str, config: str | None = None) -> pd.Series:
         column = "few_photos_split" if (config or self.main_config) == FEW_PHOTOS else "split"
@@ -212,46 +220,69 @@ class Dataset:
         return rows[~ours.isin(flagged)]
 
     def items(self, dishes: pd.DataFrame, for_prediction: bool = False) -> Items:
-        """Some rows of `release.dishes` or of `names`, in order, with their examples."""
+        """Some rows of `release.dishes` or of `names`, in order, with their examples.
+
+        The texts of a menu without photos are embedded now, through the cache.
+        """
         rows = dishes.reindex(columns=ITEM_COLUMNS).reset_index(drop=True)
+        names, texts = self._name_vectors(rows["name_key"]), menu_texts(rows)
+        return Items(rows, names, texts, self._text_vectors(texts), self.examples(rows, for_prediction))
+
+    def examples(self, rows: pd.DataFrame, for_prediction: bool = False) -> Photos:
+        """The photos that show these items."""
         shown = self.example_rows(for_prediction)
         bare = rows["dish_id"].isna()
         shown = shown[
-            _among(pictured_ids(shown), pictured_ids(rows)[~bare])
-            | _among(shown["name_key"], rows["name_key"][bare])
-            | (_among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
+            among(pictured_ids(shown), pictured_ids(rows)[~bare])
+            | among(shown["name_key"], rows["name_key"][bare])
+            | (among(shown["name_key"], rows["name_key"]) & (shown["origin"] == "web"))
         ]
-        texts = menu_texts(rows)
-        return Items(
-            rows,
-            self.vectors(embeddings.NAMES, "name_key", rows["name_key"]),
-            texts,
-            self._text_vectors(texts),
-            self.photos(shown.reset_index(drop=True)),
-        )
+        return self.photos(shown.reset_index(drop=True))
 
     def names(self) -> pd.DataFrame:
-        """Each distinct name as an item of no restaurant, with the first description and section it has."""
-        dishes = self.release.dishes.sort_values("dish_id")
+        """Each of `spellings` as an item of no restaurant, with the first description and section it has."""
+        dishes, pictured = self.release.dishes, self.pictured_dishes
+        of_the_web = dishes[
+            among(dishes["name_key"], self.spellings.drop(pictured["name_key"].unique()).index)
+        ]
+        dishes = pd.concat([pictured, of_the_web]).sort_values("dish_id")
         texts = dishes.groupby("name_key")[embeddings.TEXT_COLUMNS].first()
         return self.spellings.to_frame().join(texts).reset_index()
 
+    def _name_vectors(self, keys: pd.Series) -> np.ndarray:
+        vectors, is_stored = self.stored(embeddings.NAMES, "name_key", keys)
+        if len(missing := keys[~is_stored]):
+            if among(missing, pictured_names(self.release, self.pictured_dishes)).any():
+                raise self._incomplete(embeddings.NAMES)
+            spellings = missing.map(embeddings.name_spellings(self.release, missing))
+            vectors[~is_stored] = self.text_cache.vectors(spellings.tolist())
+        return vectors
+
     def _text_vectors(self, texts: pd.Index) -> np.ndarray:
-        """What `embed` did not write is embedded now, through the cache."""
-        vectors, is_stored = self._stored(embeddings.TEXTS, "text", texts)
+        vectors, is_stored = self.stored(embeddings.TEXTS, "text", texts)
         if len(missing := texts[~is_stored]):
-            table, _ = embeddings.name_embeddings(self.workspace.cache, missing.tolist(), self.encoder)
-            vectors[~is_stored] = embeddings.to_matrix(table)
+            vectors[~is_stored] = self.text_cache.vectors(missing.tolist())
         return vectors
 
-    def vectors(self, filename: str, column: str, keys: pd.Series) -> np.ndarray:
-        vectors, is_stored = self._stored(filename, column, keys)
+    def stored_texts(self) -> tuple[pd.Index, np.ndarray]:
+        """All that `embed` wrote beside the names."""
+        path = self.embeddings_folder / embeddings.TEXTS
+        texts = pd.Index(
+            pd.read_parquet(path, columns=["text"])["text"] if path.is_file() else [], dtype="str"
+        )
+        return texts, self.vectors(embeddings.TEXTS, "text", texts)
+
+    def vectors(self, filename: str, column: str, keys: pd.Series | pd.Index) -> np.ndarray:
+        vectors, is_stored = self.stored(filename, column, keys)
         if not is_stored.all():
-            path = self.embeddings_folder / filename
-            raise UserError(f"{path} lacks part of this release; run {self.command('embed')}")
+            raise self._incomplete(filename)
         return vectors
 
-    def _stored(self, filename: str, column: str, keys: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    def _incomplete(self, filename: str) -> UserError:
+        path = self.embeddings_folder / filename
+        return UserError(f"{path} lacks part of this release; run {self.command('embed')}")
+
+    def stored(self, filename: str, column: str, keys: pd.Series | pd.Index) -> tuple[np.ndarray, np.ndarray]:
         """Vectors, and which keys have one. Reads a row group at a time, to hold only the wanted rows."""
         vectors = np.zeros((len(keys), self.encoder.dimensions), np.float16)
         if not len(keys):
@@ -278,8 +309,3 @@ def is_train(rows: pd.DataFrame) -> pd.Series:
 def _own_or_web(rows: pd.DataFrame) -> pd.DataFrame:
     own = rows[rows["origin"] != "web"]
     return own.reset_index(drop=True) if len(own) else rows
-
-
-def _among(values: pd.Series, wanted: pd.Series) -> np.ndarray:
-    """As `isin`, which is slow for a long list of Arrow strings."""
-    return pd.Index(wanted.unique()).get_indexer(values) >= 0

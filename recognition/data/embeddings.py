@@ -1,4 +1,4 @@
-"""The `embed` stage: a vector for each photo, dish name and other text of a release."""
+"""The `embed` stage: a vector for each photo, and for the texts of the menus that have photos."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from more_itertools import chunked
 
 from curation.photos.mapping import map_photos
 from curation.release.reader import Release
@@ -24,6 +25,7 @@ from menuset.files.atomic import atomic_folder
 from menuset.ids import make_id
 from menuset.workspace import Workspace
 from recognition.data.item_texts import menu_texts
+from recognition.data.pictured import among, pictured_dishes, pictured_names
 from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import Encoder, Siglip
 from recognition.encoder.checkpoints import Checkpoint
@@ -35,6 +37,7 @@ TEXTS = "_texts.parquet"
 TEXT_COLUMNS = ["description", "section"]
 MANIFEST = "_manifest.json"
 NAMES_PER_SHARD = 256
+TEXTS_AT_ONCE = 131_072
 ROWS_PER_GROUP = 16_384
 
 
@@ -55,7 +58,8 @@ def vector_schema(dimensions: int) -> pa.Schema:
 
 
 def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> None:
-    spellings = name_spellings(release)
+    dishes = pictured_dishes(release)
+    spellings = name_spellings(release, pictured_names(release, dishes))
     if note := links_note(release):
         say(note)
     with atomic_folder(workspace.embeddings) as scratch:
@@ -67,7 +71,7 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
         del names
-        texts = menu_texts(release.dishes)
+        texts = menu_texts(dishes)
         vectors, computed = name_embeddings(workspace.cache, texts.tolist(), encoder)
         if len(texts):
             say(f"Other texts of the menus: {computed:,} embedded, {len(texts) - computed:,} from the cache.")
@@ -76,6 +80,17 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
         precision = worker_precision(has_gpus(ray)) if ray else encoder.precision
         manifest = {"encoder": encoder.identity, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    if others := release.dishes["restaurant_id"].nunique() - dishes["restaurant_id"].nunique():
+        say(f"Menus without photos: {others:,}. Each is embedded when a prediction first needs it.")
+
+
+def cache_all_texts(workspace: Workspace, release: Release, encoder: Encoder) -> None:
+    """So that no prediction waits for a menu."""
+    texts = [*name_spellings(release, release.dishes["name_key"]), *menu_texts(release.dishes)]
+    computed = sum(
+        name_embeddings(workspace.cache, part, encoder)[1] for part in chunked(texts, TEXTS_AT_ONCE)
+    )
+    say(f"Texts of the other menus: {computed:,} embedded, and kept in {workspace.cache}.")
 
 
 def release_id(release: Release) -> str:
@@ -106,10 +121,12 @@ def links_note(release: Release) -> str | None:
     )
 
 
-def name_spellings(release: Release) -> pd.Series:
-    """Each distinct name's commonest spelling, by `name_key`. Web photos may bring names of their own."""
-    photos = release.photos[~release.photos["name_key"].isin(release.dishes["name_key"].unique().tolist())]
-    names = pd.concat([release.dishes, photos.rename(columns={"dish_name": "name"})], join="inner")
+def name_spellings(release: Release, keys: pd.Series) -> pd.Series:
+    """These names' commonest spellings, by `name_key`. Web photos may bring names of their own."""
+    dishes = release.dishes[["name_key", "name"]]
+    photos = release.photos[["name_key", "dish_name"]].rename(columns={"dish_name": "name"})
+    dishes, photos = (rows[among(rows["name_key"], keys)] for rows in (dishes, photos))
+    names = pd.concat([dishes, photos[~among(photos["name_key"], dishes["name_key"])]])
     counts = names.groupby(["name_key", "name"]).size().sort_values(ascending=False, kind="stable")
     return counts.reset_index().drop_duplicates("name_key").set_index("name_key")["name"].sort_index()
 
@@ -147,7 +164,7 @@ def _embed_on_worker(checkpoint: Checkpoint, gpu: bool, contents: list[bytes]) -
 
 def name_embeddings(cache: Path, names: list[str], encoder: Encoder) -> tuple[pa.Table, int]:
     """An `embedding` for each name in order, and how many of them were not in the cache."""
-    ids = [make_id(name.lower()) for name in names]
+    ids = [text_key(name) for name in names]
     by_id = dict(zip(ids, names, strict=True))
     computed = 0
 
@@ -164,6 +181,15 @@ def name_embeddings(cache: Path, names: list[str], encoder: Encoder) -> tuple[pa
     work = _embedding("embed-names", encoder, compute)
     table = cached_map(cache, work, ids, shards)
     return table.select(["embedding"]).take(pd.Index(table[KEY].to_pylist()).get_indexer(ids)), computed
+
+
+def text_key(text: str) -> str:
+    return make_id(text.lower())
+
+
+def names_folder(cache: Path, encoder: Encoder) -> Path:
+    """Where `name_embeddings` keeps its vectors."""
+    return cache / _embedding("embed-names", encoder, encoder.embed_names).folder_name
 
 
 def to_matrix(table: pa.Table) -> np.ndarray:

@@ -94,7 +94,7 @@ def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -
 
     dishes, right, menus = own_menus(dataset.release.dishes, rows)
     own = rank("own_menu", model.encode_items(dataset.items(dishes)), right, menus)
-    # Every name, right or wrong, pools the examples of all the restaurants that serve it.
+    # The names of the menus with photos. Each pools the examples of all the restaurants that serve it.
     names = dataset.names()
     codes = model.encode_items(dataset.items(names))
     right, everything = pd.Index(names["name_key"]).get_indexer(rows["name_key"]), np.arange(len(names))

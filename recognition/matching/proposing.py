@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,7 +13,6 @@ from menuset.console import progress, say
 from menuset.files.atomic import atomic_file
 from menuset.tables import to_arrow
 from recognition.data.dataset import Dataset
-from recognition.data.embeddings import name_embeddings, to_matrix
 from recognition.matching.accepting import are_decided
 from recognition.matching.restaurants import match_photos
 from recognition.models.default import Default
@@ -59,14 +57,10 @@ def propose_matches(dataset: Dataset) -> pd.DataFrame:
     rows = pd.concat([release.untagged, rivals]).sort_values(["restaurant_id", "photo_id"], ignore_index=True)
     # Not the trained weights. Fitted on diners' photos, they take a gallery's house style for the dish.
     model, found = Default(), []
-
-    def embed_texts(texts: list[str]) -> np.ndarray:
-        return to_matrix(name_embeddings(dataset.workspace.cache, texts, dataset.encoder)[0])
-
     with progress("match", len(rows)) as advance:
         for photos, dishes in _batches(rows, release.dishes):
             items = dataset.items(dishes).without(accepted["photo_id"])
-            matches = match_photos(model, dataset.photos(photos), items, embed_texts)
+            matches = match_photos(model, dataset.photos(photos), items, dataset.text_cache.vectors)
             found.append(matches.loc[matches["label_source"].isna(), SCHEMA.names])
             advance(len(photos))
     matches = pd.concat(found).sort_values(

@@ -64,7 +64,7 @@ class Ranker:
     scope: Scope
     weights: pd.Series | None = None
     note: str | None = None
-    is_elsewhere: bool = False  # The photo has a position, and no candidate is near it.
+    is_elsewhere: bool = False  # The photo may well be from a restaurant that is no candidate.
 
     def predict(self, content: bytes | Path | None, embedding: np.ndarray, top: int | None) -> Prediction:
         found = self.rank(content, embedding, top)

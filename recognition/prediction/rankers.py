@@ -38,24 +38,43 @@ def typed_ranker(model: Model, menu: tuple[Dish, ...], items: Items) -> Ranker:
 
 
 class PlaceRankers:
-    """For a release's restaurants. `items_of` gives the dishes of some, or of all for None."""
+    """For a release's restaurants. `items_of` gives the dishes of some, or of all for None.
+
+    `default` holds those that are ranked for a photo that cannot be placed, likewise.
+    """
 
     def __init__(
-        self, model: Model, places: RestaurantFinder, items_of: Callable[[frozenset[str] | None], Items]
+        self,
+        model: Model,
+        encoder: Encoder,
+        places: RestaurantFinder,
+        items_of: Callable[[frozenset[str] | None], Items],
+        default: frozenset[str] | None,
     ) -> None:
-        self.model, self.places, self._items_of = model, places, items_of
+        self.model, self.encoder, self.places = model, encoder, places
+        self._items_of, self._default = items_of, default
         # A thread waits only for one that is working on the very same restaurants.
         kept = LRUCache(PLACES_KEPT_BYTES, lambda candidates: candidates.size)
         self._of_some = cached(kept, condition=Condition())(self._candidates)
 
     def ranker(self, where: PhotoMetadata, restaurant: str | None) -> AnyRanker:
         scope, weights, note = self._restaurants(where, restaurant)
-        candidates = self._of_all if scope == "all" else self._of_some(frozenset(weights.index))
-        return Ranker(candidates, scope, weights, note, scope == "all" and where.point is not None)
+        if scope == "general":
+            return GeneralRanker(self.encoder, note)
+        if scope != "all":
+            return Ranker(self._of_some(frozenset(weights.index)), scope, weights, note)
+        return Ranker(
+            self._of_all, scope, weights, note, where.point is not None or self._default is not None
+        )
+
+    def located(self, where: PhotoMetadata, restaurant: str | None) -> frozenset[str]:
+        """The restaurants that are named or near."""
+        scope, weights, _ = self._restaurants(where, restaurant)
+        return frozenset(() if scope == "all" else weights.index)
 
     @cached_property
     def _of_all(self) -> Candidates:
-        return self._candidates(None)
+        return self._candidates(self._default)
 
     def _candidates(self, restaurant_ids: frozenset[str] | None) -> Candidates:
         items = self._items_of(restaurant_ids)
@@ -72,7 +91,14 @@ class PlaceRankers:
             return "nearby", weights, None
         else:
             reason = self.places.why_none_near(where.point)
-        return "all", self.places.all(), f"{reason}, so all dishes are ranked."
+        weights = self.places.all()
+        if self._default is None:
+            return "all", weights, f"{reason}, so all dishes are ranked."
+        advice = f"Give a position or a restaurant to rank any of the {len(weights):,} menus."
+        if not self._default:
+            return "general", weights[:0], f"{reason}, so these are general names. {advice}"
+        note = f"{reason}, so only the menus that have photos are ranked. {advice}"
+        return "all", weights, note
 
 
 class NoPlaces:
@@ -88,6 +114,9 @@ class NoPlaces:
             )
         return GeneralRanker(self.encoder, f"There is no menu and {self.why}, so these are general names.")
 
+    def located(self, where: PhotoMetadata, restaurant: str | None) -> frozenset[str]:
+        return frozenset()
+
 
 def place_rankers(
     model: Model,
@@ -95,7 +124,8 @@ def place_rankers(
     restaurants: pd.DataFrame,
     dishes: pd.DataFrame,
     items_of: Callable[[frozenset[str] | None], Items],
+    default: frozenset[str] | None,
 ) -> PlaceRankers | NoPlaces:
     if dishes.empty:
         return NoPlaces(encoder, "no dish in the release")
-    return PlaceRankers(model, RestaurantFinder(restaurants, dishes), items_of)
+    return PlaceRankers(model, encoder, RestaurantFinder(restaurants, dishes), items_of, default)

@@ -15,6 +15,7 @@ from curation.release.reader import MANIFEST, Release
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 from recognition.data.dataset import Dataset, Items
+from recognition.data.pictured import default_restaurants
 from recognition.encoder import chosen_encoder
 from recognition.food import PROMPTS, prompt_vectors
 from recognition.general import GENERAL_NAMES
@@ -168,7 +169,8 @@ class Recognizer:
         if not self.dataset:
             return NoPlaces(self.encoder, "no release")
         release = self.dataset.release
-        return place_rankers(self.model, self.encoder, release.restaurants, release.dishes, self.items)
+        tables = release.restaurants, release.dishes
+        return place_rankers(self.model, self.encoder, *tables, self.items, default_restaurants(release))
 
     def _items_of_texts(self, dishes: pd.DataFrame) -> Items:
         cache = self.workspace.cache

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from more_itertools import chunked
 
 from menuset.console import progress
-from recognition.data.embeddings import name_embeddings, to_matrix
+from recognition.data.text_cache import TextCache
 from recognition.encoder.base import Encoder
 
 STEP = 32
@@ -22,11 +22,12 @@ class TextEmbedder:
         self.encoder = encoder
         self._recent: LRUCache[bytes, np.ndarray] = LRUCache(TEXTS_KEPT)
         self._recent_lock = Lock()
+        self._caches: dict[Path, TextCache] = {}
 
     def cached(self, texts: list[str], cache: Path | None) -> np.ndarray:
         # Outside a workspace there is no cache, and a prediction should leave no folder behind.
         if texts and cache and cache.is_dir():
-            return to_matrix(name_embeddings(cache, texts, self.encoder)[0])
+            return self._caches.setdefault(cache, TextCache(cache, self.encoder)).vectors(texts)
         return self.in_memory(texts)
 
     def in_memory(self, texts: list[str]) -> np.ndarray:

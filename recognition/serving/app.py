@@ -67,7 +67,7 @@ def make_app(service: Service, token: str | None = None) -> ASGIApp:
         return schema.Health("ok", service.parts.version)
 
     catalog = service.parts.catalog
-    add_pages(app, has_token=bool(token), has_places=bool(catalog and len(catalog.items.rows)))
+    add_pages(app, has_token=bool(token), has_places=bool(catalog and len(catalog.dishes)))
     return Guard(app, any_host=bool(token))
 
 

@@ -28,7 +28,7 @@ from recognition.prediction.recognizer import Recognizer
 from recognition.serving.catalog import Catalog
 from recognition.serving.parts import Parts, workspace_parts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "bundle.json"
 KIND = "menuset bundle"
 CATALOG, CODE, ENCODER, MODEL, TEXTS = "catalog", "code", "encoder", "model", "texts"
@@ -42,7 +42,11 @@ def write_bundle(recognizer: Recognizer, folder: Path) -> None:
     parts = workspace_parts(recognizer)
     with atomic_folder(target) as scratch:
         if parts.catalog:
-            parts.catalog.write(scratch / CATALOG)
+            if lacking := parts.catalog.write(scratch / CATALOG):
+                say(
+                    f"Texts that the server will embed when a photo meets their menu: {lacking:,}. "
+                    "To spare its clients the wait, run `recognize embed --all-menus` and bundle again."
+                )
             # A model that needs the photos fails now, and not on the other machine.
             stored = replace(parts, catalog=Catalog.read(scratch / CATALOG, parts.encoder))
             stored.places().ranker(PhotoMetadata(), None)

@@ -21,8 +21,8 @@ class Parts:
     def places(self) -> PlaceRankers | NoPlaces:
         if not self.catalog:
             return NoPlaces(self.encoder, "no release")
-        tables = self.catalog.restaurants, self.catalog.items.rows
-        return place_rankers(self.model, self.encoder, *tables, self.catalog.items_of)
+        tables, default = (self.catalog.restaurants, self.catalog.dishes), self.catalog.default_restaurants
+        return place_rankers(self.model, self.encoder, *tables, self.catalog.items_of, default)
 
 
 def workspace_parts(recognizer: Recognizer) -> Parts:
@@ -31,7 +31,10 @@ def workspace_parts(recognizer: Recognizer) -> Parts:
         require_takedowns_applied(recognizer.workspace, dataset.release)
         if not dataset.is_embedded:
             say(f"The release's photos are no examples until {dataset.command('embed')} has run.")
-        catalog = Catalog(dataset.release.restaurants, recognizer.items())
+        catalog = Catalog.of(dataset)
+        if dataset.workspace.cache.is_dir():
+            # Every start needs these, so they go to the cache, where the catalog finds them.
+            dataset.text_cache.vectors(catalog.unembedded(catalog.default_restaurants))
     if recognizer.caveat:
         say(recognizer.caveat)
     return Parts(recognizer.encoder, recognizer.model, catalog, recognizer.version)

@@ -84,12 +84,21 @@ class Service:
                 menu = MenuFile.of(form.menu.name, form.menu.content)
                 ranker = await self._menu_ranker(menu, form.photo.content, is_gone)
             else:
-                ranker = await self._checks.run(self._place_ranker, form)
+                ranker = await self._place_ranker(form, is_gone)
             return await self._photos.run(self._rank, form, ranker)
 
-    def _place_ranker(self, form: Form) -> AnyRanker:
-        where = whereabouts(form.photo.content, parse_point(form.at) if form.at else None)
-        return self.places.ranker(where, form.restaurant)
+    async def _place_ranker(self, form: Form, is_gone: IsGone) -> AnyRanker:
+        at, catalog = parse_point(form.at) if form.at else None, self.parts.catalog
+        where = await self._checks.run(whereabouts, form.photo.content, at)
+        located = await self._checks.run(self.places.located, where, form.restaurant)
+        if catalog and (texts := await self._checks.run(catalog.unembedded, located)):
+            with self.new_menus.one():
+                await self._lists.run(decode, form.photo.content, 1)
+                for turn in chunked(texts, TEXTS_A_TURN):
+                    if await is_gone():
+                        raise ClientDisconnect
+                    await self._texts.run(catalog.embed, turn)
+        return await self._checks.run(self.places.ranker, where, form.restaurant)
 
     def _rank(self, form: Form, ranker: AnyRanker) -> str:
         content, top = form.photo.content, form.top or (None if form.menu else DEFAULT_TOP)

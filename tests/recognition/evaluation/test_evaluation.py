@@ -69,7 +69,7 @@ def test_incomplete_embeddings_are_refused():
 
 
 def test_all_dishes_takes_a_sample_past_its_limit_and_says_so(monkeypatch):
-    monkeypatch.setattr("recognition.evaluation.scoring.MAX_COMPARISONS", 3 * len(NAMES))
+    monkeypatch.setattr("recognition.evaluation.scoring.MAX_COMPARISONS", 3 * len(MENUS["a"]))
     monkeypatch.setattr("recognition.evaluation.scoring.SMALLEST_SAMPLE", 1)
     metrics = evaluate(write_dataset(MENUS, NAMES, [("test", "a", "Pie", PIE)] * 5))
     assert metrics["all_dishes"]["top1"] == 1

@@ -86,7 +86,7 @@ def test_a_newer_or_incomplete_bundle_is_refused(bundle):
     with pytest.raises(UserError, match="missing or changed"):
         read_bundle(bundle)
     manifest = json.loads((bundle / "bundle.json").read_bytes())
-    write(bundle / "bundle.json", json.dumps(manifest | {"format_version": 2}))
+    write(bundle / "bundle.json", json.dumps(manifest | {"format_version": 3}))
     with pytest.raises(UserError, match="newer"):
         read_bundle(bundle)
 
