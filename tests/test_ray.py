@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from crawler.store import locator
-from curation.photos import inspection, mapping
+from curation.photos import inspection, mapping, one_pass
 from curation.release.build import build_release
 from curation.stages import STAGES
 from curation.stages.runner import run_stage
@@ -104,8 +104,8 @@ def test_a_cluster_gives_the_local_results_even_when_a_node_dies(workspace, s3, 
         set_params(compute={"ray": cluster.address, "s3": None})
         monkeypatch.setenv("MENUSET_CACHE", str(tmp_path / "killed"))
         started = tmp_path / "started"
-        compute = hanging_on(cluster.workers[-1].pid, started, inspection.INSPECTION.compute)
-        monkeypatch.setattr(inspection, "INSPECTION", replace(inspection.INSPECTION, compute=compute))
+        compute = hanging_on(cluster.workers[-1].pid, started, one_pass.ONE_PASS.compute)
+        monkeypatch.setattr(one_pass, "ONE_PASS", replace(one_pass.ONE_PASS, compute=compute))
         with ThreadPoolExecutor(1) as pool:
             killed = pool.submit(kill_once_busy, cluster, started)
             assert rebuilt_release() == local

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import cv2
@@ -9,7 +10,7 @@ import imagehash
 import numpy as np
 import pyarrow as pa
 from PIL import Image
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from curation.decoding import decode
 from menuset.compute.cached_map import Computation
@@ -20,6 +21,8 @@ KEYPOINTS = 160
 CELL = 32
 LEVELS, LEVEL_STEP = 6, 1.2
 PATCH, PATCH_STEP = 12, 2.4
+# Of 255 levels, along a line of a margin.
+PLAIN_RANGE = 24
 # Positions are in quarters of a pixel.
 KEYPOINT = np.dtype([("code", "<u8"), ("x", "<u2"), ("y", "<u2"), ("flipped", "u1")])
 
@@ -28,14 +31,22 @@ KEYPOINT = np.dtype([("code", "<u8"), ("x", "<u2"), ("y", "<u2"), ("flipped", "u
 def one_thread() -> Iterator[None]:
     """The pool has a worker on every core. Threads within each would make the work several times dearer."""
     cv2.setNumThreads(1)
-    with threadpool_limits(1):
+    with _thread_pools().limit(limits=1):
         yield
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the loaded libraries is slow, and numpy's and OpenCV's are loaded by now."""
+    return ThreadpoolController()
 
 
 def inside_border(pixels: np.ndarray) -> tuple[slice, slice]:
     """The part of a photo inside any plain margins."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > 24) for axis in (1, 0))
+    if all(int(edge.max()) - int(edge.min()) > PLAIN_RANGE for edge in (grey[0], grey[-1], *grey.T[[0, -1]])):
+        return np.s_[:, :]
+    rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > PLAIN_RANGE) for axis in (1, 0))
     if min(len(rows), len(columns)) < min(grey.shape) / 4:
         return np.s_[:, :]
     return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
@@ -43,7 +54,11 @@ def inside_border(pixels: np.ndarray) -> tuple[slice, slice]:
 
 def working_pixels(content: bytes) -> np.ndarray:
     """The photo without its border, at an area of `SIDE` squared. Keypoints' positions refer to this."""
-    pixels = np.asarray(decode(content, at_least=SIDE))
+    return _at_working_size(decode(content, at_least=SIDE))
+
+
+def _at_working_size(image: Image.Image) -> np.ndarray:
+    pixels = np.asarray(image)
     pixels = pixels[inside_border(pixels)]
     height, width = pixels.shape[:2]
     scale = min(SIDE / (width * height) ** 0.5, 4 * SIDE / max(width, height))
@@ -125,13 +140,15 @@ _GRID = np.array([np.ones(PATCH**2), np.tile(_OFFSETS, PATCH), _OFFSETS.repeat(P
 
 @one_thread()
 def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
-    rows = []
-    for content in contents:
-        grey = cv2.cvtColor(working_pixels(content), cv2.COLOR_RGB2GRAY)
-        small = Image.fromarray(cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA))
-        phash = int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
-        rows.append({"phash": phash, "keypoints": keypoints(grey).tobytes()})
-    return rows
+    return [describe_image(decode(content, at_least=SIDE)) for content in contents]
+
+
+def describe_image(image: Image.Image) -> dict[str, Any]:
+    """Of a photo that was decoded with `at_least=SIDE`."""
+    grey = cv2.cvtColor(_at_working_size(image), cv2.COLOR_RGB2GRAY)
+    small = Image.fromarray(cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA))
+    phash = int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
+    return {"phash": phash, "keypoints": keypoints(grey).tobytes()}
 
 
 FEATURES = Computation(

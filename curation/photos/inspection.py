@@ -21,16 +21,21 @@ BLANK_RANGE = 3
 
 
 def inspect_photo(content: bytes) -> dict[str, Any]:
+    return inspect_with_image(content)[0]
+
+
+def inspect_with_image(content: bytes) -> tuple[dict[str, Any], Image.Image | None]:
+    """The image is given only for a usable photo. A large one is shrunk."""
     try:
         # Twice the measured size, so that the decoder's own shrinking does not show in the sharpness.
         image, (width, height) = decode_with_size(content, at_least=2 * MEASURED_SIDE)
     except UnreadablePhotoError as error:
-        return {"reason": error.reason.value, "detail": str(error), "file_size": len(content)}
+        return {"reason": error.reason.value, "detail": str(error), "file_size": len(content)}, None
     row: dict[str, Any] = {"width": width, "height": height, "file_size": len(content), **_measures(image)}
     # A flat picture has no edges, so most photos are spared the closer look.
     if row["sharpness"] < 100 and _is_blank(image):
-        return {**row, "reason": Reason.BLANK.value, "detail": "one flat colour"}
-    return row
+        return {**row, "reason": Reason.BLANK.value, "detail": "one flat colour"}, None
+    return row, image
 
 
 def _measures(image: Image.Image) -> dict[str, float]:

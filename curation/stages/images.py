@@ -5,7 +5,7 @@ from typing import Any
 
 from crawler.extract.previews import is_preview
 from curation.params import ImagesParams
-from curation.photos.inspection import inspections
+from curation.photos.one_pass import inspect_and_describe
 from curation.photos.user_filters import filtered_photos
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
@@ -37,7 +37,8 @@ def run(batch: Batch, params: ImagesParams) -> None:
     if recorded := params.recorded(batch.workspace):
         batch.notes["params"] = recorded
     columns = ["reason", "detail", "width", "height", "file_size", "sharpness", "brightness"]
-    found = inspections(batch.workspace, batch.photos["photo_id"]).to_pandas().set_index("photo_id")
+    table = inspect_and_describe(batch.workspace, batch.photos["photo_id"])
+    found = table.to_pandas().set_index("photo_id")
     batch.photos[columns] = found[columns].reindex(batch.photos["photo_id"]).set_axis(batch.photos.index)
     batch.filter("photos", partial(judge_photo, params))
     for code in params.filter_code(batch.workspace):

@@ -254,7 +254,7 @@ def test_the_stage_rejects_and_measures(monkeypatch):
         {"photo_id": name, **dict.fromkeys(INSPECTION.schema.names), **inspect_photo(content)}
         for name, content in files.items()
     ]
-    monkeypatch.setattr(images, "inspections", lambda *_: pa.Table.from_pylist(rows))
+    monkeypatch.setattr(images, "inspect_and_describe", lambda *_: pa.Table.from_pylist(rows))
     tables, reasons = through(tables_of({"cafe/Soup": list(files)}), images.run, keep=["tiny"])
     assert reasons == {"cafe/Soup/page": "undecodable"}
     assert list(tables["photos"]["width"]) == [120, 30]
