@@ -26,7 +26,7 @@ sys.path.append(str(Path(__file__).parent.parent))
 from tests.ray_cluster import running_cluster
 from tests.servers import Site
 
-SITES = 14
+SITES = 7  # More take longer, and starting the processes then counts for less.
 HOME = '<title>Cafe {}</title><a href="/menu.jpg">Menu</a>'
 
 
