@@ -1,15 +1,20 @@
 """Reading and writing tables by their declared schema."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 TEXT, NUMBER, COUNT = pa.string(), pa.float64(), pa.int64()
 
 Tables = dict[str, pd.DataFrame]
+Rows = TypeVar("Rows", pd.DataFrame, pd.Series)
+# How many rows are handled at a time, where a table may be large.
+PIECE_ROWS = 50_000
 
 
 def to_arrow(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
@@ -36,6 +41,50 @@ def write_tables(tables: Tables, schemas: Mapping[str, pa.Schema], folder: Path)
 
 def read_table(path: Path, schema: pa.Schema) -> pd.DataFrame:
     return with_all_columns(pq.read_table(path), schema).to_pandas()
+
+
+def read_pieces(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
+    """Exactly the columns of `schema`, a few rows at a time."""
+    with pq.ParquetFile(path) as file:
+        for batch in file.iter_batches(PIECE_ROWS, columns=schema.names, use_threads=False):
+            yield with_all_columns(pa.table(batch), schema).select(schema.names).cast(schema)
+
+
+def read_columns(path: Path, schema: pa.Schema, columns: Sequence[str]) -> pd.DataFrame:
+    schema = pa.schema(map(schema.field, columns))
+    # pandas' own text type, or it would copy the whole table.
+    wide = pa.schema(c.with_type(pa.large_string()) if c.type == TEXT else c for c in schema)
+    return pa.concat_tables([wide.empty_table(), *read_pieces(path, wide)]).to_pandas()
+
+
+def in_pieces(rows: Rows) -> Iterator[Rows]:
+    return (rows.iloc[start : start + PIECE_ROWS] for start in range(0, len(rows), PIECE_ROWS))
+
+
+# pandas' `map` and `isin` make a Python object of every text. These three do not.
+
+
+def looked_up(keys: pd.Series, texts: pd.Series | Mapping[str, str]) -> pd.Series:
+    """The text of each key, or null."""
+    texts = pd.Series(texts, dtype="str")
+    found = _texts(texts).take(pc.index_in(_texts(keys), _texts(texts.index), skip_nulls=True))
+    return pd.Series(pd.array(found, "str"), keys.index)
+
+
+def are_among(texts: pd.Series, wanted: pd.Series) -> pd.Series:
+    found = pc.is_in(_texts(texts), _texts(wanted))
+    return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
+
+
+def map_distinct(texts: pd.Series, function: Callable[[str], str | None]) -> pd.Series:
+    """Null stays null."""
+    distinct = texts.dropna().drop_duplicates()
+    results = [pd.Series([*map(function, part.tolist())], dtype="str") for part in in_pieces(distinct)]
+    return looked_up(texts, pd.concat(results).set_axis(distinct) if results else {})
+
+
+def _texts(values: pd.Series | pd.Index) -> pa.Array | pa.ChunkedArray:
+    return pa.array(values.astype("str"), pa.large_string())
 
 
 def with_all_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:

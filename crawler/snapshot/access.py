@@ -1,16 +1,13 @@
 """What it took to reach a photo, where that bears on publishing it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import Any
 
 from crawler.fetching.addresses import is_local_name, is_private, literal_address
 from crawler.store.crawl import Crawl
 from crawler.store.queries import photo_links
 from crawler.urls import host_of, without_credentials
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 PRIVATE_HOSTS = "private_hosts"  # In a table's crawl: the hosts that were at a private address.
 
@@ -21,16 +18,16 @@ class Access(StrEnum):
     PRIVATE = "private"  # A table's URL led to a private address.
 
 
-def access_notes(photos: "pd.DataFrame", crawls: list[Crawl]) -> list[str | None]:
-    """For each photo record, the kinds of `Access` that apply, separated by spaces."""
-    by_task = {crawl.name: dict(_fetches(crawl)) for crawl in crawls}
-    tables = {crawl.name for crawl in crawls if crawl.info("source") == "table"}
-    notes = []
-    for crawl, task, source, is_outside in photos[["crawl", "task", "source", "is_outside"]].to_numpy():
+class AccessNotes:
+    def __init__(self, crawl: Crawl) -> None:
+        self.by_task, self.is_table = dict(_fetches(crawl)), crawl.info("source") == "table"
+
+    def of(self, photo: Mapping[str, Any]) -> str | None:
+        """The kinds of `Access` that apply to a photo's record, separated by spaces."""
         # Of a file outside, format 1 kept only a path that climbs.
-        is_outside = is_outside is True or (crawl in tables and source.startswith("../"))
-        notes.append(Access.OUTSIDE.value if is_outside else by_task[crawl].get(task))
-    return notes
+        if photo.get("is_outside") or (self.is_table and photo["source"].startswith("../")):
+            return Access.OUTSIDE.value
+        return self.by_task.get(photo["task"])
 
 
 def _fetches(crawl: Crawl) -> Iterator[tuple[str, str]]:

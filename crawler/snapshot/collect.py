@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from crawler.snapshot.findings import FINDINGS
+import pyarrow.parquet as pq
+
 from crawler.snapshot.manifest import FORMAT_VERSION, MANIFEST, read_manifest, snapshot_hash
-from crawler.snapshot.merging import merge
-from crawler.snapshot.schemas import SNAPSHOT_SCHEMAS
+from crawler.snapshot.merging import write_merged
 from crawler.store.crawl import Crawl, all_crawls
 from crawler.tasks import Status
 from menuset.console import say
@@ -20,7 +20,6 @@ from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder, restore_folder
 from menuset.ids import make_id
 from menuset.params import Section, read_yaml
-from menuset.tables import write_tables
 from menuset.workspace import Workspace
 
 DEMO = "demo"
@@ -86,8 +85,8 @@ def outdated_snapshot(workspace: Workspace) -> str | None:
         return f"sources in {workspace.params_file}"
     if not (crawls := chosen_crawls(workspace)):
         return None
-    with TemporaryDirectory() as scratch:
-        write_tables(merge(crawls), SNAPSHOT_SCHEMAS, Path(scratch))
+    with TemporaryDirectory(dir=workspace.datasets, prefix=".snapshot-") as scratch:
+        write_merged(crawls, Path(scratch))
         return None if snapshot_hash(Path(scratch)) == snapshot_hash(workspace.snapshot) else "the crawls"
 
 
@@ -182,7 +181,6 @@ def _without_demo(crawls: list[Crawl]) -> list[Crawl]:
 
 
 def _write(workspace: Workspace, crawls: list[Crawl], excluded: set[str]) -> None:
-    tables = merge(crawls, with_findings=True)
     manifest = {
         "format_version": FORMAT_VERSION,
         "demo": any(crawl.info("drawn", False) for crawl in crawls),
@@ -191,9 +189,10 @@ def _write(workspace: Workspace, crawls: list[Crawl], excluded: set[str]) -> Non
         "sources": _sources_hash(workspace),
     }
     with atomic_folder(workspace.snapshot) as folder:
-        write_tables(tables, SNAPSHOT_SCHEMAS | {"findings": FINDINGS}, folder)
+        write_merged(crawls, folder, with_findings=True)
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-    counts = ", ".join(f"{len(tables[name]):,} {name}" for name in ("restaurants", "dishes", "photos"))
-    if untagged := tables["photos"]["raw_name"].isna().sum():
+    files = {name: workspace.snapshot / f"{name}.parquet" for name in ("restaurants", "dishes", "photos")}
+    counts = ", ".join(f"{pq.read_metadata(path).num_rows:,} {name}" for name, path in files.items())
+    if untagged := pq.read_table(files["photos"], columns=["raw_name"])["raw_name"].null_count:
         counts += f" ({untagged:,} untagged)"
     say(f"collect: {counts}, from {', '.join(crawl.name for crawl in crawls)}")

@@ -13,8 +13,11 @@ NAME = ["restaurant_id", "raw_name"]
 PLACE = ["menu", "section", "own_id"]
 
 
-def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
-    """Each listing's distinction, which is null unless its name is several dishes."""
+def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame, undivided: list[tuple[str, str]]) -> pd.Series:
+    """Each listing's distinction, which is null unless its name is several dishes.
+
+    `undivided` gets the name and the crawl of those that have to stay one.
+    """
     found = pd.Series(None, listings.index, dtype="str")
     rows = _repeated_names(listings)
     photos = photos.merge(rows[NAME].drop_duplicates())
@@ -22,14 +25,12 @@ def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
     for *place, photo_id in photos[[*NAME, "listing", "photo_id"]].to_numpy():
         shown[tuple(place)].add(photo_id)
     # Crawls of format 1 do not say which entry shows a photo, so such a name stays the one dish that it was.
-    is_unplaced = [isinstance(listing, float) for listing in photos["listing"]]
-    unplaced = set(map(tuple, photos.loc[is_unplaced, NAME].to_numpy()))
+    unplaced = set(map(tuple, photos.loc[photos["is_unplaced"], NAME].to_numpy()))
 
     groups = defaultdict(list)
     for row in rows.astype(object).fillna("").itertuples():
         groups[row.restaurant_id, row.name_key].append(row)
     apart: dict[int, str] = {}
-    undivided = []
     for group in groups.values():
         listed = [
             Listing(
@@ -43,15 +44,19 @@ def tell_apart(listings: pd.DataFrame, photos: pd.DataFrame) -> pd.Series:
         if not any(labels := distinctions(listed)):
             continue
         if any((row.restaurant_id, row.raw_name) in unplaced for row in group):
-            undivided.append(group[0])
+            undivided.append((group[0].raw_name, group[0].crawl))
         else:
             apart.update(zip((row.Index for row in group), labels, strict=True))
-    if undivided:
-        say(
-            f"{len(undivided):,} names, such as {undivided[0].raw_name!r}, stand for several dishes. To tell "
-            f"their photos apart, import {undivided[0].crawl} again, or crawl it with --refresh."
-        )
     return found.fillna(pd.Series(apart, dtype="str"))
+
+
+def mention_undivided(undivided: list[tuple[str, str]]) -> None:
+    if undivided:
+        name, crawl = min(undivided)
+        say(
+            f"{len(undivided):,} names, such as {name!r}, stand for several dishes. To tell "
+            f"their photos apart, import {crawl} again, or crawl it with --refresh."
+        )
 
 
 def _repeated_names(listings: pd.DataFrame) -> pd.DataFrame:

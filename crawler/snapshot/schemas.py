@@ -3,10 +3,11 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 
 from crawler.snapshot.label_sources import earlier_label_sources
-from menuset.tables import COUNT, NUMBER, TEXT, Tables, read_table
+from menuset.tables import COUNT, NUMBER, TEXT, Tables, read_columns, read_table
 
 SEEN = {"first_seen": TEXT, "last_seen": TEXT}  # Days in UTC, as 2025-12-31.
 
@@ -87,9 +88,14 @@ def read_tables(folder: Path) -> Tables:
     tables = {
         name: read_table(folder / f"{name}.parquet", schema) for name, schema in SNAPSHOT_SCHEMAS.items()
     }
-    if (path := folder / "snapshot.json").exists():
-        manifest = json.loads(path.read_bytes())
-        if manifest["format_version"] < 4:
-            sources = {crawl["name"]: crawl["source"] for crawl in manifest["crawls"]}
-            tables["photos"]["label_source"] = earlier_label_sources(tables["photos"], sources)
-    return tables
+    return tables | {"photos": with_label_sources(tables["photos"], folder)}
+
+
+def with_label_sources(photos: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """For all the rows of a folder's photos. A snapshot before format 4 does not record them."""
+    path = folder / "snapshot.json"
+    if not path.exists() or (manifest := json.loads(path.read_bytes()))["format_version"] >= 4:
+        return photos
+    sources = {crawl["name"]: crawl["source"] for crawl in manifest["crawls"]}
+    evidence = read_columns(folder / "photos.parquet", PHOTOS, ["crawl", "origin", "raw_name", "caption"])
+    return photos.assign(label_source=earlier_label_sources(evidence, sources))

@@ -69,3 +69,9 @@ def whole_import_keys(crawl: Crawl, task: str) -> set[str]:
         # Earlier formats tell it only by the paths of the photos.
         return {p["restaurant"] for p in records_of(crawl, task, Photo) if p["source"].count("/") == 1}
     return {key for key, is_whole in marks if is_whole}
+
+
+def photos_given_by(crawl: Crawl, tasks: list[str]) -> dict[str, str]:
+    """The photo id of each of these tasks that has one and is not withdrawn."""
+    query = f"SELECT key, photo_id FROM tasks WHERE key {AMONG} AND photo_id NOT NULL AND NOT is_withdrawn"
+    return dict(crawl.db.execute(query, (json.dumps(tasks),)))

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import pandas as pd
+import pyarrow as pa
 
 from crawler.names import name_key
 from curation.decisions import corrections
@@ -12,6 +13,7 @@ from curation.decisions.catalog import DISH, KINDS, PHOTO, RESTAURANT, Filing
 from curation.decisions.memory import Memory
 from curation.decisions.overrides import CORRECTIONS, Decision
 from curation.decisions.resolver import AmbiguousIdError, Found, Resolver
+from curation.decisions.text_index import TextIndex
 from curation.reasons import Reason
 from curation.stages.batch import Batch
 from menuset.console import say
@@ -66,6 +68,7 @@ class Plan:
         self.matches: dict[int, str] = {}
         self.merged_by: dict[str, Decision] = {}
         self.takedowns: list[Found] = []
+        self._places_of = lru_cache(1)(self._find_places)  # A chain's photo is asked for once a branch.
 
     def add(self, decision: Decision) -> None:
         action = decision.action
@@ -151,15 +154,19 @@ class Plan:
         return [current.under(kind, record_id)[0] for record_id in found.ids] if found else []
 
     def _rows_of(self, filing: Filing) -> list[int]:
-        return self._photo_rows[filing.photo_id, filing.restaurant_id, filing.dish_id, filing.source]
+        return self._places_of(filing.photo_id).get((filing.restaurant_id, filing.dish_id, filing.source), [])
 
-    @cached_property
-    def _photo_rows(self) -> dict[tuple[str, ...], list[int]]:
-        rows = defaultdict(list)
-        places = self.batch.photos[["photo_id", "restaurant_id", "dish_id", "source"]].fillna("")
-        for row, place in zip(places.index, places.to_numpy(), strict=True):
+    def _find_places(self, photo_id: str) -> dict[tuple[str, ...], list[int]]:
+        rows, (places, index) = defaultdict(list), self._photos
+        for row, *place in map(dict.values, places.take(index.positions(photo_id)).to_pylist()):
             rows[tuple(place)].append(row)
         return rows
+
+    @cached_property
+    def _photos(self) -> tuple[pa.Table, TextIndex]:
+        photos = self.batch.photos
+        places = photos[["restaurant_id", "dish_id", "source"]].fillna("").reset_index()
+        return pa.Table.from_pandas(places).combine_chunks(), TextIndex(pa.array(photos["photo_id"]))
 
     def carry_out(self) -> None:
         batch = self.batch
@@ -203,11 +210,13 @@ class Plan:
         """A picture that is taken down goes wherever it is filed."""
         batch, taken = self.batch, set()
         photos = batch.photos
-        shown = {kind: photos.groupby(f"{kind}_id").indices for kind in KINDS} if self.takedowns else {}
-        ids = photos["photo_id"].to_numpy()
+        shown = {}
+        for kind in KINDS:
+            named = photos[_among(photos[f"{kind}_id"], self.ids["takedown", kind])]
+            shown[kind] = named["photo_id"].astype(object).groupby(named[f"{kind}_id"]).agg(list).to_dict()
         for found in self.takedowns:
             found.binding.pictures.update(
-                (ids[row] for key in found.ids for row in shown[found.kind].get(key, ())),
+                (photo for key in found.ids for photo in shown[found.kind].get(key, ())),
                 (subject.id for subject in found.binding.subjects if subject.kind == PHOTO),
             )
             taken |= found.binding.pictures
@@ -215,7 +224,8 @@ class Plan:
         columns = ["restaurant_id", "dish_name", "photo_id"]
         batch.notes["of_taken_dishes"] = sorted(under_dishes[columns].to_numpy().tolist())
         beside = (
-            photos.drop(under_dishes.index)
+            photos[_among(photos["photo_id"], under_dishes["photo_id"])]
+            .drop(under_dishes.index)
             .dropna(subset="dish_id")
             .merge(under_dishes[["restaurant_id", "photo_id"]].drop_duplicates())
         )

@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from crawler.names import name_key
+from curation.decisions.text_index import TextIndex
 from menuset.ids import make_id
-from menuset.tables import Tables
+from menuset.tables import Tables, to_arrow
 
 PHOTO, DISH, RESTAURANT = KINDS = ("photo", "dish", "restaurant")
 # How many of a dish's or a restaurant's pictures are remembered, to know it by.
 MARKS = 12
+LOOKUPS_KEPT = 2_000
 
 
 class Filing(NamedTuple):
@@ -36,6 +40,9 @@ class Filing(NamedTuple):
 
     def name_of(self, kind: str) -> str:
         return getattr(self, f"{kind}_name")
+
+
+FILINGS = pa.schema(dict.fromkeys(Filing._fields, pa.large_string()))
 
 
 @dataclass(frozen=True)
@@ -83,22 +90,23 @@ def split_ids(cell: object) -> list[str]:
 
 class Catalog:
     def __init__(self, filings: pd.DataFrame, tables: Tables | None = None) -> None:
-        self.filings = [Filing(*row) for row in filings[list(Filing._fields)].to_numpy()]
-        self.tables = tables
-        self._indexes: dict[str, dict[str, list[Filing]]] = {}
+        self._rows = to_arrow(filings, FILINGS).combine_chunks()
+        self.tables = tables and {name: tables[name] for name in ("restaurants", "dishes")}
+        self._indexes: dict[str, TextIndex] = {}
+        self.where = lru_cache(LOOKUPS_KEPT)(self._where)
         self._subjects: dict[tuple[str, str], list[Subject]] = {}
 
     @classmethod
     def of(cls, tables: Tables) -> "Catalog":
         return cls(filings_of(tables), tables)
 
-    def where(self, column: str, value: str) -> list[Filing]:
+    def _where(self, column: str, value: str) -> list[Filing]:
         if column not in self._indexes:
-            index = self._indexes[column] = defaultdict(list)
-            for filing in self.filings:
-                if found := getattr(filing, column):
-                    index[found].append(filing)
-        return self._indexes[column].get(value, [])
+            self._indexes[column] = TextIndex(self._rows[column])
+        return self._at(self._indexes[column].positions(value)) if value else []
+
+    def _at(self, positions: list[int]) -> list[Filing]:
+        return [Filing(*row.values()) for row in self._rows.take(positions).to_pylist()] if positions else []
 
     def under(self, kind: str, record_id: str) -> list[Filing]:
         return self.where(f"{kind}_id", record_id)
@@ -138,16 +146,16 @@ class Catalog:
         if (exact := self.where("source", source)) or "://" not in source:
             return exact
         address, parameters = _url_parts(source)
-        alike = self._by_address.get(address, [])
-        return [filing for filing in alike if parameters <= _url_parts(filing.source)[1]]
+        alike = self._at(self._by_address.positions(address))
+        return [
+            filing
+            for filing in alike
+            if "://" in filing.source and parameters <= _url_parts(filing.source)[1]
+        ]
 
     @cached_property
-    def _by_address(self) -> dict[str, list[Filing]]:
-        found = defaultdict(list)
-        for filing in self.filings:
-            if "://" in filing.source:
-                found[_url_parts(filing.source)[0]].append(filing)
-        return found
+    def _by_address(self) -> TextIndex:
+        return TextIndex(pc.replace_substring_regex(self._rows["source"], "(?s)[#?;].*", ""))
 
     def subjects(self, kind: str, record_id: str) -> list[Subject]:
         """Where several versions are listed together, one id can have stood for several things."""

@@ -7,6 +7,7 @@ import pandas as pd
 from crawler.names import clean_name, name_key
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pictures
+from menuset.tables import map_distinct
 from menuset.workspace import Workspace
 
 
@@ -16,7 +17,7 @@ def copies_of(workspace: Workspace, taken: set[str], pictures: Pictures) -> dict
     rows = pd.read_parquet(
         workspace.snapshot / "photos.parquet", columns=["photo_id", "restaurant_id", "raw_name"]
     )
-    rows = rows[rows["photo_id"].map(pictures.group).isin(groups)].dropna()
+    rows = rows[map_distinct(rows["photo_id"], pictures.group).isin(groups)].dropna()
     members, restaurants, names = defaultdict(set), defaultdict(set), defaultdict(set)
     for photo, restaurant, name in rows.itertuples(index=False):
         members[pictures.group(photo)].add(pictures.picture(photo))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+import pandas as pd
+
 from crawler.names import are_variants
 from curation.decisions.absent import alike_by_hash, still_held
 from curation.decisions.copies import copies_of
@@ -13,6 +15,7 @@ from curation.decisions.resolver import PHOTO_ID
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
+from menuset.tables import are_among, map_distinct
 
 # Whether the second name merges into the first, given how many pictures they share and the smaller has.
 WouldMerge = Callable[[str, str, int, int], bool]
@@ -31,7 +34,8 @@ class DecidedPictures:
         pinned = {*filter(PHOTO_ID.fullmatch, read_pins(batch.workspace))}.union(
             *(binding.pictures for key, binding in bindings.items() if key.startswith("pin "))
         )
-        self.absent_pinned = pinned - set(batch.photos["photo_id"].tolist())
+        ids = pd.Series(list(pinned), dtype="str")
+        self.absent_pinned = set(ids[~are_among(ids, batch.photos["photo_id"])])
         # To be compared with the tables' photos, though they are in none of the rows.
         self.absent = still_held(
             batch.workspace,
@@ -111,6 +115,8 @@ class DecidedPictures:
 
     def settle_labels(self, pictures: Pictures) -> None:
         """A moved photo leaves no copy behind, and a dropped dish's photo is still under two names."""
+        if not (self.moved_from or self.of_dropped_dishes):
+            return
         photos = self.batch.photos
         left = {
             (copy, dish): photo
@@ -120,9 +126,9 @@ class DecidedPictures:
         rivals = defaultdict(set)
         for photo, name in self.of_dropped_dishes:
             rivals[pictures.picture(photo)].add(name)
-        concerned = photos["photo_id"].map(pictures.picture).isin(list(rivals)) | photos["dish_id"].isin(
-            [dish for _, dish in left]
-        )
+        concerned = map_distinct(photos["photo_id"], pictures.picture).isin(list(rivals)) | photos[
+            "dish_id"
+        ].isin([dish for _, dish in left])
         rejections = {}
         for row in photos[concerned & photos["decision"].isna()].itertuples():
             if moved := left.get((row.photo_id, row.dish_id)):

@@ -14,6 +14,7 @@ from curation.reasons import Reason, Rejection
 from curation.splitting.units import first_split, first_splits
 from curation.stages.batch import Batch
 from menuset.console import say
+from menuset.tables import looked_up
 
 # What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
 PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}
@@ -41,7 +42,8 @@ def apply_pins(batch: Batch, split_by: str, is_pooled: bool = False) -> None:
 
 def pinned_parts(batch: Batch, of_photos: pd.Series, of_dishes: pd.Series | None) -> dict[str, str]:
     """The split of each group of rows that has pins: by its dishes', or else by most of its pictures'."""
-    pins = batch.photos["pin"]
+    pins = batch.photos["pin"].dropna()
+    of_photos = of_photos[pins.index]
     votes = pins.groupby([of_photos, pins]).transform("size")
     is_usual = 2 * votes >= votes.groupby(of_photos).transform("max")
     found = first_splits(pins[is_usual], of_photos[is_usual]).to_dict()
@@ -116,7 +118,7 @@ def _names(table: pd.DataFrame, kind: str) -> Iterator[tuple[str, str]]:
 def _pin_pictures(batch: Batch, pins: Mapping[str, str]) -> None:
     """A pin holds for every copy. Where copies have different pins, only those in the first split stay."""
     photos = batch.photos
-    own = photos["photo_id"].map(pins).astype("str")
+    own = looked_up(photos["photo_id"], pins)
     members = [
         *photos.loc[own.notna(), ["photo_id", "picture_group"]].to_numpy(),
         *batch.notes.get("groups", ()),
@@ -125,9 +127,7 @@ def _pin_pictures(batch: Batch, pins: Mapping[str, str]) -> None:
     for photo_id, group in members:
         if photo_id in pins:
             splits[group].add(pins[photo_id])
-    photos["pin"] = (
-        photos["picture_group"].map({g: first_split(each) for g, each in splits.items()}).astype("str")
-    )
+    photos["pin"] = looked_up(photos["picture_group"], {g: first_split(each) for g, each in splits.items()})
     torn = {group: " and ".join(sorted(each)) for group, each in splits.items() if len(each) > 1}
     leaving = photos["picture_group"][photos["picture_group"].isin(list(torn)) & (own != photos["pin"])]
     batch.reject(

@@ -23,7 +23,10 @@ def read_published(workspace: Workspace) -> pd.DataFrame:
 
 
 def tables_of(release: Release) -> Tables:
-    return {"restaurants": release.restaurants, "dishes": release.dishes, "photos": release.all_photos}
+    """With as much of the photos as `filings_of` reads."""
+    columns = ["restaurant_id", "dish_id", "photo_id", "source"]
+    photos = release.rows_of([*release.photo_files(), *release.untagged_files()], columns)
+    return {"restaurants": release.restaurants, "dishes": release.dishes, "photos": photos[columns]}
 
 
 def record_published(workspace: Workspace, release: Release, copy: Release, hashes: pd.Series) -> None:

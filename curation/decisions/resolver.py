@@ -51,7 +51,7 @@ class Resolver:
     def last_release(self) -> Release | None:
         try:
             release = Release(self.workspace.release)
-            tables_of(release)
+            self._released = Catalog.of(tables_of(release))
         except (UserError, OSError, ValueError, LookupError, pa.ArrowException):
             return None  # There is none, or this very run is to replace a damaged one.
         return release
@@ -59,7 +59,7 @@ class Resolver:
     @cached_property
     def shown(self) -> list[Catalog]:
         """What the user may have looked at: the last release, and all that was published."""
-        released = [Catalog.of(tables_of(self.last_release))] if self.last_release else []
+        released = [self._released] if self.last_release else []
         return [*released, Catalog(read_published(self.workspace))]
 
     def resolve(

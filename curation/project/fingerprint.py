@@ -33,16 +33,23 @@ ENTRY_POINTS = {
         "recognition/baselines/**/*.py",
     ],
 }
+# DVC hashes a stage's inputs when it ends, so it would take an edit made meanwhile for applied.
+# These stages' fingerprints hold the file as it was before they started.
+READ_OVERRIDES, READ_PINS = ("text", "audit", "match"), ("filter", "split")
 
 
 def write_fingerprints(workspace: Workspace) -> None:
     user_code = _user_code(workspace)
+    edited = dict.fromkeys(READ_OVERRIDES, workspace.overrides)
+    edited |= dict.fromkeys(READ_PINS, workspace.pinned_splits)
     for stage, patterns in ENTRY_POINTS.items():
         digest = hashlib.sha256()
         for file in sorted(code_files(patterns)):
             digest.update(file.read_bytes())
         for code in user_code.get(stage, ()):
             digest.update(code.digest().encode())
+        if stage in edited and edited[stage].is_file():
+            digest.update(edited[stage].read_bytes())
         with atomic_file(workspace.fingerprints / stage) as scratch:
             scratch.write_text(digest.hexdigest() + "\n")
 

@@ -22,8 +22,8 @@ from curation.publishing.copies import copy_photos
 from curation.publishing.privacy import with_column
 from curation.publishing.publish import checked_release
 from curation.release.checksums import write_manifest_and_sums
+from curation.release.image_cells import image_cell
 from curation.release.reader import Release
-from curation.release.shards import image_cell
 from curation.schemas import RELEASE_TABLES
 from menuset.console import printable, say
 from menuset.errors import UserError

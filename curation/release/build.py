@@ -1,39 +1,85 @@
 """The `release` stage."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from crawler.snapshot.manifest import read_manifest
 from curation.params import FilterParams, ReleaseParams, SplitParams
 from curation.release.checksums import write_manifest_and_sums
 from curation.release.empty_splits import explain_empty_splits
-from curation.release.extras import with_extra_columns
-from curation.release.labels import number_classes
+from curation.release.extras import extra_columns, extra_keys, with_extra_columns
+from curation.release.labels import LABEL_COLUMNS, number_classes
 from curation.release.leaks import find_leaks
+from curation.release.photo_rows import PhotoRows
 from curation.release.reader import BUILT_FROM, FORMAT_VERSION, split_rows
-from curation.release.shards import write_photos
-from curation.schemas import BY_MODEL, REFERENCE, REJECTS, RELEASE_PHOTOS, RELEASE_TABLES, SPLITS, UNTAGGED
+from curation.release.shards import ORDER, positions, write_photos
+from curation.schemas import BY_MODEL, REFERENCE, REJECTS, RELEASE_TABLES, SPLITS, UNTAGGED
 from curation.splitting.shares import far_off_notes
-from curation.stages.runner import all_rejects, funnel, stage_notes, stage_tables
+from curation.stages.runner import funnel, photos_file, reject_files, stage_notes, stage_tables
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file, atomic_folder
-from menuset.tables import write_table, write_tables
+from menuset.spill import spill_in
+from menuset.tables import TEXT, Tables, read_pieces, write_tables
 from menuset.workspace import Workspace
+
+# What the checks, the labels and the order of the files need.
+PHOTO_COLUMNS = [
+    *("photo_id", "restaurant_id", "dish_id", "dish_name", "name_key", "origin", "label_source", "file_size"),
+    *("picture_group", "pool_id", "given_split", "split", "few_photos_split"),
+]
 
 
 def build_release(workspace: Workspace) -> None:
     version = workspace.params("release", ReleaseParams).version
-    tables, snapshot = stage_tables(workspace, "split"), read_manifest(workspace)
-    names = tables["restaurants"].set_index("restaurant_id")["name"]
-    photos = tables["photos"].assign(restaurant_name=tables["photos"]["restaurant_id"].map(names))
+    tables = stage_tables(workspace, "split", PHOTO_COLUMNS)
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
+    manifest, notes = _described(workspace, tables, version)
+    photos = tables["photos"]
+    photos["label"] = number_classes(photos[LABEL_COLUMNS][photos["split"] != UNTAGGED])
+    photos["position"] = positions(photos)
+    parts = split_rows(photos[["split", "few_photos_split"]])
+    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in parts.items())
+    # Frees the others.
+    tables["photos"] = photos[[*ORDER, "file_size", "label", "position"]]
+    del photos, parts
+    with atomic_folder(workspace.release) as folder:
+        _write_tables(workspace, tables, folder)
+        tables.clear()
+        write_manifest_and_sums(folder, manifest)
+    with atomic_file(workspace.reports / "rejects.parquet") as scratch, spill_in(scratch.parent) as spill:
+        pieces = (piece for file in reject_files(workspace) for piece in read_pieces(file, REJECTS))
+        spill.store("rejects", REJECTS, pieces)
+        spill.write_sorted("rejects", REJECTS, scratch)
+    say(f"release: {sizes or 'no'} photos in {workspace.release}")
+    for note in filter(None, notes):
+        say(note)
+
+
+def _write_tables(workspace: Workspace, tables: Tables, folder: Path) -> None:
+    dishes, schema = tables["dishes"], RELEASE_TABLES["dishes"]
+    extras = extra_columns(extra_keys(dishes["extra"]), [*dishes.columns, *schema.names])
+    write_tables(
+        tables | {"dishes": with_extra_columns(dishes, extras, dishes["extra"])},
+        RELEASE_TABLES | {"dishes": pa.schema([*schema, *dict.fromkeys(extras, TEXT).items()])},
+        folder,
+    )
+    with spill_in(folder) as spill:
+        rows = PhotoRows(spill, tables, photos_file(workspace, "split"))
+        write_photos(workspace, tables["photos"], rows, folder)
+
+
+def _described(workspace: Workspace, tables: Tables, version: str) -> tuple[dict[str, Any], list[str | None]]:
+    """The manifest, and what to tell the user."""
+    photos, snapshot = tables["photos"], read_manifest(workspace)
     params, split = workspace.params("filter", FilterParams), workspace.params("split", SplitParams)
-    tagged = photos[photos["split"] != UNTAGGED]
-    divided = tagged[tagged["label_source"] != BY_MODEL]
-    for leak in find_leaks(tagged, split.by):
+    is_tagged = photos["split"] != UNTAGGED
+    for leak in find_leaks(photos[is_tagged], split.by):
         raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
+    divided = photos[is_tagged & (photos["label_source"] != BY_MODEL)]
     notes = stage_notes(workspace, "split")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
     manifest = {
@@ -50,30 +96,16 @@ def build_release(workspace: Workspace) -> None:
         "pool_by_name": params.pool_by_name,
         "photos": counts,
         "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
-        UNTAGGED: len(photos) - len(tagged),
+        UNTAGGED: int((~is_tagged).sum()),
         "few_photos_by": notes["few_photos_by"],
         "empty_splits": explain_empty_splits(divided, params, split.by),
         "funnel": funnel(workspace),
         BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
-    photos["label"] = number_classes(tagged)
-    dish_extras = photos["dish_id"].map(tables["dishes"].set_index("dish_id")["extra"]).astype("str")
-    photos, photo_schema = with_extra_columns(photos, RELEASE_PHOTOS, photos["extra"].fillna(dish_extras))
-    dishes, dish_schema = with_extra_columns(
-        tables["dishes"], RELEASE_TABLES["dishes"], tables["dishes"]["extra"]
-    )
-    with atomic_folder(workspace.release) as folder:
-        write_tables(tables | {"dishes": dishes}, RELEASE_TABLES | {"dishes": dish_schema}, folder)
-        write_photos(workspace, photos, photo_schema, folder)
-        write_manifest_and_sums(folder, manifest)
-    with atomic_file(workspace.reports / "rejects.parquet") as scratch:
-        write_table(all_rejects(workspace), REJECTS, scratch)
-    sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in split_rows(photos).items())
-    say(f"release: {sizes or 'no'} photos in {workspace.release}")
-    for note in filter(None, [manifest["empty_splits"], *far_off_notes(divided, split.by)]):
-        say(note)
-    if manifest[UNTAGGED] and len(dishes):
-        say("`recognize match` proposes dishes for the untagged photos.")
+    remarks = [manifest["empty_splits"], *far_off_notes(divided, split.by)]
+    if manifest[UNTAGGED] and len(tables["dishes"]):
+        remarks.append("`recognize match` proposes dishes for the untagged photos.")
+    return manifest, remarks
 
 
 def _sources(crawls: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -22,11 +22,12 @@ TITLE = "Restaurant dishes"
 SUMMARY = "Photos of dishes, with the restaurants and menus that they belong to, built with menuset."
 DTYPES = {TEXT: "string", NUMBER: "float64", COUNT: "int64", IMAGE: "image"}
 MOST_LICENCES, LONGEST_TEXT = 20, 200
+COLUMNS = ["origin", "license", "label_source", "pool_id", "dish_name", "restaurant_id", "restaurant_name"]
 TEMPLATE = Path(__file__).with_name("card.md.jinja")
 
 
 def dataset_card(release: Release, configs: Configs, content_id: str) -> str:
-    manifest, photos, restaurants = release.manifest, release.photos, release.restaurants
+    manifest, photos, restaurants = release.manifest, release.photo_columns(COLUMNS), release.restaurants
     sources = {source["source"] for source in manifest["sources"]}
     page = Template(TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True).render(
         manifest=manifest,
@@ -35,7 +36,7 @@ def dataset_card(release: Release, configs: Configs, content_id: str) -> str:
         configs=configs,
         has_labels=len(photos) > 0 and release.has_own_column("data", "label"),
         most_named_classes=MOST_NAMED_CLASSES,
-        splits=split_rows(photos),
+        splits=split_rows(photos[["split", "few_photos_split", "pool_id", "restaurant_id"]]),
         links=int(photos["is_link"].sum()),
         web_photos=int((photos["origin"] == "web").sum()),
         matched=int((photos["label_source"] == BY_MODEL).sum()),
@@ -45,7 +46,7 @@ def dataset_card(release: Release, configs: Configs, content_id: str) -> str:
         citation=citation(manifest),
         number="{:,}".format,
     )
-    return f"---\n{_header(configs, _named_classes(release), content_id)}---\n\n{page}\n"
+    return f"---\n{_header(configs, _named_classes(release, photos), content_id)}---\n\n{page}\n"
 
 
 def crawl_dates(manifest: dict[str, Any]) -> list[str]:
@@ -60,11 +61,11 @@ def citation(manifest: dict[str, Any]) -> str:
     return f"@misc{{restaurant_dishes,\n{lines}\n}}"
 
 
-def _named_classes(release: Release) -> dict[str, list[str]]:
+def _named_classes(release: Release, photos: pd.DataFrame) -> dict[str, list[str]]:
     """The class names of each config whose `label` is a `ClassLabel`."""
     if not release.has_own_column("data", "label"):
         return {}
-    photos = release.photos.assign(label=release.labels)
+    photos = photos[["split", "dish_name", "restaurant_name"]].assign(label=release.labels)
     named: dict[str, Any] = {}
     for is_reference, rows in photos.groupby(photos["split"] == REFERENCE):
         if rows["label"].max() < MOST_NAMED_CLASSES:

@@ -13,6 +13,7 @@ from curation.schemas import BY_MODEL, REFERENCE
 # Every load of any config parses the card's header, which lists them all.
 MOST_NAMED_CLASSES = 5_000
 LONGEST_NAME = 60
+LABEL_COLUMNS = ["split", "label_source", "pool_id", "dish_name"]  # What `number_classes` reads.
 UNNAMED, HELD_BACK_NAME = "unnamed", "held back"
 
 

@@ -1,7 +1,7 @@
 """Reading a release, here or downloaded."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,7 @@ MANIFEST = "release.json"
 BUILT_FROM = "built_from"
 # In the manifest of a public copy: counts of the photos that it lacks, by `reasons` and by `pools` in data/.
 HELD_BACK = "held_back"
+PHOTO_COLUMNS = [name for name in RELEASE_PHOTOS.names if name not in ("image", "label")]
 
 
 def photo_folder(split: str) -> str:
@@ -104,7 +105,11 @@ class Release:
         `is_link` marks a row that has a URL and no image.
         Before format 4, `label_source` is `search` for a web photo, and otherwise null.
         """
-        photos = self._rows(self.photo_files())
+        return self.photo_columns(PHOTO_COLUMNS)
+
+    def photo_columns(self, columns: Sequence[str]) -> pd.DataFrame:
+        """`photos` with fewer of the files' columns, among which is `origin`. It is not kept in memory."""
+        photos = self.rows_of(self.photo_files(), columns)
         if not self.has_own_column("data", "label_source"):
             photos["label_source"] = photos["origin"].map({"web": BY_SEARCH}).astype("str")
         return photos
@@ -112,14 +117,14 @@ class Release:
     @cached_property
     def untagged(self) -> pd.DataFrame:
         """The restaurants' photos that no dish is known for, with the columns of `photos`."""
-        return self._rows(self.untagged_files())
+        return self.rows_of(self.untagged_files(), PHOTO_COLUMNS)
 
     @cached_property
     def all_photos(self) -> pd.DataFrame:
         return pd.concat([self.photos, self.untagged], ignore_index=True)
 
-    def _rows(self, files: Iterable[tuple[str, Path]]) -> pd.DataFrame:
-        columns = [name for name in RELEASE_PHOTOS.names if name not in ("image", "label")]
+    def rows_of(self, files: Iterable[tuple[str, Path]], columns: Sequence[str]) -> pd.DataFrame:
+        """These columns of these files, with `split`, `few_photos_split` and `is_link`."""
         frames = []
         for split, path in files:
             table = pq.ParquetFile(path).read([*columns, "image.path"])
@@ -134,7 +139,7 @@ class Release:
     @cached_property
     def labels(self) -> pd.Series:
         """The label of each row of `photos`. Before format 3, it is the one that a build would give."""
-        if self.photos.empty or not self.has_own_column("data", "label"):
+        if not any(self.photo_files()) or not self.has_own_column("data", "label"):
             return number_classes(self.photos)
         stored = (pq.ParquetFile(path).read(["label"])["label"].to_pandas() for _, path in self.photo_files())
         return pd.concat(stored, ignore_index=True)

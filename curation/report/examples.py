@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -14,6 +15,7 @@ MORE_EXAMPLES = {Reason.DUPLICATE: 18, Reason.AMBIGUOUS: 9, Reason.PLACEHOLDER: 
 KEPT_PHOTOS = 12
 # Menu entries are left out: they go only with their dishes.
 NOUNS = {"photo": "photos", "dish": "dishes", "restaurant": "restaurants"}
+DESCRIBED_BY = ["photo_id", "dish_name", "raw_name", "source", "width", "height"]
 UNREADABLE = (Reason.UNDECODABLE, Reason.TRUNCATED, Reason.TOO_LARGE)
 
 
@@ -45,40 +47,44 @@ def sample(rows: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
 
 
 class Examples:
-    def __init__(self, rejects: pd.DataFrame, photos: pd.DataFrame) -> None:
-        """`photos` has a row for every photo. The first that fits a reject describes it."""
+    def __init__(self, rejects: pd.DataFrame, rows_of: Callable[[set[str]], pd.DataFrame]) -> None:
+        """`rows_of` gives the rows of some photos. The first that fits a reject describes it."""
         self.rejects = rejects[rejects["kind"].isin(list(NOUNS))].fillna("")
-        self.photos = photos
+        self.rows_of = rows_of
         self.withdrawn = _withdrawn(self.rejects)
 
     def kept(self, photos: pd.DataFrame) -> list[Example]:
-        shown = photos[~photos["photo_id"].isin(list(self.withdrawn))]
+        shown = photos[["photo_id", "name_key"]][~photos["photo_id"].isin(list(self.withdrawn))]
         one_a_name = shown.sort_values("photo_id", kind="stable").drop_duplicates("name_key")
-        return [_photo(row) for _, row in sample(one_a_name, "photo_id", KEPT_PHOTOS).iterrows()]
+        chosen = photos.loc[sample(one_a_name, "photo_id", KEPT_PHOTOS).index]
+        return [_photo(row) for _, row in chosen.iterrows()]
 
     def untagged(self, photos: pd.DataFrame) -> list[Example]:
         shown = photos[~photos["photo_id"].isin(list(self.withdrawn))]
         return [_photo(row) for _, row in sample(shown, "photo_id", EXAMPLES).iterrows()]
 
     def rejected(self) -> list[Rejected]:
-        found = []
+        counts, chosen = {}, {}
         for reason in Reason:
             rows = self.rejects[self.rejects["reason"] == reason.value]
-            kinds = {kind: part for kind in NOUNS if len(part := rows[rows["kind"] == kind])}
-            examples = [
-                self._example(reason, row)
-                for part in kinds.values()
-                for _, row in sample(part, "id", MORE_EXAMPLES.get(reason, EXAMPLES) // len(kinds)).iterrows()
-            ]
-            if examples:
-                found.append(Rejected(reason, {kind: len(part) for kind, part in kinds.items()}, examples))
-        return found
+            if kinds := {kind: part for kind in NOUNS if len(part := rows[rows["kind"] == kind])}:
+                each = MORE_EXAMPLES.get(reason, EXAMPLES) // len(kinds)
+                counts[reason] = {kind: len(part) for kind, part in kinds.items()}
+                chosen[reason] = [row for p in kinds.values() for _, row in sample(p, "id", each).iterrows()]
+        # A duplicate's detail is the copy that stayed.
+        photos = self.rows_of(
+            {row[key] for rows in chosen.values() for row in rows for key in ("id", "detail")}
+        )
+        return [
+            Rejected(reason, counts[reason], [self._example(reason, row, photos) for row in rows])
+            for reason, rows in chosen.items()
+        ]
 
-    def _example(self, reason: Reason, reject: pd.Series) -> Example:
+    def _example(self, reason: Reason, reject: pd.Series, photos: pd.DataFrame) -> Example:
         if reject["id"] in self.withdrawn:
             return Example(reject["id"], f"A {reject['kind']}, not shown")
         if reject["kind"] == "photo":
-            example = self._describe(reject["id"], reject["source"], reject["detail"])
+            example = self._describe(photos, reject["id"], reject["source"], reject["detail"])
         else:
             example = Example(reject["id"], reject["source"])
         example = replace(
@@ -87,14 +93,14 @@ class Examples:
             keep_line=_keep_line(reject["kind"], reject["id"]) if reason.overridable else "",
         )
         if reason is Reason.DUPLICATE:
-            return replace(example, kept=self._describe(reject["detail"]))
+            return replace(example, kept=self._describe(photos, reject["detail"]))
         if reason in (Reason.MERGED, Reason.VARIANT):
             return replace(example, detail=f"now {reject['detail']}")
         repeats = reject["detail"] in (example.id, example.title)
         return example if repeats else replace(example, detail=reject["detail"])
 
-    def _describe(self, photo_id: str, source: str = "", detail: str = "") -> Example:
-        rows = self.photos[self.photos["photo_id"] == photo_id]
+    def _describe(self, photos: pd.DataFrame, photo_id: str, source: str = "", detail: str = "") -> Example:
+        rows = photos[photos["photo_id"] == photo_id]
         if rows.empty or photo_id in self.withdrawn:
             return Example(photo_id, "A photo, not shown")
         # One file can be under several names. The reject's own is the one that its detail leaves out.

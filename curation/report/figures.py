@@ -51,7 +51,9 @@ def split_sizes(photos: pd.DataFrame) -> dict[str, list[int]]:
     """Photos, dishes and restaurants in each split."""
     return {
         split: [len(part), part["dish_id"].nunique(), part["restaurant_id"].nunique()]
-        for split, part in split_rows(photos).items()
+        for split, part in split_rows(
+            photos[["split", "few_photos_split", "dish_id", "restaurant_id"]]
+        ).items()
     }
 
 

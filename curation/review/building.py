@@ -10,9 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Lock, Thread
 
-from curation.decisions.files import file_stamp
-from curation.decisions.overrides import decisions_hash, read_decisions
-from curation.review.index import Record, built_from
+from curation.decisions.overrides import read_decisions
+from curation.review.index import Record
 from menuset.errors import UserError
 from menuset.params import PIPELINE, read_yaml
 from menuset.workspace import Workspace
@@ -63,19 +62,12 @@ class Build:
     def _run(self) -> None:
         succeeded = False
         try:
-            before = file_stamp(self.workspace.overrides)
             succeeded = self._repro(*self.targets)
-            if succeeded and self._missed_decisions() and file_stamp(self.workspace.overrides) == before:
-                succeeded = self._repro("--force", "--single-item", "text") and self._repro(*self.targets)
         except (OSError, UserError) as error:
             self._lines.append(str(error))
         finally:
             self.on_end()
             self.status = "done" if succeeded else "failed"
-
-    def _missed_decisions(self) -> bool:
-        """DVC hashes a stage's inputs when it ends, so it takes a decision made meanwhile for applied."""
-        return built_from(self.workspace).get("overrides") != decisions_hash(read_decisions(self.workspace))
 
     def _repro(self, *arguments: str) -> bool:
         # The stages' commands are beside this Python, whose environment may not be activated.

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 
 import pandas as pd
+import pyarrow as pa
 
 from curation.params import SplitParams
 from curation.schemas import REFERENCE, SPLIT_UNITS, SPLITS
 from curation.splitting.shares import SHARES, are_far_off, counted_rows, divide, shares_of
 from curation.splitting.units import Units
 from menuset.ids import make_id
+from menuset.tables import looked_up
+
+# What `assign` reads of the photos.
+ASSIGNED_BY = ["photo_id", "picture_group", "pool_id", "restaurant_id", "origin", "split"]
 
 
 def whole_parts(rows: pd.DataFrame, split_by: str) -> pd.Series:
@@ -31,10 +36,11 @@ def assign(
         units.join_by(dishes["restaurant_id"], dishes["chain_dish_id"])
     units.join_by(photos["part"], photos["picture_group"])
     is_few = photos["split"] == REFERENCE
-    data = photos[~is_few].assign(unit=units.of(photos["part"][~is_few]))
+    data = photos[["photo_id", "picture_group", "pool_id", "origin"]][~is_few]
+    data["unit"] = units.of(photos["part"][~is_few])
     units.pins |= _divide(data, params.seed, units.pins, by_pool=params.by == "photo")
     few, few_by = _few_photos(photos[is_few], dishes, units, params)
-    return pd.concat([data["unit"].map(units.pins).astype("str"), few]).reindex(photos.index), few_by
+    return pd.concat([looked_up(data["unit"], units.pins), few]).reindex(photos.index), few_by
 
 
 def _few_photos(
@@ -43,7 +49,7 @@ def _few_photos(
     def divided(joined: Units) -> pd.Series:
         own = rows.assign(unit=joined.of(rows["part"]))
         splits = joined.pins | _divide(counted_rows(own), params.seed, joined.pins)
-        return own["unit"].map(splits).astype("str").fillna("train")
+        return looked_up(own["unit"], splits).fillna("train")
 
     if params.by == "restaurant":
         return divided(units), "restaurant"
@@ -64,7 +70,7 @@ def _by_origin(photos: pd.DataFrame, seed: int, pins: Mapping[str, str]) -> pd.S
     splits = {unit: split for unit, split in pins.items() if split != "test"}
     for _, rows in web.groupby(web["split"] == REFERENCE):
         splits |= _divide(rows, seed, splits, by_pool=True, shares={"validation": SHARES["validation"]})
-    return web["unit"].map(splits).astype("str").reindex(photos.index).fillna("test")
+    return looked_up(web["unit"], splits).reindex(photos.index).fillna("test")
 
 
 def _divide(
@@ -80,12 +86,10 @@ def _divide(
         strata = rows["pool_id"] + rows["origin"]
         strata = strata.where(rows["unit"].groupby(strata).transform("nunique") >= len(SPLITS), "")
     # The order comes from the pictures, so it is the same after a rename, and for any number of branches.
-    found = (
-        rows.assign(stratum=strata)
-        .sort_values("picture_group")
-        .groupby(["stratum", "unit"], as_index=False)
-        .agg(size=("photo_id", "nunique"), picture=("picture_group", "first"))
-    )
+    columns = pa.table({"stratum": strata, **rows[["unit", "photo_id", "picture_group"]]})
+    units = columns.group_by(["stratum", "unit"], use_threads=False)
+    found = units.aggregate([("photo_id", "count_distinct"), ("picture_group", "min")]).to_pandas()
+    found = found.rename(columns={"photo_id_count_distinct": "size", "picture_group_min": "picture"})
     found["order"] = [make_id(str(seed), picture) for picture in found["picture"].tolist()]
     sizes: dict[str, dict[str, int]] = {}
     ordered = found.sort_values(["stratum", "order", "unit"])

@@ -6,12 +6,13 @@ from curation.reasons import Reason, Rejection
 from curation.splitting.units import first_splits
 from curation.stages.batch import Batch
 from menuset.console import say
+from menuset.tables import looked_up
 
 
 def given_to_groups(photos: pd.DataFrame) -> pd.Series:
     """For each row, the split that takes precedence among those given to its picture's copies."""
     groups = photos["picture_group"]
-    return groups.map(first_splits(photos["given_split"], groups)).astype("str")
+    return looked_up(groups, first_splits(photos["given_split"], groups))
 
 
 def reject_crossing_copies(batch: Batch, of_groups: pd.Series) -> None:

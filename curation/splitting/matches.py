@@ -7,6 +7,7 @@ from curation.schemas import BY_MODEL, HELD_OUT, REFERENCE, UNTAGGED
 from curation.splitting.units import Units
 from curation.stages.batch import Batch
 from menuset.console import say
+from menuset.tables import are_among
 
 # The columns that a photo takes from its dish.
 OF_THE_DISH = {"dish_id": "dish_id", "dish_name": "name", "name_key": "name_key", "pool_id": "pool_id"}
@@ -16,7 +17,7 @@ def file_matches(batch: Batch, split_by: str) -> None:
     """Put each into train, in data/ if its dish is there and else in few_photos, or leave it untagged."""
     photos, dishes = batch.photos, batch.dishes.set_index("dish_id", drop=False)
     groups = batch.notes.pop("matched_groups", ())
-    rows = photos[photos["matched_dish_id"].isin(dishes.index)]
+    rows = photos[are_among(photos["matched_dish_id"], dishes["dish_id"])]
     if rows.empty:
         return
     others, total = photos[photos["split"] != UNTAGGED], len(rows)
@@ -32,7 +33,7 @@ def file_matches(batch: Batch, split_by: str) -> None:
         ~are_held_out(rows, others, batch.dishes, split_by, batch.notes["few_photos_by"])
         & ~_are_promised(batch, rows, others, groups, split_by)
         # Another restaurant has the picture, under a label that is surer.
-        & ~rows["picture_id"].isin(others["picture_id"])
+        & ~are_among(rows["picture_id"], others["picture_id"])
     ]
     rows = rows.sort_values(["photo_id", "dish_id"]).drop_duplicates("picture_id")
     batch.photos = pd.concat([photos.drop(rows.index), rows]).sort_index()
@@ -74,13 +75,14 @@ def _are_promised(
 ) -> pd.Series:
     """Whether a copy is held out, or a pin or an import keeps the picture, dish or restaurant for that."""
     held = {key for key, split in read_pins(batch.workspace).items() if split in HELD_OUT}
-    held.update(others["photo_id"][_are_tested(others)].tolist())
+    named = pd.Series([*rows["photo_id"], *(photo for photo, _ in groups)], dtype="str")
+    held.update(named[are_among(named, others["photo_id"][_are_tested(others)])])
     pinned = batch.dishes[batch.dishes["pin"].isin(HELD_OUT)]
     unit = "restaurant_id" if split_by == "restaurant" else "pool_id"
     return (
         rows["photo_id"].isin(list(held))
         | rows["picture_group"].isin([group for photo, group in groups if photo in held])
-        | rows["picture_group"].isin(others["picture_group"][_are_tested(others)])
+        | are_among(rows["picture_group"], others["picture_group"][_are_tested(others)])
         | rows["given_split"].isin(HELD_OUT)
         | rows[unit].isin(pinned[unit])
     )

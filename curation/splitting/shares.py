@@ -64,7 +64,8 @@ def are_far_off(shares: Mapping[str, float]) -> bool:
 def far_off_notes(photos: pd.DataFrame, split_by: str) -> list[str]:
     """A sentence for each config whose shares are far from 80/8/12. A split by origin aims at none."""
     notes = []
-    photos = photos[photos["given_split"].isna() & (photos["label_source"] != BY_MODEL)]
+    is_divided = photos["given_split"].isna() & (photos["label_source"] != BY_MODEL)
+    photos = photos[["photo_id", "origin", "split", "few_photos_split"]][is_divided]
     for config, column in (("data/", "split"), ("few_photos", "few_photos_split")):
         rows = photos[photos[column].isin(SPLITS)]
         rows = counted_rows(rows) if config == "few_photos" else rows

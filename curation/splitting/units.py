@@ -5,6 +5,8 @@ from copy import copy
 
 import pandas as pd
 
+from menuset.tables import looked_up
+
 # What would span splits stays in the first of these: a picture that was tested on must not be trained on.
 PRECEDENCE = ("test", "validation", "train")
 
@@ -15,8 +17,9 @@ def first_split(splits: Iterable[str]) -> str:
 
 def first_splits(splits: pd.Series, keys: pd.Series) -> pd.Series:
     """For each key that has any, the one of its splits that takes precedence."""
-    ranks = splits.map({split: rank for rank, split in enumerate(PRECEDENCE)}).astype(float)
-    return ranks.groupby(keys).min().dropna().map(dict(enumerate(PRECEDENCE))).astype("str")
+    rows = pd.DataFrame({"split": splits, "key": keys})
+    found = pd.concat([rows[rows["split"] == split] for split in PRECEDENCE]).dropna().drop_duplicates("key")
+    return found.set_index("key")["split"].astype("str")
 
 
 class Units:
@@ -34,11 +37,12 @@ class Units:
     def of(self, ids: pd.Series) -> pd.Series:
         """The smallest id of each one's set."""
         roots = {member: self._root(member) for member in list(self._parents)}
-        return ids.map(roots).astype("str").fillna(ids)
+        return looked_up(ids, roots).fillna(ids)
 
     def join_by(self, ids: pd.Series, shared: pd.Series) -> None:
         """Join the ids that have a value of `shared` in common, whatever the order of the rows."""
-        links = pd.DataFrame({"id": ids, "shared": shared}).dropna().drop_duplicates()
+        links = pd.DataFrame({"id": ids, "shared": shared}).dropna()
+        links = links[links.duplicated("shared", keep=False)].drop_duplicates()
         links = links[links.duplicated("shared", keep=False)].sort_values(["shared", "id"])
         for members in links["id"].astype(object).groupby(links["shared"]).agg(list):
             self._join(members)

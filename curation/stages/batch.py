@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, REJECTS
-from menuset.tables import Tables
+from menuset.tables import Tables, are_among, in_pieces, looked_up
 from menuset.workspace import Workspace
 
 KINDS = {"restaurants": "restaurant", "dishes": "dish", "menus": "menu_item", "photos": "photo"}
@@ -71,7 +72,8 @@ class Batch:
 
     def filter(self, table: str, judge: Filter) -> None:
         # Arrow's strings convert several times faster by the column than one by one.
-        judged = ((row.Index, judge(row)) for row in self.tables[table].astype(object).itertuples())
+        rows = (row for piece in in_pieces(self.tables[table]) for row in piece.astype(object).itertuples())
+        judged = ((row.Index, judge(row)) for row in rows)
         self.reject(table, {index: rejection for index, rejection in judged if rejection})
 
     def reject_where(self, table: str, mask: pd.Series, reason: Reason, detail: str = "") -> None:
@@ -80,7 +82,8 @@ class Batch:
     def reject(self, table: str, rejections: Mapping[int, Rejection]) -> None:
         """Remove rows by index, with whatever belongs to them."""
         gone = self._record(table, rejections)
-        setattr(self, table, self.tables[table].drop(gone))
+        frame = self.tables[table]
+        setattr(self, table, frame[~frame.index.isin(gone)] if gone else frame.copy(deep=False))
         if gone and table == "restaurants":
             self._reject_orphans("restaurant_id", self.restaurants, Reason.RESTAURANT_REJECTED)
         if gone and table == "dishes":
@@ -99,8 +102,8 @@ class Batch:
         for frame in (self.photos, self.untagged):
             if "matched_dish_id" in frame:
                 frame["matched_dish_id"] = mapped(frame["matched_dish_id"], into)
-        own = self.photos["dish_id"].notna()
-        self.photos.loc[own, ["dish_name", "name_key"]] = names.loc[self.photos["dish_id"][own]].to_numpy()
+        for column, own in (("dish_name", "name"), ("name_key", "name_key")):
+            self.photos[column] = looked_up(self.photos["dish_id"], names[own]).fillna(self.photos[column])
         if "known_as" in self.dishes:
             # A pin under a merged dish's id still holds.
             former = self.dishes.set_index("dish_id")["known_as"].dropna().to_dict()
@@ -121,11 +124,11 @@ class Batch:
     def _reject_orphans(self, column: str, owners: pd.DataFrame, reason: Reason) -> None:
         for table in ("photos", "menus", "dishes"):
             ids = self.tables[table][column]
-            self.reject_where(table, ids.notna() & ~ids.isin(owners[column]), reason)
+            self.reject_where(table, ids.notna() & ~are_among(ids, owners[column]), reason)
 
     def _record(self, table: str, rejections: Mapping[int, Rejection]) -> list[int]:
         columns = [ID_COLUMNS[table], SOURCE_COLUMNS[table], "decision"]
-        rows = self.tables[table].loc[list(rejections)].reindex(columns=columns)
+        rows = self.tables[table].reindex(columns=columns).loc[list(rejections)]
         recorded = []
         for index, record_id, source, decision in rows.astype(object).itertuples():
             reason = Reason(rejections[index].reason)
@@ -150,7 +153,8 @@ class Batch:
         counts = {}
         for table, kind in KINDS.items():
             entered, kept, rejected = self._entered[table], self._in_play(table), self._rejected[table]
-            if sorted([*kept, *rejected]) != list(entered):
+            left = np.concatenate([kept.to_numpy(np.int64), np.fromiter(rejected, np.int64)])
+            if not np.array_equal(np.sort(left), entered):
                 raise AccountingError(
                     f"{self.stage}: {len(entered)} {table} entered, "
                     f"but {len(kept)} were kept and {len(rejected)} rejected"
@@ -166,4 +170,4 @@ def is_untagged(photos: pd.DataFrame) -> pd.Series:
 
 
 def mapped(values: pd.Series, changes: Mapping[str, str]) -> pd.Series:
-    return values.map(changes).astype("str").fillna(values)
+    return looked_up(values, changes).fillna(values)

@@ -4,6 +4,7 @@ Within a dish, any match is a copy. Between dishes only the same whole picture c
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from curation.duplicates.untagged import resolve_untagged, with_untagged_picture
 from curation.reasons import Reason, Rejection
 from curation.splitting.given import given_to_groups, reject_crossing_copies
 from curation.stages.batch import Batch
+from menuset.tables import in_pieces
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5
@@ -53,14 +55,19 @@ def run(batch: Batch) -> None:
 
 
 def resolve(batch: Batch, pictures: Pictures) -> None:
-    batch.photos["picture_group"] = batch.photos["photo_id"].map(pictures.group).astype("str")
-    batch.photos["picture_id"] = batch.photos["photo_id"].map(pictures.picture).astype("str")
+    batch.photos["picture_group"] = _of_each(batch.photos["photo_id"], pictures.group)
+    batch.photos["picture_id"] = _of_each(batch.photos["photo_id"], pictures.picture)
     given = given_to_groups(batch.photos)
     _reject_placeholders(batch)
     _merge_variants(batch)
     _reject_ambiguous(batch)
     reject_crossing_copies(batch, given)
     _keep_best_copies(batch, pictures)
+
+
+def _of_each(photo_ids: pd.Series, function: Callable[[str], str | None]) -> pd.Series:
+    pieces = [piece.map(function).astype("str") for piece in in_pieces(photo_ids)]
+    return pd.concat([photo_ids.iloc[:0], *pieces])
 
 
 def _repeated(photos: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from curation.schemas import REFERENCE
 from curation.stages.batch import Batch
 from menuset.errors import UserError
 from menuset.ids import make_id
+from menuset.tables import are_among, looked_up, map_distinct
 
 
 def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
@@ -40,18 +41,18 @@ def _pool(batch: Batch, params: FilterParams, split_by: str) -> None:
     by_id = dishes.set_index("dish_id")
     first_branch = dishes["chain_dish_id"].fillna(dishes["dish_id"])
     names = first_branch.map(by_id["name_key"]).astype("str")
-    owners = photos["dish_id"].map(first_branch.set_axis(by_id.index))
+    owners = looked_up(photos["dish_id"], first_branch.set_axis(by_id.index))
     own_photos = first_branch.map(photos["picture_id"].groupby(owners).nunique()).fillna(0)
     needs_web = (own_photos < params.min_photos) | (split_by == "origin")
-    relies_on_web = names.isin(photos["name_key"][is_web]) & needs_web
+    relies_on_web = are_among(names, photos["name_key"][is_web]) & needs_web
     pooled = (relies_on_web | params.pool_by_name) & (split_by != "restaurant")
     dishes["pool_id"] = first_branch.mask(pooled, _name_pools(names))
-    pools = photos["dish_id"].map(dishes["pool_id"].set_axis(by_id.index)).astype("str")
+    pools = looked_up(photos["dish_id"], dishes["pool_id"].set_axis(by_id.index))
     photos["pool_id"] = pools.mask(is_web, _name_pools(photos["name_key"]))
 
 
 def _name_pools(name_keys: pd.Series) -> pd.Series:
-    return name_keys.map({key: make_id("name", key) for key in name_keys.unique()}).astype("str")
+    return map_distinct(name_keys, lambda key: make_id("name", key))
 
 
 def _reject_copies_in_pools(batch: Batch) -> None:
@@ -83,6 +84,6 @@ def set_aside_small_pools(batch: Batch, min_photos: int) -> bool:
         }
     )
     pools_left = batch.dishes.loc[batch.dishes["split"] != REFERENCE, "pool_id"]
-    moving = ~batch.photos["pool_id"].isin(pools_left) & (batch.photos["split"] != REFERENCE)
+    moving = ~are_among(batch.photos["pool_id"], pools_left) & (batch.photos["split"] != REFERENCE)
     batch.photos.loc[moving, "split"] = REFERENCE
     return bool(moving.any())

@@ -6,12 +6,13 @@ from curation.decisions.pinning import apply_pins, mention_conflicts, pinned_par
 from curation.params import FilterParams, SplitParams
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, SEVERAL_SPLITS, SPLIT_UNITS, UNTAGGED
-from curation.splitting.assignment import assign, whole_parts
+from curation.splitting.assignment import ASSIGNED_BY, assign, whole_parts
 from curation.splitting.given import given_splits, mention_overruled
 from curation.splitting.matches import file_matches
 from curation.splitting.units import first_splits
 from curation.stages.batch import Batch, is_untagged
 from curation.stages.filter import set_aside_small_pools
+from menuset.tables import are_among, looked_up
 
 
 def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
@@ -30,8 +31,9 @@ def _divide(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     pins = pinned_parts(batch, whole_parts(batch.photos, params.by).where(given.isna()), of_dishes)
     while True:
         # The rest are divided among themselves, or they would all go to a split that the given ones lack.
-        rest = batch.photos[batch.photos["given_split"].isna()]
+        rest = batch.photos[ASSIGNED_BY][batch.photos["given_split"].isna()]
         assigned, few_photos_by = assign(rest, batch.dishes, params, pins)
+        del rest
         batch.photos["assigned"] = given.fillna(assigned)
         if not (_reject_leaks(batch) | set_aside_small_pools(batch, minimum.min_photos)):
             break
@@ -50,7 +52,7 @@ def _divide(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
 def _pins(batch: Batch) -> pd.Series:
     """Each photo's own pin, or else its dish's."""
     photos = batch.photos
-    return photos["pin"].fillna(photos["dish_id"].map(batch.dishes.set_index("dish_id")["pin"]).astype("str"))
+    return photos["pin"].fillna(looked_up(photos["dish_id"], batch.dishes.set_index("dish_id")["pin"]))
 
 
 def _reject_leaks(batch: Batch) -> bool:
@@ -60,9 +62,9 @@ def _reject_leaks(batch: Batch) -> bool:
     home = pd.Series(None, photos.index, dtype="str")
     is_astray = pin.notna() & (pin != assigned)
     for claims in (photos["pin"], pin, assigned):
-        home = home.fillna(groups.map(first_splits(claims, groups)).astype("str"))
+        home = home.fillna(looked_up(groups, first_splits(claims, groups)))
     leaving = is_astray | (assigned != home)
-    stays_elsewhere = groups.isin(groups[~leaving & groups.duplicated(keep=False)].tolist())
+    stays_elsewhere = are_among(groups, groups[~leaving & groups.duplicated(keep=False)])
     is_lost = pin.notna() & (~stays_elsewhere | (photos["pin"].fillna(home) != home))
     batch.reject(
         "photos",

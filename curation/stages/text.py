@@ -1,7 +1,7 @@
 """Mend text, drop broken names, and make one dish of each restaurant's spellings of a name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ from curation.dishes.ids import made_ids, merge_spellings
 from curation.dishes.prices import settle_prices
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
+from menuset.tables import map_distinct
 
 FREE_TEXT = {
     "restaurants": {"name": mend, "address": mend},
@@ -58,8 +59,8 @@ def run(batch: Batch) -> None:
     batch.photos["decision"] = batch.dishes["decision"] = None
     batch.photos["matched_dish_id"] = pd.Series(None, batch.photos.index, dtype="str")
     apply_decisions(batch, decisions)
-    batch.filter("dishes", lambda dish: judge_name(dish.name))
-    batch.filter("photos", lambda photo: judge_name(photo.dish_name) if photo.origin == "web" else None)
+    _reject_broken_names(batch, "dishes", batch.dishes["name"])
+    _reject_broken_names(batch, "photos", batch.photos["dish_name"][batch.photos["origin"] == "web"])
     settle_prices(batch)
 
 
@@ -69,8 +70,12 @@ def _reject_broken_spellings(batch: Batch) -> None:
     rivalled = dishes.duplicated(["restaurant_id", "name_key"], keep=False) | (
         dishes.duplicated(["restaurant_id", "own_id"], keep=False) & dishes["own_id"].notna()
     )
-    judged = {index: judge_name(name) for index, name in dishes["name"][rivalled].items()}
-    batch.reject("dishes", {index: rejection for index, rejection in judged.items() if rejection})
+    _reject_broken_names(batch, "dishes", dishes["name"][rivalled])
+
+
+def _reject_broken_names(batch: Batch, table: str, names: pd.Series) -> None:
+    broken = {name: found for name in names.unique().tolist() if (found := judge_name(name))}
+    batch.reject(table, {index: broken[name] for index, name in names[names.isin(list(broken))].items()})
 
 
 def _drop_spellings(batch: Batch, decisions: list[Decision]) -> list[Decision]:
@@ -80,10 +85,6 @@ def _drop_spellings(batch: Batch, decisions: list[Decision]) -> list[Decision]:
     dropped = {decision.id for decision in decisions if decision.action == "drop"} & spellings
     batch.reject_where("dishes", batch.dishes["dish_id"].isin(list(dropped)), Reason.DROPPED)
     return [decision for decision in decisions if decision.action != "drop" or decision.id not in dropped]
-
-
-def map_distinct(values: pd.Series, function: Callable[[str], str]) -> pd.Series:
-    return values.map({value: function(value) for value in values.dropna().unique()}).astype("str")
 
 
 def _same_named(dishes: pd.DataFrame) -> Iterator[pd.DataFrame]:

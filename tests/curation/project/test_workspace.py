@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from curation.project.fingerprint import ENTRY_POINTS, code_files
+from curation.project.fingerprint import ENTRY_POINTS, code_files, write_fingerprints
 from menuset.params import read_yaml
 from tests.conftest import ROOT
-from tests.helpers import refusal, run, write
+from tests.helpers import files_of, refusal, run, write
 
 
 def test_an_old_workspace_gets_what_is_new_and_keeps_the_rest(workspace):
@@ -33,3 +33,15 @@ def test_editing_how_restaurants_merge_or_are_fetched_reruns_no_stage():
     crawling = {ROOT / "crawler/snapshot/restaurants.py", *ROOT.glob("crawler/fetching/*.py")}
     assert all(map(Path.is_file, crawling)) and ROOT / "crawler/snapshot/schemas.py" in covered
     assert not crawling & covered
+
+
+def test_an_edit_made_while_a_stage_runs_changes_its_next_fingerprint(workspace):
+    def changed_by(path, row):
+        write_fingerprints(HERE)
+        before = files_of(HERE.fingerprints)
+        path.write_text(row)
+        write_fingerprints(HERE)
+        return {str(stage) for stage, found in files_of(HERE.fingerprints).items() if found != before[stage]}
+
+    assert changed_by(HERE.overrides, "id,action\na,drop\n") == {"text", "audit", "match"}
+    assert changed_by(HERE.pinned_splits, "id,split\na,test\n") == {"filter", "split"}

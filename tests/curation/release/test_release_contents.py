@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from curation.params import ReleaseParams
-from curation.release import shards
+from curation.release import image_cells, shards
 from curation.release.checksums import write_manifest_and_sums
 from curation.release.reader import Release
 from curation.release.verification import find_faults
@@ -140,7 +140,7 @@ def test_scraped_text_stays_text(folder, tmp_path):
 
 
 def test_row_groups_are_capped_by_the_bytes_written(workspace, monkeypatch):
-    monkeypatch.setattr(shards, "sanitize", lambda content: (bytes(400_000), "png"))
+    monkeypatch.setattr(image_cells, "sanitize", lambda content: (bytes(400_000), "png"))
     monkeypatch.setattr(shards, "GROUP_BYTES", 1_000_000)
     run("crawl", "folder", write_photos("photos", {"cafe/soup": 7}))
     [(_, path)] = curate().photo_files()

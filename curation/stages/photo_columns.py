@@ -1,0 +1,55 @@
+"""A stage holds only the photos' columns that its rules read. The others join them on the way to its file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from curation.schemas import STAGE_SCHEMAS
+from curation.stages.batch import AccountingError
+from menuset.tables import read_pieces, to_arrow
+
+SCHEMA = STAGE_SCHEMAS["photos"]
+ACCOUNT = ["photo_id", "source", "decision"]  # What a reject needs.
+FILING = [*ACCOUNT, "restaurant_id", "dish_id", "dish_name", "name_key"]
+PICTURE = ["picture_id", "picture_group"]
+READ_BY = {
+    "text": [
+        "photo_id",
+        "source",
+        "restaurant_id",
+        "dish_id",
+        "raw_name",
+        "origin",
+        "caption",
+        "label_source",
+    ],
+    "images": ACCOUNT,
+    "dedupe": [*FILING, "license", "crawl", "given_split", "matched_dish_id"],
+    "filter": [*FILING, *PICTURE, "origin", "width", "height", "split"],
+    "split": [
+        *FILING,
+        *PICTURE,
+        "origin",
+        "given_split",
+        "label_source",
+        "matched_dish_id",
+        "pool_id",
+        "split",
+    ],
+}
+
+
+def whole_rows(photos: pd.DataFrame, stage: str, before: Path) -> Iterator[pa.Table]:
+    """The rows that a stage left, with all columns. Their index is their position in the file `before`."""
+    photos, start = photos.sort_index(), 0
+    held = pa.schema(column for column in SCHEMA if column.name in photos)
+    for piece in read_pieces(before, SCHEMA):
+        for name in set(held.names) - set(READ_BY[stage]):
+            if piece[name].null_count < len(piece):
+                raise AccountingError(f"{stage} wrote over the photos' {name} without reading it")
+        rows = photos.loc[start : start + len(piece) - 1]
+        kept, changed = piece.take(rows.index.to_numpy("int64") - start), to_arrow(rows, held)
+        yield pa.table([(changed if name in held.names else kept)[name] for name in SCHEMA.names], SCHEMA)
+        start += len(piece)
