@@ -3,7 +3,7 @@ from pathlib import Path
 from curation.project.fingerprint import ENTRY_POINTS, code_files, write_fingerprints
 from menuset.params import read_yaml
 from tests.conftest import ROOT
-from tests.helpers import files_of, refusal, run, write
+from tests.helpers import HERE, files_of, refusal, run, write
 
 
 def test_an_old_workspace_gets_what_is_new_and_keeps_the_rest(workspace):
