@@ -1,7 +1,6 @@
-"""How many edited copies `dedupe` finds and at what cost, and how its search for candidates grows.
+"""How many edited copies `dedupe` finds and at what cost.
 
 Usage: python benchmarks/duplicates.py copies EDITOR SEED FOLDER...
-       python benchmarks/duplicates.py search PHOTOS...
        python benchmarks/duplicates.py likeness EDITOR SEED COUNT FOLDER...
 
 Each FOLDER holds <dish>/<photo>. EDITOR is a Python script of yours that makes and scores edited copies:
@@ -14,12 +13,10 @@ Each FOLDER holds <dish>/<photo>. EDITOR is a Python script of yours that makes 
 
 import io
 import os
-import resource
 import runpy
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from random import Random
 
@@ -28,8 +25,7 @@ import pandas as pd
 from PIL import Image, ImageDraw
 
 from curation.decoding import decode
-from curation.duplicates.candidates import candidate_pairs
-from curation.duplicates.features import KEYPOINT, KEYPOINTS, describe_photos
+from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.verified_pairs import DescribedPhoto, match
 
 
@@ -56,22 +52,6 @@ def copies(tool: Path, seed: str, folders: list[Path]) -> None:
         print((1 - truth[truth["edit"] != "original"].groupby("edit")["kept"].mean()).round(2).to_string())
         print("lost:", *(group for group, left in truth.groupby("group")["kept"].any().items() if not left))
         print({stage: f"{1000 * cost / len(truth):.1f} CPU ms a photo" for stage, cost in costs.items()})
-
-
-def search(count: int) -> None:
-    """Random codes, searched across names. One photo in 20 has a copy with a third of its codes."""
-    random = np.random.default_rng(0)
-    codes = random.integers(0, 2**64, (count, KEYPOINTS), np.uint64)
-    originals = np.arange(0, count // 2, 10)
-    noise = np.packbits(random.random((len(originals), KEYPOINTS // 3, 64), np.float32) < 0.1, axis=2)
-    codes[originals + count // 2, : KEYPOINTS // 3] = (
-        codes[originals, : KEYPOINTS // 3] ^ noise.view("u8")[..., 0]
-    )
-    start = time.process_time()
-    pairs = candidate_pairs(random.integers(0, 2**64, count, np.uint64), list(codes))
-    found = np.mean(np.isin(originals, pairs[pairs[:, 1] - pairs[:, 0] == count // 2, 0]))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    print(f"{count:,} photos: {time.process_time() - start:.1f} CPU s, {peak:.2f} GB, {found:.1%} found")
 
 
 def recoloured(image: Image.Image, _: Random) -> Image.Image:
@@ -117,8 +97,5 @@ if __name__ == "__main__":
             copies(Path(tool).resolve(), seed, [Path(folder).resolve() for folder in folders])
         case ["likeness", tool, seed, count, *folders]:
             likeness(tool, int(seed), int(count), folders)
-        case ["search", *counts]:
-            for count in counts:
-                search(int(count))
         case _:
             sys.exit(__doc__)

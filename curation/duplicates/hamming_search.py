@@ -13,17 +13,34 @@ TABLES = 12
 WINDOW = 3
 # Keys have this many bits more than it takes to number the codes, so chance collisions stay a fixed share.
 SPARE_BITS = 4
-BLOCK = 1 << 17  # Fits the processor's cache.
+BLOCK = 1 << 15  # Fits the processor's cache.
+FEW_CODES = 1 << 17  # Not worth a thread.
 MOST_THREADS = 2  # Each holds a table of all codes.
 
 
-def close_pairs(codes: np.ndarray, max_distance: int, largest_bucket: int | None = None) -> np.ndarray:
-    """Rows of the positions of two close codes that share a key, in a bucket that is not too large."""
+def close_pairs(
+    codes: np.ndarray,
+    max_distance: int,
+    largest_bucket: int | None = None,
+    masks: list[np.uint64] | None = None,
+    sought: np.ndarray | None = None,
+) -> np.ndarray:
+    """Rows of the positions of two close codes that share a key, in a bucket that is not too large.
+
+    Each of the `masks` makes a table's keys. With `sought`, each row has a code that it marks.
+    """
     size = len(codes).bit_length()
     low = np.uint64((1 << size) - 1)
+    # Whoever gives masks has split the work among processes already.
+    is_threaded = len(codes) > FEW_CODES and not masks
+    masks = masks or [key_mask(table, min(size + SPARE_BITS, 64 - size)) for table in range(TABLES)]
+    (few,) = sought.nonzero() if sought is not None and sought.sum() < len(codes) / 4 else (None,)
 
-    def in_table(table: int) -> np.ndarray:
-        entries = _sorted_entries(codes, _key_mask(table, min(size + SPARE_BITS, 64 - size)), low)
+    def in_table(mask: np.uint64) -> np.ndarray:
+        # A hash of each key above its code's position: plain numbers sort several times faster than indices.
+        chosen = _in_company(codes, mask, few)
+        entries = _hashed(codes[chosen], mask) & ~low | chosen.view(np.uint64)
+        entries.sort()
         found = [np.empty(0, np.int64)]
         for positions, linked in _buckets(entries, low, largest_bucket):
             members, together = codes[positions], linked
@@ -35,30 +52,48 @@ def close_pairs(codes: np.ndarray, max_distance: int, largest_bucket: int | None
         return np.concatenate(found)
 
     with ThreadPoolExecutor(min(MOST_THREADS, worker_count())) as pool:
-        met = np.concatenate(list((pool.map if len(codes) > BLOCK else map)(in_table, range(TABLES))))
+        met = np.concatenate(list((pool.map if is_threaded else map)(in_table, masks)))
     met.sort()
     is_first = np.ones(len(met), bool)
     np.not_equal(met[1:], met[:-1], out=is_first[1:])
-    return halves(met[is_first])
+    pairs = halves(met[is_first])
+    return pairs if sought is None else pairs[sought[pairs].any(axis=1)]
 
 
 @cache
-def _key_mask(table: int, bits: int) -> np.uint64:
+def key_mask(table: int, bits: int, spread: int = 48, always: tuple[int, ...] = ()) -> np.uint64:
     """Some of a code's bits, mostly the low ones: those of the slow waves, which edits change least."""
-    order = np.argsort(np.arange(64) + 48 * np.random.RandomState(table).random(64))
-    return np.uint64(sum(1 << int(bit) for bit in order[:bits]))
+    ranks = np.arange(64) + spread * np.random.RandomState(table).random(64)
+    ranks[list(always)] = -1
+    return np.uint64(sum(1 << int(bit) for bit in np.argsort(ranks)[:bits]))
 
 
-def _sorted_entries(codes: np.ndarray, mask: np.uint64, low: np.uint64) -> np.ndarray:
-    """A hash of each key above its code's position: plain numbers sort several times faster than indices."""
-    entries = np.arange(len(codes), dtype=np.uint64)
-    for start in range(0, len(codes), BLOCK):
-        keys = codes[start : start + BLOCK] & mask
-        keys *= np.uint64(0x9E3779B97F4A7C15)
-        keys &= ~low
-        entries[start : start + BLOCK] |= keys
-    entries.sort()
-    return entries
+def _hashed(codes: np.ndarray, mask: np.uint64) -> np.ndarray:
+    keys = codes & mask
+    keys *= np.uint64(0x9E3779B97F4A7C15)
+    return keys
+
+
+def _in_company(codes: np.ndarray, mask: np.uint64, few: np.ndarray | None) -> np.ndarray:
+    """The positions of the codes that share a key with another, or with one of the `few`, and of some more.
+
+    Most codes are alone, and half of a hash, which sorts three times as fast, is enough to show it.
+    """
+    blocks = [slice(start, start + BLOCK) for start in range(0, len(codes), BLOCK)]
+    keys = np.empty(len(codes), np.uint32)
+    for block in blocks:
+        keys[block] = _hashed(codes[block], mask) >> 32
+    if few is None:
+        ordered = np.sort(keys)
+        shared = ordered[np.flatnonzero(ordered[1:] == ordered[:-1])]
+    else:
+        shared = keys[few]
+    bits = min(len(shared).bit_length() + SPARE_BITS, 24)
+    is_shared, chosen = np.zeros(1 << bits, bool), np.empty(len(codes), bool)
+    is_shared[shared >> 32 - bits] = True
+    for block in blocks:
+        chosen[block] = is_shared.take(keys[block] >> 32 - bits)
+    return np.flatnonzero(chosen)
 
 
 def _buckets(

@@ -1,44 +1,61 @@
 """Which different files show the same picture."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
 from curation.duplicates.candidates import candidate_pairs
-from curation.duplicates.feature_store import Features
+from curation.duplicates.feature_store import Features, features_of
+from curation.duplicates.hamming_search import halves, joined
+from curation.duplicates.hashes import Hashes
 from curation.duplicates.likeness import Likeness
 from curation.duplicates.pictures import Pair, Pictures
 from curation.duplicates.quality import qualities
 from curation.duplicates.verified_pairs import CLOSE_PAIR_CHECK, Match, confirmed
 from curation.duplicates.within_name import pairs_within
+from menuset.compute.keys import as_strings, positions_in, sorted_keys
 from menuset.workspace import Workspace
 
 # How many of a group's best copies are compared with all the rest.
 ROUNDS = 4
 # What lettering leaves of a copy's quality.
 LETTERED = 0.6
+# Each batch of candidates reads the cache's keys again, and takes about 1 KB a pair.
+PAIRS_AT_ONCE = 500_000
 
 
 def find_pictures(
-    workspace: Workspace, photos: pd.DataFrame, taken: Collection[str] = (), untagged: Collection[str] = ()
+    workspace: Workspace,
+    photos: pd.DataFrame,
+    taken: Collection[str] = (),
+    untagged: Collection[str] = (),
+    known: Iterable[Pair] = (),
 ) -> Pictures:
-    """Around the photos that are `taken` down or `untagged`, look-alikes are told from edited copies."""
+    """Around the photos that are `taken` down or `untagged`, look-alikes are told from edited copies.
+
+    With `untagged` photos, the matches among all the others must be `known`.
+    """
     if photos.empty:
         return Pictures({})
-    features = Features(workspace, photos["photo_id"])
-    pictures = _compared(photos, features, taken, untagged)
-    pictures.hashes = {
-        photo: f"{code:016x}" for photo, code in zip(features.ids, features.hashes.tolist(), strict=True)
-    }
+    with features_of(workspace, photos["photo_id"]) as features:
+        candidates, matches = _candidates(photos, features, untagged, known), {}
+        for start in range(0, len(candidates), PAIRS_AT_ONCE):
+            ids = as_strings(features.ids[candidates[start : start + PAIRS_AT_ONCE].ravel()])
+            matches |= confirmed(list(zip(ids[::2], ids[1::2], strict=True)), features)
+        pictures = _compared(photos, features, matches, taken, untagged)
+    pictures.hashes = Hashes(features.ids, features.hashes)
     return pictures
 
 
 def _compared(
-    photos: pd.DataFrame, features: Features, taken: Collection[str], untagged: Collection[str]
+    photos: pd.DataFrame,
+    features: Features,
+    matches: dict[Pair, Match],
+    taken: Collection[str],
+    untagged: Collection[str],
 ) -> Pictures:
-    matches = confirmed(_candidates(photos, features), features)
     quality = qualities(features.workspace, {photo for pair in matches for photo in pair})
     for photo in {pair[found.lettered] for pair, found in matches.items() if found.lettered is not None}:
         quality[photo] *= LETTERED
@@ -81,23 +98,42 @@ def _compare_with_best(
         groups = [group for group in left if len(group) > 1]
 
 
-def _candidates(photos: pd.DataFrame, features: Features) -> set[Pair]:
-    # In the order of their ids, as the features are.
-    named = photos.sort_values(["photo_id", "name_key"]).drop_duplicates("photo_id")
-    groups = map(np.asarray, named.groupby("name_key", dropna=False).indices.values())
+def _candidates(
+    photos: pd.DataFrame, features: Features, untagged: Collection[str], known: Iterable[Pair]
+) -> np.ndarray:
+    """Rows of two positions in `features`, each row once."""
+    at = positions_in(features.ids, photos["photo_id"])
+    # A photo is searched under the first of its names. Having none counts as the last.
+    names = photos["name_key"].factorize(sort=True, use_na_sentinel=False)[0]
+    first_names = np.full(len(features.ids), len(names))
+    np.minimum.at(first_names, at, names)
+    order = first_names.argsort(kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(first_names[order])) + 1)
+    sought = None
+    if untagged:
+        sought = np.zeros(len(features.ids), bool)
+        sought[positions_in(features.ids, untagged)] = True
+        groups = [group for group in groups if sought[group].any()]
     pairs = np.concatenate(
-        [candidate_pairs(features.hashes, features.codes), *pairs_within(groups, features)]
+        [
+            positions_in(features.ids, (photo for pair in known for photo in pair)).reshape(-1, 2),
+            candidate_pairs(features.hashes, features, sought),
+            *pairs_within(groups, features),
+        ]
     )
-    return {(features.ids[first], features.ids[second]) for first, second in pairs.tolist()}
+    return halves(np.unique(joined(*pairs.T)))
 
 
 def _groups(photos: pd.DataFrame, pictures: Pictures) -> list[list[str]]:
     """Each group's photos, those of them under each name, and those in each dish, the best first."""
     groups = defaultdict(set)
-    for photo, name, dish in photos[["photo_id", "name_key", "dish_id"]].fillna("").itertuples(index=False):
-        if photo in pictures.quality:
-            for place in ((), (name,), (name, dish)):
-                groups[pictures.group(photo), place].add(photo)
+    matched = photos.loc[
+        positions_in(sorted_keys(pictures.quality), photos["photo_id"]) >= 0,
+        ["photo_id", "name_key", "dish_id"],
+    ]
+    for photo, name, dish in matched.fillna("").itertuples(index=False):
+        for place in ((), (name,), (name, dish)):
+            groups[pictures.group(photo), place].add(photo)
     return [sorted(group, key=lambda photo: (-pictures.quality[photo], photo)) for group in groups.values()]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from curation.duplicates.hashes import NO_HASHES
 from curation.duplicates.likeness import Likeness
 
 Pair = tuple[str, str]
@@ -14,7 +15,7 @@ class Pictures:
     def __init__(self, matches: Mapping[Pair, Likeness], quality: Mapping[str, float] | None = None) -> None:
         # Of the photos that have a match. The highest is the best copy.
         self.quality = quality or {}
-        self.hashes: dict[str, str] = {}  # The perceptual hash of every photo that was compared.
+        self.hashes = NO_HASHES  # The perceptual hash of every photo that was compared.
         self._matches = matches
         self._neighbours: defaultdict[str, dict[str, Likeness]] = defaultdict(dict)
         for (first, second), likeness in matches.items():
@@ -23,11 +24,14 @@ class Pictures:
         self._pictures = _components(pair for pair, found in matches.items() if found == Likeness.WHOLE)
 
     def joined(self, other: "Pictures") -> "Pictures":
-        """With the matches of another search. A pair that either found to be look-alikes is that."""
+        """With the matches of a wider search. A pair that either found to be look-alikes is that."""
         matches = {pair: max(found, self._matches.get(pair, found)) for pair, found in other._matches.items()}
         both = Pictures({**self._matches, **matches}, {**self.quality, **other.quality})
-        both.hashes = self.hashes | other.hashes
+        both.hashes = other.hashes
         return both
+
+    def pairs(self) -> Iterable[Pair]:
+        return self._matches.keys()
 
     def matches(self, photo_id: str) -> Mapping[str, Likeness]:
         """The photos that match it directly."""

@@ -21,6 +21,7 @@ def with_untagged_pictures(
     """The `pictures` of the `others`, and the untagged photos' matches with those and with each other.
 
     It is a search of its own, so that no untagged photo joins two tagged ones, or crowds out their match.
+    It takes over the matches among the tagged ones, and does not look for those again.
     """
     if batch.untagged.empty:
         return pictures
@@ -29,14 +30,14 @@ def with_untagged_pictures(
     has_untagged = photos["restaurant_id"].isin(batch.untagged["restaurant_id"].unique().tolist())
     photos["name_key"] = photos["name_key"].mask(has_untagged, photos["restaurant_id"])
     untagged = set(batch.untagged["photo_id"].tolist())
-    return pictures.joined(find_pictures(batch.workspace, photos, taken, untagged))
+    return pictures.joined(find_pictures(batch.workspace, photos, taken, untagged, pictures.pairs()))
 
 
 def resolve_untagged(batch: Batch, pictures: Pictures) -> None:
     photos, untagged = batch.photos, is_untagged(batch.photos)
     if not untagged.any():
         return
-    photos["phash"] = photos["photo_id"].map(pictures.hashes).astype("str")
+    photos["phash"] = pictures.hashes.of(photos["photo_id"])
     for column, component in (("picture_group", pictures.group), ("picture_id", pictures.picture)):
         found = photos["photo_id"].map(component).astype("str")
         of_tagged = photos[column][~untagged].sort_values().groupby(found).first()

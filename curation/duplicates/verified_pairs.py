@@ -23,6 +23,8 @@ from curation.duplicates.pixel_check import compare
 from curation.photos.mapping import map_photos
 from menuset.compute.cache_files import KEY
 from menuset.compute.cached_map import Computation
+from menuset.compute.deferred import Deferred
+from menuset.compute.keys import positions_in
 
 SHARD_PAIRS = 200
 SHARD_BYTES = 64 << 20
@@ -82,7 +84,7 @@ class PairShard:
 
     keys: list[str]
     packed: PackShard  # Each photo once.
-    features: dict[str, tuple[int, np.ndarray]]
+    features: Deferred[dict[str, tuple[int, np.ndarray]]]
 
     @property
     def size(self) -> int:
@@ -90,7 +92,8 @@ class PairShard:
 
     def read(self) -> list[list[DescribedPhoto]]:
         contents = zip(self.packed.keys, self.packed.read(), strict=True)
-        photos = {key: DescribedPhoto(content, *self.features[key]) for key, content in contents}
+        features = self.features.load()
+        photos = {key: DescribedPhoto(content, *features[key]) for key, content in contents}
         return [[photos[key] for key in pair.split()] for pair in self.keys]
 
 
@@ -108,12 +111,17 @@ def confirmed(
 
 def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:
     places = PhotoLocator(features.workspace, set(chain.from_iterable(map(str.split, pairs)))).places
-    positions = {key: position for position, key in enumerate(features.ids)}
 
     def size_of(pair: str) -> int:
         return sum(places[key][1].size for key in pair.split())
 
     for chosen in constrained_batches(pairs, SHARD_BYTES, SHARD_PAIRS, size_of, strict=False):
-        photos = {key: positions[key] for pair in chosen for key in pair.split()}
-        described = {key: (int(features.hashes[at]), features.keypoints[at]) for key, at in photos.items()}
-        yield PairShard(list(chosen), PackShard(list(photos), [places[key] for key in photos]), described)
+        photos = list(dict.fromkeys(key for pair in chosen for key in pair.split()))
+        packed = PackShard(photos, [places[key] for key in photos])
+        yield PairShard(list(chosen), packed, Deferred(partial(_described, features, photos)))
+
+
+def _described(features: Features, photo_ids: list[str]) -> dict[str, tuple[int, np.ndarray]]:
+    photos = positions_in(features.ids, photo_ids)
+    keypoints = np.split(features.keypoints(photos), features.counts[photos].cumsum()[:-1])
+    return dict(zip(photo_ids, zip(features.hashes[photos].tolist(), keypoints, strict=True), strict=True))

@@ -9,11 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from menuset.compute.cache_files import KEY, read_results, write_results
 from menuset.compute.code_hash import code_hash
+from menuset.compute.keys import as_strings, positions_in, sorted_keys
 from menuset.console import progress
 from menuset.ids import make_id
 
@@ -90,17 +91,44 @@ def cached_map(
     run: Callable[[Computation, list[Shard]], Iterable[pa.Table]] = run_here,
 ) -> pa.Table:
     """`KEY` and the work's columns, a row for each distinct key, sorted."""
-    folder = cache / work.folder_name
-    folder.mkdir(parents=True, exist_ok=True)
-    schema = work.schema.insert(0, pa.field(KEY, pa.string()))
-    wanted = pa.array(list(keys), pa.string()).unique().sort()
-    parts = [pa.concat_tables([schema.empty_table(), *read_results(folder, schema, set(keys))])]
-    if missing := wanted.filter(pc.invert(pc.is_in(wanted, parts[0][KEY]))).to_pylist():
-        with progress(work.name, len(missing)) as advance:
-            for result in run(work, list(shards(missing))):
-                write_results(result, folder / f"{make_id(*result[KEY].to_pylist())}.parquet")
-                parts.append(result)
-                advance(len(result))
+    wanted = sorted_keys(keys)
+    rows, parts, count = np.full(len(wanted), -1), [_keyed_schema(work).empty_table()], 0
+    for positions, part in cached_parts(cache, work, wanted, shards, run):
+        rows[positions] = np.arange(count, count := count + len(part))
+        parts.append(part)
     table = pa.concat_tables(parts).combine_chunks()
     parts.clear()
-    return table.take(pc.index_in(wanted, table[KEY]))
+    return table.take(pa.array(rows, mask=rows < 0))
+
+
+def cached_parts(
+    cache: Path,
+    work: Computation,
+    wanted: np.ndarray,
+    shards: Shards,
+    run: Callable[[Computation, list[Shard]], Iterable[pa.Table]] = run_here,
+) -> Iterator[tuple[np.ndarray, pa.Table]]:
+    """The same rows a few at a time, in no order, with their positions among the `sorted_keys`."""
+    folder = cache / work.folder_name
+    folder.mkdir(parents=True, exist_ok=True)
+    # The last stands for the keys that are not wanted.
+    is_missing = np.append(np.ones(len(wanted), bool), False)
+
+    def new_rows(positions: np.ndarray, table: pa.Table) -> tuple[np.ndarray, pa.Table]:
+        is_new = is_missing[positions]
+        is_missing[positions] = False
+        return positions[is_new], table if is_new.all() else table.filter(is_new)
+
+    for positions, table in read_results(folder, _keyed_schema(work), wanted):
+        yield new_rows(positions, table)
+    if count := int(is_missing.sum()):
+        with progress(work.name, count) as advance:
+            for result in run(work, list(shards(as_strings(wanted[is_missing[:-1]])))):
+                keys = result[KEY].to_pylist()
+                write_results(result, folder / f"{make_id(*keys)}.parquet")
+                yield new_rows(positions_in(wanted, keys), result)
+                advance(len(result))
+
+
+def _keyed_schema(work: Computation) -> pa.Schema:
+    return work.schema.insert(0, pa.field(KEY, pa.string()))

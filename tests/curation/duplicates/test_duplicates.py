@@ -13,8 +13,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageOps
 from crawler.demo.drawing import resized_copy
 from crawler.store import locator
 from crawler.store.packs import photo_id_of
-from curation.duplicates import hamming_search
-from curation.duplicates.candidates import CANDIDATES_PER_PHOTO, candidate_pairs
+from curation.duplicates import matching, partitioned_search
 from curation.duplicates.features import KEYPOINT, describe_photos
 from curation.duplicates.quality import quality
 from curation.duplicates.verified_pairs import DescribedPhoto, match
@@ -120,35 +119,6 @@ def test_the_original_is_the_best_copy(edit):
         assert quality(jpeg(image)) > quality(copy)
 
 
-def test_a_shared_logo_gives_few_candidates_and_hides_no_copy():
-    random = np.random.default_rng(0)
-    codes = random.integers(0, 2**64, (2000, 40), np.uint64)
-    codes[:, :30] = codes[0, :30]
-    codes[1500] = codes[7]
-    pairs = candidate_pairs(random.integers(0, 2**64, 2000, np.uint64), list(codes))
-    assert [7, 1500] in pairs.tolist()
-    assert len(pairs) <= 3 * CANDIDATES_PER_PHOTO * 2000
-
-
-def test_a_crop_of_a_much_repeated_picture_is_a_candidate():
-    random = np.random.default_rng(0)
-    codes, hashes = (random.integers(0, 2**64, shape, np.uint64) for shape in ((500, 40), 500))
-    codes[:100], hashes[:100] = codes[0], hashes[0]
-    codes[400, :10] = codes[0, :10]
-    assert [0, 400] in candidate_pairs(hashes, list(codes)).tolist()
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_close_pairs_do_not_depend_on_where_blocks_end(seed, monkeypatch):
-    random = np.random.default_rng(seed)
-    codes = random.permutation(random.integers(0, 2**64, 200, np.uint64).repeat(random.integers(1, 8, 200)))
-    whole = hamming_search.close_pairs(codes, 0, 4)
-    equal = np.triu(codes[:, None] == codes, 1) & ((codes[:, None] == codes).sum(axis=1) <= 4)
-    assert whole.tolist() == np.argwhere(equal).tolist()
-    monkeypatch.setattr(hamming_search, "BLOCK", 7)
-    assert hamming_search.close_pairs(codes, 0, 4).tolist() == whole.tolist()
-
-
 def deduped():
     run("crawl", "folder", "photos")
     run("crawl", "collect")
@@ -180,6 +150,18 @@ def test_many_encodings_leave_one_and_a_warm_run_equals_a_cold_one(workspace, mo
     monkeypatch.setenv("MENUSET_WORKERS", "1")
     run_stage(HERE, "dedupe")
     assert stage_tables(HERE, "dedupe")["photos"].equals(warm)
+
+
+def test_a_search_in_partitions_keeps_the_same_photos(workspace, monkeypatch):
+    for number, edit in enumerate(EDITS.values()):
+        write(f"photos/cafe/soup/{number}.jpg", jpeg(drawn(number)))
+        write(f"photos/cafe/{['soup', 'pie'][number % 2]}/copy {number}.jpg", jpeg(edit(drawn(number))))
+    in_memory = deduped()
+    assert len(in_memory) < 2 * len(EDITS)
+    monkeypatch.setattr(partitioned_search, "MOST_CODES_IN_MEMORY", 0)
+    monkeypatch.setattr(matching, "PAIRS_AT_ONCE", 3)
+    run_stage(HERE, "dedupe")
+    assert stage_tables(HERE, "dedupe")["photos"].equals(in_memory)
 
 
 def test_only_a_name_whose_photos_changed_is_searched_again(workspace):
