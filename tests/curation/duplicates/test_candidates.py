@@ -8,7 +8,8 @@ from curation.duplicates.hashes import NO_HASHES, Hashes
 from curation.duplicates.votes import CANDIDATES_PER_PHOTO, MIN_VOTES
 from menuset.compute import cached_map, spill
 from menuset.compute.keys import sorted_keys
-from tests.helpers import HERE
+from tests.helpers import HERE, set_params
+from tests.ray_cluster import running_cluster
 
 
 class Stored:
@@ -56,10 +57,24 @@ def test_a_crop_of_a_much_repeated_picture_is_a_candidate(either_way):
     assert [0, 400] in stored.pairs()
 
 
-def test_neither_workers_nor_the_order_on_disk_change_the_pairs(partitioned, monkeypatch):
+def with_six_copies_each():
+    """More than a photo keeps, so that the pairs' weights matter."""
     stored = Stored(600)
-    # Six copies each, so that only the strongest pairs are kept.
     stored.rows[:300] = stored.rows[300:350].repeat(6, axis=0) ^ stored.noise(300, 40)
+    return stored
+
+
+def test_a_cluster_finds_the_same_pairs(partitioned, monkeypatch):
+    stored = with_six_copies_each()
+    here = stored.pairs()
+    monkeypatch.delattr(partitioned_search, "run_here")
+    with running_cluster() as cluster:
+        set_params(compute={"ray": cluster.address})
+        assert stored.pairs() == here
+
+
+def test_neither_workers_nor_the_order_on_disk_change_the_pairs(partitioned, monkeypatch):
+    stored = with_six_copies_each()
     alone = stored.pairs()
     assert len(alone) > 300
     stored.starts = stored.random.permutation(600)
