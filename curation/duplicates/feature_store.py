@@ -13,7 +13,7 @@ from curation.duplicates.features import FEATURES, KEYPOINT
 from curation.photos.mapping import _run
 from menuset.compute.cached_map import cached_parts
 from menuset.compute.keys import sorted_keys
-from menuset.compute.spill import scratch_file
+from menuset.compute.partitions import scratch_file
 from menuset.workspace import Workspace
 
 

@@ -28,6 +28,10 @@ class Hashes(Mapping[str, str]):
     def __len__(self) -> int:
         return len(self._ids)
 
+    def values(self) -> list[str]:  # type: ignore[override]
+        """Without a search for each."""
+        return [f"{code:016x}" for code in self._codes.tolist()]
+
     def of(self, photo_ids: pd.Series) -> pd.Series:
         """Missing for a photo that has none."""
         at = positions_in(self._ids, photo_ids)

@@ -16,8 +16,8 @@ from curation.duplicates.hamming_search import SPARE_BITS, TABLES, close_pairs, 
 from curation.duplicates.votes import MAX_CODE_DISTANCE, strongest, tally, votes_of
 from menuset.compute.cached_map import Computation, Shard, compute_shard, run_here
 from menuset.compute.deferred import Deferred
+from menuset.compute.partitions import Partitions, spilled
 from menuset.compute.ray_tasks import run_tasks
-from menuset.compute.spill import Partitions, spilled
 from menuset.console import progress
 from menuset.workspace import Workspace
 

@@ -6,7 +6,7 @@ from curation.duplicates import hamming_search, partitioned_search
 from curation.duplicates.candidates import candidate_pairs
 from curation.duplicates.hashes import NO_HASHES, Hashes
 from curation.duplicates.votes import CANDIDATES_PER_PHOTO, MIN_VOTES
-from menuset.compute import cached_map, spill
+from menuset.compute import cached_map, partitions
 from menuset.compute.keys import sorted_keys
 from tests.helpers import HERE, set_params
 from tests.ray_cluster import running_cluster
@@ -79,7 +79,7 @@ def test_neither_workers_nor_the_order_on_disk_change_the_pairs(partitioned, mon
     assert len(alone) > 300
     stored.starts = stored.random.permutation(600)
     monkeypatch.setattr(partitioned_search, "BLOCK_PHOTOS", 7)
-    monkeypatch.setattr(spill, "BUFFERED_ROWS", 5000)
+    monkeypatch.setattr(partitions, "BUFFERED_ROWS", 5000)
     monkeypatch.setattr(cached_map, "SMALL_JOB_BYTES", 0)
     monkeypatch.setenv("MENUSET_WORKERS", "2")
     assert stored.pairs() == alone
@@ -123,4 +123,5 @@ def test_hashes_read_as_a_dictionary():
     ids = pd.Series(["bb", "aaa", "aa"], [5, 6, 7], "str")
     for each in (hashes, NO_HASHES):
         assert each.of(ids).equals(ids.map(dict(each)).astype("str"))
+    assert ids.map(hashes).astype("str").equals(hashes.of(ids))
     assert "aa" not in NO_HASHES
