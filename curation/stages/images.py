@@ -3,6 +3,9 @@
 from functools import partial
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from crawler.extract.previews import is_preview
 from curation.params import ImagesParams
 from curation.photos.one_pass import inspect_and_describe
@@ -38,8 +41,9 @@ def run(batch: Batch, params: ImagesParams) -> None:
         batch.notes["params"] = recorded
     columns = ["reason", "detail", "width", "height", "file_size", "sharpness", "brightness"]
     table = inspect_and_describe(batch.workspace, batch.photos["photo_id"])
-    found = table.to_pandas().set_index("photo_id")
-    batch.photos[columns] = found[columns].reindex(batch.photos["photo_id"]).set_axis(batch.photos.index)
+    positions = pc.index_in(pa.array(batch.photos["photo_id"], pa.string()), table["photo_id"])
+    batch.photos[columns] = table.select(columns).take(positions).to_pandas().set_axis(batch.photos.index)
+    del table
     batch.filter("photos", partial(judge_photo, params))
     for code in params.filter_code(batch.workspace):
         ids = batch.photos["photo_id"][batch.photos["decision"] != "keep"]
