@@ -84,7 +84,7 @@ class Merger:
         return {
             "menus": _menus(listings),
             "dishes": with_widest_dates(surest, ["dish_id"]).groupby("dish_id", as_index=False).first(),
-            "photos": _filed(photos, untagged, listings, self.names),
+            "photos": _filed(photos, untagged, listings, self.names).drop(columns="is_unplaced"),
         }
 
 

@@ -44,7 +44,7 @@ def run(batch: Batch) -> None:
         taken = decided.taken & decided.absent
         pictures = find_pictures(batch.workspace, compared, taken)
         all_pictures = with_untagged_pictures(batch, compared, pictures, taken)
-        batch.photos["phash"] = batch.photos["photo_id"].map(pictures.hashes).astype("str")
+        batch.photos["phash"] = pictures.hashes.of(batch.photos["photo_id"])
         gone = decided.take_down(all_pictures, _would_merge)
         decided.settle_labels(pictures)
         batch.notes["groups"] = decided.groups(pictures)
