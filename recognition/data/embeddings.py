@@ -5,7 +5,9 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -14,11 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from more_itertools import chunked
 
-from curation.photos.mapping import map_photos
+from curation.photos.mapping import _run
 from curation.release.reader import Release
 from menuset.compute.cache_files import KEY
-from menuset.compute.cached_map import Computation, Shard, cached_map
+from menuset.compute.cached_map import Computation, Shard, cached_map, cached_parts, run_here
 from menuset.compute.cluster import connected_ray
+from menuset.compute.keys import sorted_keys
 from menuset.compute.ray_tasks import has_gpus
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
@@ -26,6 +29,7 @@ from menuset.ids import make_id
 from menuset.workspace import Workspace
 from recognition.data.item_texts import menu_texts
 from recognition.data.pictured import among, pictured_dishes, pictured_names
+from recognition.data.vector_files import ROWS_PER_GROUP, write_vectors
 from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import Encoder, Siglip
 from recognition.encoder.checkpoints import Checkpoint
@@ -38,7 +42,6 @@ TEXT_COLUMNS = ["description", "section"]
 MANIFEST = "_manifest.json"
 NAMES_PER_SHARD = 256
 TEXTS_AT_ONCE = 131_072
-ROWS_PER_GROUP = 16_384
 
 
 @dataclass(frozen=True)
@@ -63,10 +66,8 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
     if note := links_note(release):
         say(note)
     with atomic_folder(workspace.embeddings) as scratch:
-        photos, computed = photo_embeddings(workspace, release, encoder)
-        say(f"Photos: {computed:,} embedded, {len(photos) - computed:,} from the cache.")
-        _write(photos, scratch / PHOTOS)
-        del photos
+        photos, computed = write_photos(workspace, release, encoder, scratch / PHOTOS)
+        say(f"Photos: {computed:,} embedded, {photos - computed:,} from the cache.")
         names, computed = name_embeddings(workspace.cache, spellings.tolist(), encoder)
         say(f"Dish names: {computed:,} embedded, {len(names) - computed:,} from the cache.")
         _write(names.add_column(0, "name_key", pa.array(spellings.index, pa.string())), scratch / NAMES)
@@ -132,7 +133,14 @@ def name_spellings(release: Release, keys: pd.Series) -> pd.Series:
 
 
 def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -> tuple[pa.Table, int]:
-    """`photo_id` and `embedding`, and how many of them were not in the cache."""
+    """`photo_id` and `embedding` in memory, and how many of them were not in the cache."""
+    with TemporaryDirectory() as scratch:
+        _, computed = write_photos(workspace, release, encoder, path := Path(scratch, PHOTOS))
+        return pq.read_table(path), computed
+
+
+def write_photos(workspace: Workspace, release: Release, encoder: Encoder, path: Path) -> tuple[int, int]:
+    """Returns how many there are, and how many of them were not in the cache."""
     computed = 0
 
     def shards(missing: list[str]) -> Iterable[Shard]:
@@ -140,18 +148,21 @@ def photo_embeddings(workspace: Workspace, release: Release, encoder: Encoder) -
         computed = len(missing)
         return release.shards(missing)
 
-    ids = [*held_photos(release)["photo_id"], *release.untagged["photo_id"]]
+    ids = sorted_keys(chain(held_photos(release)["photo_id"], release.untagged["photo_id"]))
     work = _embedding("embed-photos", encoder, partial(_embed_photos, encoder))
-    if not isinstance(encoder, Siglip):
-        # A cluster does not have the user's code.
-        return cached_map(workspace.cache, work, ids, shards), computed
-    if ray := connected_ray(workspace):
+    # A cluster does not have the user's code.
+    is_ours = isinstance(encoder, Siglip)
+    if isinstance(encoder, Siglip) and (ray := connected_ray(workspace)):
         gpu = has_gpus(ray)
         version = encoder.checkpoint.version(worker_precision(gpu))
         work = replace(
             work, version=version, compute=partial(_embed_on_worker, encoder.checkpoint, gpu), gpu=gpu
         )
-    return map_photos(workspace, work, ids, shards), computed
+    parts = cached_parts(
+        workspace.cache, work, ids, shards, partial(_run, workspace) if is_ours else run_here
+    )
+    write_vectors(path, ids, encoder.dimensions, ((at, to_matrix(table)) for at, table in parts))
+    return len(ids), computed
 
 
 def _embed_photos(encoder: Encoder, contents: list[bytes]) -> list[dict[str, np.ndarray]]:
