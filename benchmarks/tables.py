@@ -150,7 +150,9 @@ def watch(command: list[str], workspace: Workspace) -> None:
     while process.poll() is None:
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
-            stages = {"".join(each.cmdline()[-1:]): each for each in family if each.name() in ("curate", "crawl")}
+            stages = {
+                "".join(each.cmdline()[-1:]): each for each in family if each.name() in ("curate", "crawl")
+            }
             stage = next((name for name in stages if name in COMMANDS), "dvc")
             peaks[stage] = max(peaks[stage], sum(each.memory_info().rss for each in family))
             seconds[stage] = sum(stages.get(stage, process).cpu_times()[: 4 if stage in stages else 2])

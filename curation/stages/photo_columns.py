@@ -1,14 +1,17 @@
 """A stage holds only the photos' columns that its rules read. The others join them on the way to its file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from curation.schemas import STAGE_SCHEMAS
 from curation.stages.batch import AccountingError
-from menuset.tables import read_pieces, to_arrow
+from menuset.spill import spill_in
+from menuset.tables import PIECE_ROWS, read_pieces, to_arrow
 
 SCHEMA = STAGE_SCHEMAS["photos"]
 ACCOUNT = ["photo_id", "source", "decision"]  # What a reject needs.
@@ -53,3 +56,26 @@ def whole_rows(photos: pd.DataFrame, stage: str, before: Path) -> Iterator[pa.Ta
         kept, changed = piece.take(rows.index.to_numpy("int64") - start), to_arrow(rows, held)
         yield pa.table([(changed if name in held.names else kept)[name] for name in SCHEMA.names], SCHEMA)
         start += len(piece)
+
+
+def write_photos(pieces: Iterable[pa.Table], path: Path, is_by_id: bool) -> None:
+    """In sorted order. No stage changes an id, so rows that come by id move only among those of one photo."""
+    if not is_by_id:
+        with spill_in(path.parent) as spill:
+            spill.store("photos", SCHEMA, pieces)
+            spill.write_sorted("photos", SCHEMA, path, PIECE_ROWS)
+        return
+    with pq.ParquetWriter(path, SCHEMA, compression="zstd") as writer:
+        for rows in filter(len, _whole_photos(pieces)):
+            writer.write_table(rows.sort_by([(name, "ascending") for name in SCHEMA.names]))
+
+
+def _whole_photos(pieces: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Cut anew, so that one photo's rows are together."""
+    waiting = SCHEMA.empty_table()
+    for piece in filter(len, pieces):
+        rows = pa.concat_tables([waiting, piece])
+        last = pc.index(rows["photo_id"], rows["photo_id"][-1]).as_py()
+        yield rows[:last]
+        waiting = rows[last:]
+    yield waiting

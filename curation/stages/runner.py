@@ -14,17 +14,15 @@ from curation.params import SECTIONS
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGE_SECTIONS, STAGES
 from curation.stages.batch import Batch
-from curation.stages.photo_columns import READ_BY, SCHEMA, whole_rows
+from curation.stages.photo_columns import READ_BY, SCHEMA, whole_rows, write_photos
 from curation.stages.restricted_fields import without_withheld
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_folder
-from menuset.spill import spill_in
 from menuset.tables import Tables, read_columns, read_table, write_table, write_tables
 from menuset.workspace import Workspace
 
 WHOLE_TABLES = {name: schema for name, schema in STAGE_SCHEMAS.items() if name != "photos"}
-GROUP_ROWS = 100_000
 
 
 def run_stage(workspace: Workspace, stage: str) -> None:
@@ -37,11 +35,10 @@ def run_stage(workspace: Workspace, stage: str) -> None:
     params = [workspace.params(name, SECTIONS[name]) for name in STAGE_SECTIONS.get(stage, ())]
     import_module(f"curation.stages.{stage}").run(batch, *params)
     counts = batch.account()
-    with atomic_folder(workspace.stages / stage) as folder, spill_in(folder) as spill:
+    with atomic_folder(workspace.stages / stage) as folder:
         write_tables(batch.tables, WHOLE_TABLES, folder)
-        spill.store("photos", SCHEMA, whole_rows(batch.photos, stage, photos_file(workspace, before)))
-        batch.photos = pd.DataFrame()
-        spill.write_sorted("photos", SCHEMA, folder / "photos.parquet", GROUP_ROWS)
+        rows = whole_rows(batch.photos, stage, photos_file(workspace, before))
+        write_photos(rows, folder / "photos.parquet", is_by_id=bool(before))
         write_table(batch.rejects, REJECTS, folder / "rejects.parquet")
         (folder / "counts.json").write_text(json.dumps(counts, indent=2) + "\n")
         (folder / "notes.json").write_text(json.dumps(batch.notes) + "\n")

@@ -26,6 +26,8 @@ def results():
 def test_pieces_partitions_and_workers_change_nothing(workspace, monkeypatch):
     write_photos("photos", {"cafe/soup": 7, "cafe/Soup!": 1, "bar/pie": 6, "inn/stew": 6, "inn/tea": 2})
     write("photos/bar/pie/broken.jpg", b"no picture")
+    for dish in ("bar/pie", "cafe/soup", "inn/stew", "inn/tea"):
+        write(f"photos/{dish}/logo.jpg", picture("logo"))
     for name in ("a", "b"):
         write(f"{name}.jpg", picture(name))
     write(
