@@ -14,6 +14,7 @@ WINDOW = 3
 # Keys have this many bits more than it takes to number the codes, so chance collisions stay a fixed share.
 SPARE_BITS = 4
 BLOCK = 1 << 15  # Fits the processor's cache.
+TINY = 1 << 14  # Up to here, NumPy's calls cost more than its work, so all tables are made at once.
 FEW_CODES = 1 << 17  # Not worth a thread.
 MOST_THREADS = 2  # Each holds a table of all codes.
 
@@ -37,10 +38,13 @@ def close_pairs(
     (few,) = sought.nonzero() if sought is not None and sought.sum() < len(codes) / 4 else (None,)
 
     def in_table(mask: np.uint64) -> np.ndarray:
-        # A hash of each key above its code's position: plain numbers sort several times faster than indices.
-        chosen = _in_company(codes, mask, few)
-        entries = _hashed(codes[chosen], mask) & ~low | chosen.view(np.uint64)
+        entries = _entries(codes, mask, low)
+        if few is not None:
+            entries = _near(entries, entries[few])
         entries.sort()
+        return close_in(entries)
+
+    def close_in(entries: np.ndarray) -> np.ndarray:
         found = [np.empty(0, np.int64)]
         for positions, linked in _buckets(entries, low, largest_bucket):
             members, together = codes[positions], linked
@@ -51,8 +55,11 @@ def close_pairs(
                 together = together[:-1] & linked[gap:]
         return np.concatenate(found)
 
-    with ThreadPoolExecutor(min(MOST_THREADS, worker_count())) as pool:
-        met = np.concatenate(list((pool.map if is_threaded else map)(in_table, masks)))
+    if len(codes) <= TINY:
+        met = close_in(_all_tables(codes, masks, low))
+    else:
+        with ThreadPoolExecutor(min(MOST_THREADS, worker_count())) as pool:
+            met = np.concatenate(list((pool.map if is_threaded else map)(in_table, masks)))
     met.sort()
     is_first = np.ones(len(met), bool)
     np.not_equal(met[1:], met[:-1], out=is_first[1:])
@@ -68,32 +75,37 @@ def key_mask(table: int, bits: int, spread: int = 48, always: tuple[int, ...] = 
     return np.uint64(sum(1 << int(bit) for bit in np.argsort(ranks)[:bits]))
 
 
-def _hashed(codes: np.ndarray, mask: np.uint64) -> np.ndarray:
+def _hashed(codes: np.ndarray, mask: np.uint64 | np.ndarray) -> np.ndarray:
     keys = codes & mask
     keys *= np.uint64(0x9E3779B97F4A7C15)
     return keys
 
 
-def _in_company(codes: np.ndarray, mask: np.uint64, few: np.ndarray | None) -> np.ndarray:
-    """The positions of the codes that share a key with another, or with one of the `few`, and of some more.
+def _all_tables(codes: np.ndarray, masks: list[np.uint64], low: np.uint64) -> np.ndarray:
+    """Their sorted entries, with each table's number in the highest byte."""
+    tables = np.arange(len(masks), dtype=np.uint64)[:, None] << 56
+    entries = _hashed(codes, np.array(masks)[:, None]) >> 8 & ~low | tables
+    entries |= np.arange(len(codes), dtype=np.uint64)
+    entries.sort()
+    return entries.ravel()
 
-    Most codes are alone, and half of a hash, which sorts three times as fast, is enough to show it.
-    """
-    blocks = [slice(start, start + BLOCK) for start in range(0, len(codes), BLOCK)]
-    keys = np.empty(len(codes), np.uint32)
-    for block in blocks:
-        keys[block] = _hashed(codes[block], mask) >> 32
-    if few is None:
-        ordered = np.sort(keys)
-        shared = ordered[np.flatnonzero(ordered[1:] == ordered[:-1])]
-    else:
-        shared = keys[few]
-    bits = min(len(shared).bit_length() + SPARE_BITS, 24)
-    is_shared, chosen = np.zeros(1 << bits, bool), np.empty(len(codes), bool)
-    is_shared[shared >> 32 - bits] = True
-    for block in blocks:
-        chosen[block] = is_shared.take(keys[block] >> 32 - bits)
-    return np.flatnonzero(chosen)
+
+def _entries(codes: np.ndarray, mask: np.uint64, low: np.uint64) -> np.ndarray:
+    """A hash of each key above its code's position: plain numbers sort several times faster than indices."""
+    entries = np.arange(len(codes), dtype=np.uint64)
+    for start in range(0, len(codes), BLOCK):
+        keys = _hashed(codes[start : start + BLOCK], mask)
+        keys &= ~low
+        entries[start : start + BLOCK] |= keys
+    return entries
+
+
+def _near(entries: np.ndarray, few: np.ndarray) -> np.ndarray:
+    """All entries that share a key with one of the few, and some others. Far fewer are then sorted."""
+    bits = min(len(few).bit_length() + SPARE_BITS, 24)
+    is_taken = np.zeros(1 << bits, bool)
+    is_taken[few >> 64 - bits] = True
+    return entries[is_taken[(entries >> 64 - bits).view(np.int64)]]
 
 
 def _buckets(

@@ -110,6 +110,7 @@ def test_close_pairs_do_not_depend_on_where_blocks_end(seed, monkeypatch):
     equal = np.triu(codes[:, None] == codes, 1) & ((codes[:, None] == codes).sum(axis=1) <= 4)
     assert whole.tolist() == np.argwhere(equal).tolist()
     monkeypatch.setattr(hamming_search, "BLOCK", 7)
+    monkeypatch.setattr(hamming_search, "TINY", 0)
     assert hamming_search.close_pairs(codes, 0, 4).tolist() == whole.tolist()
     sought = random.random(len(codes)) < 0.1
     some = hamming_search.close_pairs(codes, 0, 4, sought=sought)
