@@ -41,7 +41,7 @@ RULES: dict[str, Any] = {
     "TWISTED_REACTOR_ENABLED": False,
     "SCHEDULER": CrawlScheduler,
     "CONCURRENT_REQUESTS": 0,  # `Frontier` holds the limit.
-    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": sys.maxsize,  # Or one large document would stop every download.
+    "RESPONSE_MAX_ACTIVE_SIZE": sys.maxsize,  # Or one large document would stop every download.
     "CONCURRENT_ITEMS": 1,
     "USER_AGENT": USER_AGENT,
     "ROBOTSTXT_OBEY": False,  # `ConsentMiddleware` does.
