@@ -26,9 +26,11 @@ def as_task(request: Request, spider: Spider) -> Task:
         fields = request.to_dict(spider=spider)
         sent = {name: fields[name] for name in ("callback", "errback", "method", "cookies", "dont_filter")}
         sent |= {"cb_kwargs": request.cb_kwargs, "meta": meta, "body": request.body.decode("latin-1")}
-        sent = json.loads(
-            json.dumps(sent | {"headers": dict(request.headers.to_unicode_dict())}, default=_plain)
-        )
+        headers = {
+            name.decode(): b",".join(values).decode(errors="replace")
+            for name, values in request.headers.items()
+        }
+        sent = json.loads(json.dumps(sent | {"headers": headers}, default=_plain))
     except (TypeError, ValueError) as error:
         raise UserError(
             f"cannot store a request of {spider.name}: {error}. Callbacks must be the spider's methods, "
