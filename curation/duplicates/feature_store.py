@@ -10,7 +10,7 @@ import numpy as np
 
 from crawler.store.locator import crawl_shards
 from curation.duplicates.features import FEATURES, KEYPOINT
-from curation.photos.mapping import _run
+from curation.photos.mapping import run_shards
 from menuset.compute.cached_map import cached_parts
 from menuset.compute.keys import sorted_keys
 from menuset.compute.partitions import scratch_file
@@ -26,7 +26,7 @@ class Features:
         self.hashes = np.zeros(len(self.ids), np.uint64)
         self.counts = np.zeros(len(self.ids), np.int64)
         self.starts = np.zeros(len(self.ids), np.int64)
-        shards, run = partial(crawl_shards, workspace), partial(_run, workspace)
+        shards, run = partial(crawl_shards, workspace), partial(run_shards, workspace)
         for photos, table in cached_parts(workspace.cache, FEATURES, self.ids, shards, run):
             keypoints = table["keypoints"].to_pylist()
             sizes = np.array(list(map(len, keypoints)), np.int64)

@@ -17,10 +17,10 @@ def map_photos(
 ) -> pa.Table:
     """Without `shards`, the photos are read from the crawls."""
     shards = shards or partial(crawl_shards, workspace)
-    return cached_map(workspace.cache, work, keys, shards, partial(_run, workspace))
+    return cached_map(workspace.cache, work, keys, shards, partial(run_shards, workspace))
 
 
-def _run(workspace: Workspace, work: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
+def run_shards(workspace: Workspace, work: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
     # Imported late, so that the pool's processes start without these libraries.
     from curation.decisions.takedowns import taken_down_pictures
     from menuset.compute.cluster import ComputeParams, connected_ray

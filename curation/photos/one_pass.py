@@ -10,7 +10,7 @@ from crawler.store.locator import crawl_shards
 from curation.decoding import decode
 from curation.duplicates.features import FEATURES, SIDE, describe_image, one_thread
 from curation.photos.inspection import INSPECTION, inspect_with_image
-from curation.photos.mapping import _run
+from curation.photos.mapping import run_shards
 from menuset.compute.cache_files import KEY, write_results
 from menuset.compute.cached_map import Computation, Shard, cached_map
 from menuset.ids import make_id
@@ -41,7 +41,7 @@ def inspect_and_describe(workspace: Workspace, photo_ids: Collection[str]) -> pa
     def run(_: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
         folder = workspace.cache / FEATURES.folder_name
         folder.mkdir(exist_ok=True)
-        for table in _run(workspace, ONE_PASS, shards):
+        for table in run_shards(workspace, ONE_PASS, shards):
             if len(features := table.select([KEY, *FEATURES.schema.names]).drop_null()):
                 write_results(features, folder / f"{make_id(*features[KEY].to_pylist())}.parquet")
             yield table.select([KEY, *INSPECTION.schema.names])

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from more_itertools import chunked
 
-from curation.photos.mapping import _run
+from curation.photos.mapping import run_shards
 from curation.release.reader import Release
 from menuset.compute.cache_files import KEY
 from menuset.compute.cached_map import Computation, Shard, cached_map, cached_parts, run_here
@@ -159,7 +159,7 @@ def write_photos(workspace: Workspace, release: Release, encoder: Encoder, path:
             work, version=version, compute=partial(_embed_on_worker, encoder.checkpoint, gpu), gpu=gpu
         )
     parts = cached_parts(
-        workspace.cache, work, ids, shards, partial(_run, workspace) if is_ours else run_here
+        workspace.cache, work, ids, shards, partial(run_shards, workspace) if is_ours else run_here
     )
     write_vectors(path, ids, encoder.dimensions, ((at, to_matrix(table)) for at, table in parts))
     return len(ids), computed
