@@ -48,14 +48,20 @@ def places(logits: np.ndarray, right: np.ndarray) -> np.ndarray:
     return (logits >= logits[np.arange(len(right)), right][:, None] - 1e-4).sum(axis=1)
 
 
-def measure_menu(rows: pd.DataFrame, folder: Path, encoder: Encoder) -> tuple[pd.DataFrame, pd.DataFrame]:
+def typed_menu(rows: pd.DataFrame, encoder: Encoder) -> tuple[pd.DataFrame, Items, np.ndarray]:
+    """The rows that have a photo, the menu, and each photo's place on it."""
     rows = rows.assign(name=rows["dish"], name_key=rows["dish"].map(name_key), restaurant_id="one")
     rows["dish_id"] = rows["name_key"] + "/" + rows["section"].fillna("")
     dishes, shown = rows.drop_duplicates("dish_id"), rows.dropna(subset="photo").reset_index(drop=True)
-    vectors = embedded([folder / photo for photo in shown["photo"]], encoder)
     texts = TextEmbedder(encoder)
     items = Items.of_texts(dishes, lambda each: texts.cached(each, HERE.cache), encoder=encoder)
-    right, model = pd.Index(dishes["dish_id"]).get_indexer(shown["dish_id"]), Default()
+    return shown, items, pd.Index(dishes["dish_id"]).get_indexer(shown["dish_id"])
+
+
+def measure_menu(rows: pd.DataFrame, folder: Path, encoder: Encoder) -> tuple[pd.DataFrame, pd.DataFrame]:
+    shown, items, right = typed_menu(rows, encoder)
+    dishes, model = items.rows, Default()
+    vectors = embedded([folder / photo for photo in shown["photo"]], encoder)
     codes = model.encode_items(items)
 
     def answers(kept: np.ndarray, photos: np.ndarray) -> list[str]:

@@ -40,7 +40,8 @@ def find_pictures(
     if photos.empty:
         return Pictures({})
     with features_of(workspace, photos["photo_id"]) as features:
-        candidates, matches = _candidates(photos, features, untagged, known), {}
+        candidates = _candidates(photos, features, untagged, known)
+        matches: dict[Pair, Match] = {}
         for start in range(0, len(candidates), PAIRS_AT_ONCE):
             ids = as_strings(features.ids[candidates[start : start + PAIRS_AT_ONCE].ravel()])
             matches |= confirmed(list(zip(ids[::2], ids[1::2], strict=True)), features)

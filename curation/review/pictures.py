@@ -1,6 +1,7 @@
 """A photo's pixels for the page. The stored file itself is never sent."""
 
 import io
+from collections.abc import Iterable
 from threading import BoundedSemaphore
 
 from PIL import Image
@@ -9,6 +10,7 @@ from crawler.store.crawl import DATABASE
 from crawler.store.locator import crawl_shards
 from curation.decoding import UnreadablePhotoError, decode
 from curation.release.reader import Release
+from menuset.compute.cached_map import Shard
 from menuset.errors import UserError
 from menuset.workspace import Workspace
 
@@ -18,6 +20,7 @@ DECODING = BoundedSemaphore(2)  # Each holds one whole decoded photo.
 
 def photo_jpeg(workspace: Workspace, photo_id: str, side: int) -> bytes | None:
     """From the crawls, which have the rejected ones too. A clone has only the release."""
+    shards: Iterable[Shard]
     with DECODING:
         try:
             if any(workspace.crawls.glob(f"*/{DATABASE}")):

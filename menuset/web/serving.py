@@ -37,7 +37,7 @@ def url_of(listener: socket.socket) -> str:
 
 def server_for(app: ASGIApp, **options: Any) -> uvicorn.Server:
     """No request is logged: its address may hold a position. `options` are those of `uvicorn.Config`."""
-    defaults = {"log_level": "warning", "ws": "none", "timeout_graceful_shutdown": 5}
+    defaults: dict[str, Any] = {"log_level": "warning", "ws": "none", "timeout_graceful_shutdown": 5}
     config = uvicorn.Config(
         app, access_log=False, server_header=False, proxy_headers=False, **(defaults | options)
     )

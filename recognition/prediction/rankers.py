@@ -54,7 +54,7 @@ class PlaceRankers:
         self.model, self.encoder, self.places = model, encoder, places
         self._items_of, self._default = items_of, default
         # A thread waits only for one that is working on the very same restaurants.
-        kept = LRUCache(PLACES_KEPT_BYTES, lambda candidates: candidates.size)
+        kept: LRUCache[object, Candidates] = LRUCache(PLACES_KEPT_BYTES, lambda candidates: candidates.size)
         self._of_some = cached(kept, condition=Condition())(self._candidates)
 
     def ranker(self, where: PhotoMetadata, restaurant: str | None) -> AnyRanker:

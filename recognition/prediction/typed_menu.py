@@ -47,7 +47,7 @@ def dishes_of(menu: Iterable[Entry] | pd.DataFrame) -> tuple[Dish, ...]:
 
 def dishes_in_entries(entries: Iterable[Any], source: str) -> Iterator[Dish]:
     """Dicts that follow each other with the same keys are read as one table."""
-    for keys, group in groupby(entries, lambda entry: set(entry) if isinstance(entry, Mapping) else None):
+    for keys, group in groupby(entries, _keys_of):
         if keys is not None:
             yield from dishes_in_rows(group, source)
             continue
@@ -66,7 +66,8 @@ def dishes_in_rows(rows: Iterable[Mapping[str, Any]], source: str) -> Iterator[D
         cells: dict[str, Any] = {field: row.get(title) for field, title in taken.items()}
         section = _text(cells.get("section"))
         if _text(cells["name"]):
-            yield Dish(**cells | {"section": section or heading})
+            cells["section"] = section or heading
+            yield Dish(**cells)
         elif section:  # A row with a section and no dish heads those below it.
             heading = section
 
@@ -123,6 +124,10 @@ def distinct_dishes(dishes: Iterable[Dish], source: str) -> tuple[Dish, ...]:
     if not menu:
         raise UserError(f"{source} names no dishes; write one dish a line")
     return tuple(menu.values())
+
+
+def _keys_of(entry: object) -> set[Any] | None:
+    return set(entry) if isinstance(entry, Mapping) else None
 
 
 def _text(cell: Any) -> str | None:
