@@ -89,7 +89,10 @@ class UserSource(Source):
             if isinstance(each, Request):
                 task = self.task_of(each, parent)
                 tasks.setdefault(task.key, task)  # As in Scrapy, the first counts.
-            elif is_whole((found := list(rows_of(each, number, url)))[0]) or is_untagged_photo(found[0]):
+            elif is_whole((found := list(rows_of(each, number, url)))[0]) or (
+                # With a price, it is a dish whose name the spider missed.
+                is_untagged_photo(found[0]) and not found[0].cells["price"]
+            ):
                 rows += found
             else:
                 self._left_out += 1

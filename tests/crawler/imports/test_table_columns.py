@@ -176,7 +176,7 @@ def test_further_photos_in_rows_and_columns(capsys):
     assert dishes(shop) == [("Cafe", "Soup", None, None, None, photo) for photo in (A, B)]
     assert "Left out 1 rows" in capsys.readouterr().err
     assert [dish[-1] for dish in dishes(f"dish,price,image 1,image 2\nPie,7,{A},N/A\n,,{B},{C}")] == [A, B, C]
-    assert len(dishes(f"photo,label\n{A},pie\n{B},")) == 1
+    assert [(row[1], row[-1]) for row in dishes(f"photo,label\n{A},pie\n{B},")] == [("pie", A), ("", B)]
 
 
 def test_bare_file_names_are_found_in_the_folder_of_photos():
