@@ -64,10 +64,13 @@ class Siglip(Encoder):
         return square_pixels(content, self.checkpoint.side)
 
 
+def squeezed(content: bytes, side: int) -> Image.Image:
+    return decode(content, at_least=2 * side).resize((side, side), Image.Resampling.BILINEAR)
+
+
 def square_pixels(content: bytes, side: int) -> np.ndarray:
     """A photo as SigLIP 2 was trained to see it: squeezed square, channels first, from -1 to 1."""
-    square = decode(content, at_least=2 * side).resize((side, side), Image.Resampling.BILINEAR)
-    return np.asarray(square, np.float32).transpose(2, 0, 1) / 127.5 - 1
+    return np.asarray(squeezed(content, side), np.float32).transpose(2, 0, 1) / 127.5 - 1
 
 
 def unit_rows(vectors: np.ndarray, shortest: float = 1e-9) -> np.ndarray:

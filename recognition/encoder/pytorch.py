@@ -8,14 +8,12 @@ from functools import cached_property
 import numpy as np
 import torch
 from more_itertools import chunked
-from PIL import Image
 from tokenizers import Tokenizer
 from transformers import SiglipModel
 from transformers.utils import logging
 
-from curation.decoding import decode
 from menuset.compute.cached_map import worker_count
-from recognition.encoder.base import Siglip, unit_rows
+from recognition.encoder.base import Siglip, squeezed, unit_rows
 from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
 
 BATCH = 64
@@ -66,8 +64,7 @@ class TorchEncoder(Siglip):
                 yield np.stack([photo.result() for photo in waiting.popleft()])
 
     def _square(self, content: bytes) -> np.ndarray:
-        side = self.checkpoint.side
-        return np.asarray(decode(content, at_least=2 * side).resize((side, side), Image.Resampling.BILINEAR))
+        return np.asarray(squeezed(content, self.checkpoint.side))
 
     def embed_names(self, names: Sequence[str]) -> np.ndarray:
         encodings = self.tokenizer.encode_batch([name.lower() for name in names])

@@ -117,4 +117,4 @@ def test_embeddings_keep_their_folders_only_while_their_pixels_are_made_alike():
     work = _embedding("embed-photos", encoder := cpu_encoder(), len)
     assert work.folder_name == f"embed-photos-siglip2-75de2d55ec2d-{encoder.precision}"
     # If the pixels changed, change the embeddings' version too. Then record the new hash.
-    assert code_hash(square_pixels) == "3ed919c85fa24f85"
+    assert code_hash(square_pixels) == "49131af57806f5f8"
