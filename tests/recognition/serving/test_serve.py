@@ -240,6 +240,7 @@ def test_nothing_of_a_request_reaches_the_disk_or_a_log(parts, capfd, caplog):
 
     sys.addaudithook(watch)
     with serving(parts) as client:
+        capfd.readouterr()  # The first start on a machine says what it embeds.
         assert ask(client, menu_file=("secret.xlsx", workbook())).status_code == 200
         is_watching.append(True)
         assert ask(client, plain("red", (1200, 1200), "BMP"), at="50.00012,8").status_code == 200
