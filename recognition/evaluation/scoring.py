@@ -72,7 +72,7 @@ def rank_test_splits(model: Model, dataset: Dataset, seed: int) -> dict[str, Ran
     dishes, right, menus = own_menus(dataset.release.dishes, rows)
     if not menus:
         return ranks | {FEW_PHOTOS: Ranks.empty(len(rows))}
-    codes = model.encode_photos(dataset.photos(rows)), model.encode_items(dataset.items(dishes))
+    codes = model.encode_photos(dataset.photos(rows)), model.encode_menus(dataset.items(dishes))
     progressing = _with_progress(menus, FEW_PHOTOS, len(rows))
     return ranks | {FEW_PHOTOS: rank_on_menus(model.score, *codes, right, progressing)}
 
@@ -93,7 +93,7 @@ def rank_photos(model: Model, dataset: Dataset, rows: pd.DataFrame, seed: int) -
         return rank_on_menus(model.score, photo_codes, item_codes, right, menus)
 
     dishes, right, menus = own_menus(dataset.release.dishes, rows)
-    own = rank("own_menu", model.encode_items(dataset.items(dishes)), right, menus)
+    own = rank("own_menu", model.encode_menus(dataset.items(dishes)), right, menus)
     # The names of the menus with photos. Each pools the examples of all the restaurants that serve it.
     names = dataset.names()
     codes = model.encode_items(dataset.items(names))
@@ -121,7 +121,7 @@ def own_menu_scores(
     if not menus:
         return
     photo_codes = model.encode_photos(dataset.photos(rows))
-    item_codes = model.encode_items(dataset.items(dishes))
+    item_codes = model.encode_menus(dataset.items(dishes))
     for photos, menu in menus:
         yield rows.iloc[photos], dishes.iloc[menu], model.score(photo_codes[photos], item_codes[menu])
 

@@ -39,6 +39,10 @@ class Model(ABC):
         """The model that predicts on these items."""
         return self
 
+    def encode_menus(self, items: Items) -> np.ndarray:
+        """Whole restaurants' items, each encoded as `for_menu` would for that restaurant alone."""
+        return self.encode_items(items)
+
     def refusal(self, item_codes: np.ndarray) -> str | None:
         """Why the model cannot predict on this menu, if so."""
         return None

@@ -76,8 +76,22 @@ class Default(ZeroShot):
 
     def for_menu(self, items: Items) -> Self:
         """Weights are fitted on dishes with several photos. The built-in ones suit a menu that has none."""
-        if items.example_pairs(2)["item"].duplicated().any() or "centre" not in self.weights:
-            return self
+        return (
+            self if "centre" not in self.weights or len(_with_several_examples(items)) else self._built_in()
+        )
+
+    def encode_menus(self, items: Items) -> np.ndarray:
+        if "centre" not in self.weights:
+            return self.encode_items(items)
+        places = pd.factorize(items.rows["restaurant_id"])[0]
+        is_suited = np.isin(places, places[_with_several_examples(items)])
+        codes = np.empty((len(places), items.embeddings.shape[1] + 1), np.float16)
+        for model, chosen in ((self, is_suited), (self._built_in(), ~is_suited)):
+            if chosen.any():
+                codes[chosen] = model.encode_items(items.take(np.flatnonzero(chosen)))
+        return codes
+
+    def _built_in(self) -> Self:
         built_in = replace(self, weights={"text_use": self.weights.get("text_use", np.ones(1))})
         return built_in._with_penalty(EXAMPLE_PENALTIES[0], "untrained")
 
@@ -136,6 +150,12 @@ class Default(ZeroShot):
         space = Space.fit(items.examples.embeddings, pairs)
         learned = {"mix": mix, "off_menu": off_menu, "centre": space.centre, "whitening": space.whitening}
         return replace(self, weights=self.weights | learned)
+
+
+def _with_several_examples(items: Items) -> np.ndarray:
+    """The positions of such items."""
+    owners = items.example_pairs(2)["item"]
+    return owners[owners.duplicated()].to_numpy()
 
 
 def _own_looks(items: Items, chunk: np.ndarray, pairs: pd.DataFrame) -> np.ndarray:

@@ -87,6 +87,23 @@ def test_codes_do_not_depend_on_order_or_on_other_restaurants(monkeypatch):
     assert np.allclose(model.encode_items(dataset.items(some)), whole[some.index], atol=0.02)
 
 
+def test_each_menu_is_scored_with_the_weights_that_predict_would_use():
+    dataset = restaurants(lambda _: 12)
+    model, photos = Default.train(dataset, seed=0), dataset.release.photos
+    # "a" keeps all its examples, "b" one a dish, and "c" none.
+    is_spare = (photos["restaurant_id"] == "c") | (
+        (photos["restaurant_id"] == "b") & photos.duplicated(["dish_id", "split"])
+    )
+    dataset.release.photos = photos[(photos["split"] != "train") | ~is_spare]
+    mixed, is_trained = Dataset(HERE, dataset.release), []
+    for shown, dishes, logits in own_menu_scores(model, mixed, mixed.rows("test")):
+        predicting = model.for_menu(items := mixed.items(dishes))
+        expected = predicting.score(mixed.photos(shown).embeddings, predicting.encode_items(items))
+        assert np.allclose(logits, expected, atol=0.05)
+        is_trained.append(predicting is model)
+    assert is_trained == [True, False, False]
+
+
 def test_a_dish_has_its_own_photos_and_its_names_web_photos():
     vector = np.ones(768)
     owners = [("train", "a"), ("train", "b"), ("train", None), ("test", "a"), ("reference", "a")]
