@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import cv2
@@ -44,7 +45,8 @@ def _thread_pools() -> ThreadpoolController:
 def inside_border(pixels: np.ndarray) -> tuple[slice, slice]:
     """The part of a photo inside any plain margins."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    if all(int(edge.max()) - int(edge.min()) > PLAIN_RANGE for edge in (grey[0], grey[-1], *grey.T[[0, -1]])):
+    ends = (cv2.minMaxLoc(edge)[:2] for edge in (grey[:1], grey[-1:], grey[:, :1], grey[:, -1:]))
+    if all(brightest - darkest > PLAIN_RANGE for darkest, brightest in ends):
         return np.s_[:, :]
     rows, columns = (np.flatnonzero(np.ptp(grey, axis=axis) > PLAIN_RANGE) for axis in (1, 0))
     if min(len(rows), len(columns)) < min(grey.shape) / 4:
@@ -69,7 +71,8 @@ def _at_working_size(image: Image.Image) -> np.ndarray:
     return cv2.resize(pixels, size)
 
 
-def keypoints(grey: np.ndarray) -> np.ndarray:
+def _corners(grey: np.ndarray) -> np.ndarray:
+    """Rows of x, y, angle, level and strength."""
     detector = cv2.ORB.create(
         2 * KEYPOINTS,
         LEVEL_STEP,
@@ -79,16 +82,23 @@ def keypoints(grey: np.ndarray) -> np.ndarray:
         scoreType=cv2.ORB_FAST_SCORE,
         fastThreshold=14,
     )
-    corners = [(*k.pt, k.angle, k.octave, k.response) for k in detector.detect(grey)]
-    if not corners:
-        return np.empty(0, KEYPOINT)
-    x, y, angle, level, _ = _spread(np.array(corners, np.float32)).T
+    found = detector.detect(grey)
+    corners = np.empty((len(found), 5), np.float32)
+    if found:
+        corners[:, :2] = cv2.KeyPoint.convert(found)
+        for column, name in enumerate(("angle", "octave", "response"), 2):
+            corners[:, column] = np.fromiter(map(attrgetter(name), found), np.float32, len(found))
+    return corners
+
+
+def _keypoints(grey: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    x, y, angle, level, _ = corners.T
     terms = _patches(grey, x, y, np.radians(angle), level) @ _WAVES
     # Mirroring a patch negates its odd terms. All are turned one way, so a mirrored copy has equal codes.
-    flipped = terms[:, _ODD][:, :2].sum(axis=1) < 0
+    flipped = terms[:, _FIRST_ODD].sum(axis=1) < 0
     signs = (terms > 0) ^ (flipped[:, None] & _ODD)
     found = np.empty(len(x), KEYPOINT)
-    found["code"] = np.ascontiguousarray(np.packbits(signs, axis=1, bitorder="little")).view("<u8")[:, 0]
+    found["code"] = np.packbits(signs, bitorder="little").view("<u8")
     found["x"], found["y"], found["flipped"] = np.rint(4 * x), np.rint(4 * y), flipped
     return found
 
@@ -134,21 +144,31 @@ def _waves() -> tuple[np.ndarray, np.ndarray]:
 
 
 _WAVES, _ODD = _waves()
+_FIRST_ODD = np.flatnonzero(_ODD)[:2]
 _OFFSETS = (np.arange(PATCH) - (PATCH - 1) / 2) * PATCH_STEP
 _GRID = np.array([np.ones(PATCH**2), np.tile(_OFFSETS, PATCH), _OFFSETS.repeat(PATCH)], np.float32)
 
 
 @one_thread()
 def describe_photos(contents: list[bytes]) -> list[dict[str, Any]]:
-    return [describe_image(decode(content, at_least=SIDE)) for content in contents]
+    return describe_greys([working_grey(decode(content, at_least=SIDE)) for content in contents])
 
 
-def describe_image(image: Image.Image) -> dict[str, Any]:
+def working_grey(image: Image.Image) -> np.ndarray:
     """Of a photo that was decoded with `at_least=SIDE`."""
-    grey = cv2.cvtColor(_at_working_size(image), cv2.COLOR_RGB2GRAY)
-    small = Image.fromarray(cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA))
-    phash = int.from_bytes(np.packbits(imagehash.phash(small).hash).tobytes())
-    return {"phash": phash, "keypoints": keypoints(grey).tobytes()}
+    return cv2.cvtColor(_at_working_size(image), cv2.COLOR_RGB2GRAY)
+
+
+def describe_greys(greys: list[np.ndarray]) -> list[dict[str, Any]]:
+    """Each step is taken for all photos before the next, while the processor still has its code at hand."""
+    small = [Image.fromarray(cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)) for grey in greys]
+    hashes = [int.from_bytes(np.packbits(imagehash.phash(image).hash).tobytes()) for image in small]
+    corners = [_corners(grey) for grey in greys]
+    corners = [_spread(found) for found in corners]
+    return [
+        {"phash": phash, "keypoints": _keypoints(grey, found).tobytes()}
+        for phash, grey, found in zip(hashes, greys, corners, strict=True)
+    ]
 
 
 FEATURES = Computation(

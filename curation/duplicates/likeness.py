@@ -46,8 +46,10 @@ def have_equal_frames(first: bytes, second: bytes) -> bool:
 
 def have_equal_contents(one: np.ndarray, other: np.ndarray, transform: np.ndarray, found: Agreement) -> bool:
     """Of working pixels, which have no margins, and match under `transform`."""
-    if found.covering < WHOLE_OVERLAP:
-        return False
+    return found.covering >= WHOLE_OVERLAP and have_equal_overlap(one, other, transform)
+
+
+def have_equal_overlap(one: np.ndarray, other: np.ndarray, transform: np.ndarray) -> bool:
     one, other, inside = overlaid(one, other, refined(one, other, transform))
     return _are_equal(np.where(inside[..., None], one, other), other)
 
@@ -72,9 +74,15 @@ def overlaid(one: np.ndarray, other: np.ndarray, transform: np.ndarray) -> tuple
 
 def _are_equal(one: np.ndarray, other: np.ndarray) -> bool:
     greys = (cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (one, other))
-    return bool(difference(next(greys), next(greys), SPOT_BLUR).max() <= SPOT_LIMIT) and all(
-        difference(one, other, blur).max() <= limit for blur, limit in COLOUR_LIMITS.items()
+    return _is_within(next(greys), next(greys), SPOT_BLUR, SPOT_LIMIT) and all(
+        _is_within(one, other, blur, limit) for blur, limit in COLOUR_LIMITS.items()
     )
+
+
+def _is_within(one: np.ndarray, other: np.ndarray, blur: float, limit: float) -> bool:
+    # Most copies need no allowance, which is two thirds of the work.
+    plain = np.abs(cv2.GaussianBlur(one - other, (0, 0), blur)).max()
+    return bool(plain <= limit or difference(one, other, blur).max() <= limit)
 
 
 def difference(one: np.ndarray, other: np.ndarray, blur: float) -> np.ndarray:

@@ -33,7 +33,7 @@ def find_pictures(
     untagged: Collection[str] = (),
     known: Iterable[Pair] = (),
 ) -> Pictures:
-    """Around the photos that are `taken` down or `untagged`, look-alikes are told from edited copies.
+    """Around the photos that are `taken` down or `untagged`, look-alikes and crops are told from other edits.
 
     With `untagged` photos, the matches among all the others must be `known`.
     """
@@ -81,7 +81,12 @@ def _compared(
 
 
 def _pictures(matches: dict[Pair, Match], quality: dict[str, float]) -> Pictures:
-    return Pictures({pair: found.likeness for pair, found in matches.items()}, quality)
+    crops = {
+        (pair[found.cropped], pair[1 - found.cropped])
+        for pair, found in matches.items()
+        if found.cropped is not None
+    }
+    return Pictures({pair: found.likeness for pair, found in matches.items()}, quality, crops)
 
 
 def _compare_with_best(

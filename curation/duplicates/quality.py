@@ -10,7 +10,7 @@ import pyarrow as pa
 from curation.decoding import decode, open_photo
 from curation.duplicates.features import one_thread
 from curation.photos.mapping import map_photos
-from menuset.compute.cached_map import Computation
+from menuset.compute.cached_map import Computation, in_threads
 from menuset.workspace import Workspace
 
 LINES = 48
@@ -58,7 +58,7 @@ def _fidelity(content: bytes) -> float:
 
 @one_thread()
 def rate_photos(contents: list[bytes]) -> list[dict[str, Any]]:
-    return [{"quality": quality(content)} for content in contents]
+    return [{"quality": found} for found in in_threads(quality, contents)]
 
 
 QUALITY = Computation("quality", "", pa.schema({"quality": pa.float64()}), rate_photos)

@@ -1,12 +1,10 @@
 """Copies among the untagged photos. These give way to every photo that has a dish, and change none."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 import pandas as pd
 
 from crawler.names import name_key
-from curation.duplicates.likeness import Likeness
 from curation.duplicates.matching import find_pictures
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
@@ -47,7 +45,7 @@ def resolve_untagged(batch: Batch, pictures: Pictures) -> None:
 
 
 def _keep_best_copies(batch: Batch, pictures: Pictures) -> None:
-    """Look-alikes stay, since they may be two dishes."""
+    """A photo goes only for one that shows all of it, unchanged. Any other match may be another dish."""
     photos = batch.photos.dropna(subset="restaurant_id")
     photos = photos[photos["photo_id"].map(pictures.group).duplicated(keep=False)]
     photos = photos.assign(
@@ -58,22 +56,15 @@ def _keep_best_copies(batch: Batch, pictures: Pictures) -> None:
     ).sort_values(
         ["is_untagged", "is_unmatched", "flaws", "photo_id", "restaurant_id", "license", "source", "crawl"]
     )
-    kept: defaultdict[str, dict[str, int]] = defaultdict(dict)
-    kept_pictures: dict[tuple[str, str], str] = {}
+    kept: dict[tuple[str, str], str] = {}
     owners: set[tuple[str, str]] = set()
     rejections = {}
     columns = ["photo_id", "restaurant_id", "chain", "is_untagged"]
     for index, photo, restaurant, chain, untagged in photos[columns].astype(object).itertuples():
-        copies = [
-            other
-            for other in pictures.matches(photo).keys() & kept[chain].keys()
-            if pictures.matches(photo)[other] != Likeness.LOOK_ALIKE
-        ]
-        better = kept_pictures.get((chain, pictures.picture(photo)))
-        better = better or min(copies, key=kept[chain].__getitem__, default=None)
+        shown_by = (pictures.picture(photo), *sorted(pictures.uncropped(photo)))
+        better = next((kept[chain, picture] for picture in shown_by if (chain, picture) in kept), None)
         if not (untagged and better):
-            kept[chain].setdefault(photo, len(kept[chain]))
-            kept_pictures.setdefault((chain, pictures.picture(photo)), photo)
+            kept.setdefault((chain, pictures.picture(photo)), photo)
             owners.add((restaurant, photo))
         elif (restaurant, photo) in owners:
             rejections[index] = Rejection(Reason.EXACT_DUPLICATE, photo)

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 import pyarrow as pa
 from more_itertools import constrained_batches
@@ -14,6 +15,7 @@ from crawler.store.locator import PhotoLocator
 from crawler.store.packs import PackShard
 from curation.duplicates.alignment import align
 from curation.duplicates.candidates import MAX_HASH_DISTANCE
+from curation.duplicates.crops import is_cut_from
 from curation.duplicates.feature_store import Features
 from curation.duplicates.features import FEATURES, one_thread, working_pixels
 from curation.duplicates.likeness import Likeness, have_equal_contents, have_equal_frames
@@ -22,7 +24,7 @@ from curation.duplicates.pictures import Pair
 from curation.duplicates.pixel_check import compare
 from curation.photos.mapping import map_photos
 from menuset.compute.cache_files import KEY
-from menuset.compute.cached_map import Computation
+from menuset.compute.cached_map import Computation, in_threads
 from menuset.compute.deferred import Deferred
 from menuset.compute.keys import positions_in
 
@@ -40,10 +42,12 @@ class Match(NamedTuple):
     likeness: Likeness
     # Which photo has lettering that the other lacks: 0 for the first, 1 for the second.
     lettered: int | None
+    # Which photo is only a crop of the other, likewise.
+    cropped: int | None = None
 
 
 def match(first: DescribedPhoto, second: DescribedPhoto, closely: bool = False) -> Match | None:
-    """Only `closely`, which costs twice as much, tells a look-alike from an edit."""
+    """Only `closely`, which costs twice as much, tells a look-alike or a plain crop from other edits."""
     aligned = align(first.keypoints, second.keypoints)
     hashes_agree = (first.phash ^ second.phash).bit_count() <= MAX_HASH_DISTANCE
     if aligned is None and not hashes_agree:
@@ -57,21 +61,28 @@ def match(first: DescribedPhoto, second: DescribedPhoto, closely: bool = False) 
                 one, other, transform, found
             ):
                 return Match(Likeness.WHOLE, found.lettered)
-            differ = closely and show_different_food(one, other, transform)
-            return Match(Likeness.LOOK_ALIKE if differ else Likeness.EDITED, found.lettered)
+            if not closely:
+                return Match(Likeness.EDITED, found.lettered)
+            if show_different_food(one, other, transform):
+                return Match(Likeness.LOOK_ALIKE, found.lettered)
+            crops = [
+                is_cut_from(first.content, one, other, transform),
+                is_cut_from(second.content, other, one, cv2.invertAffineTransform(transform)),
+            ]
+            return Match(Likeness.EDITED, found.lettered, crops.index(True) if any(crops) else None)
     return None
 
 
 @one_thread()
 def judge_pairs(pairs: list[list[DescribedPhoto]], closely: bool = False) -> list[dict[str, Any]]:
-    matches = (match(first, second, closely) for first, second in pairs)
+    matches = in_threads(lambda pair: match(pair[0], pair[1], closely), pairs)
     return [found._asdict() if found else {} for found in matches]
 
 
 PAIR_CHECK = Computation(
     "pairs",
     "",
-    pa.schema({"likeness": pa.int8(), "lettered": pa.int8()}),
+    pa.schema({"likeness": pa.int8(), "lettered": pa.int8(), "cropped": pa.int8()}),
     judge_pairs,
     builds_on=FEATURES,
 )
@@ -106,7 +117,10 @@ def confirmed(
         features.workspace, work, [" ".join(pair) for pair in pairs], partial(_shards, features)
     )
     rows = table.filter(table["likeness"].is_valid()).to_pylist()
-    return {tuple(row[KEY].split()): Match(Likeness(row["likeness"]), row["lettered"]) for row in rows}
+    return {
+        tuple(row[KEY].split()): Match(Likeness(row["likeness"]), row["lettered"], row["cropped"])
+        for row in rows
+    }
 
 
 def _shards(features: Features, pairs: list[str]) -> Iterator[PairShard]:

@@ -5,8 +5,6 @@ from functools import partial
 
 import pyarrow as pa
 
-from crawler.store.locator import crawl_shards
-from curation.photos.s3_transfer import Mirror
 from menuset.compute.cached_map import Computation, Shard, Shards, cached_map, compute_shard, run_here
 from menuset.compute.ray_tasks import run_tasks
 from menuset.workspace import Workspace
@@ -16,13 +14,16 @@ def map_photos(
     workspace: Workspace, work: Computation, keys: Collection[str], shards: Shards | None = None
 ) -> pa.Table:
     """Without `shards`, the photos are read from the crawls."""
+    # These imports are late, so that the pool's processes start without their libraries.
+    from crawler.store.locator import crawl_shards
+
     shards = shards or partial(crawl_shards, workspace)
     return cached_map(workspace.cache, work, keys, shards, partial(run_shards, workspace))
 
 
 def run_shards(workspace: Workspace, work: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
-    # Imported late, so that the pool's processes start without these libraries.
     from curation.decisions.takedowns import taken_down_pictures
+    from curation.photos.s3_transfer import Mirror
     from menuset.compute.cluster import ComputeParams, connected_ray
 
     if ray := connected_ray(workspace):

@@ -2,35 +2,18 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import Any
 
 import pyarrow as pa
 
 from crawler.store.locator import crawl_shards
-from curation.decoding import decode
-from curation.duplicates.features import FEATURES, SIDE, describe_image, one_thread
-from curation.photos.inspection import INSPECTION, inspect_with_image
+from curation.duplicates.features import FEATURES
+from curation.photos.inspection import INSPECTION
+from curation.photos.looking import look_at_photos
 from curation.photos.mapping import run_shards
 from menuset.compute.cache_files import KEY, write_results
 from menuset.compute.cached_map import Computation, Shard, cached_map
 from menuset.ids import make_id
 from menuset.workspace import Workspace
-
-# Smaller photos are seldom kept. `dedupe` describes those that are.
-SHORTEST_DESCRIBED = 64
-
-
-@one_thread()
-def look_at_photos(contents: list[bytes]) -> list[dict[str, Any]]:
-    rows = []
-    for content in contents:
-        row, image = inspect_with_image(content)
-        if image is not None and (side := min(row["width"], row["height"])) >= SHORTEST_DESCRIBED:
-            # A photo that is too small to be halved decodes to the same pixels for both.
-            row |= describe_image(image if side < 2 * SIDE else decode(content, at_least=SIDE))
-        rows.append(row)
-    return rows
-
 
 ONE_PASS = Computation("images", "", pa.unify_schemas([INSPECTION.schema, FEATURES.schema]), look_at_photos)
 

@@ -6,7 +6,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crawler.extract.previews import is_preview
 from curation.params import ImagesParams
 from curation.photos.one_pass import inspect_and_describe
 from curation.photos.user_filters import filtered_photos
@@ -18,11 +17,20 @@ def judge_photo(params: ImagesParams, photo: Any) -> Rejection | None:
     found = Rejection(Reason(photo.reason), photo.detail) if isinstance(photo.reason, str) else None
     if found and not found.reason.overridable:
         return found
-    if str(photo.source).startswith(("http://", "https://")) and is_preview(photo.source):
+    if _is_preview(str(photo.source)):
         return Rejection(Reason.PLACEHOLDER, "a blurred preview")
     if min(photo.width, photo.height) < params.min_side:
         return Rejection(Reason.TOO_SMALL, f"{photo.width:.0f} × {photo.height:.0f} pixels")
     return found or _judge_measures(params, photo)
+
+
+def _is_preview(source: str) -> bool:
+    if not source.startswith(("http://", "https://")):
+        return False
+    # Imported late, since its package loads all that reads a page.
+    from crawler.extract.previews import is_preview
+
+    return is_preview(source)
 
 
 def _judge_measures(params: ImagesParams, photo: Any) -> Rejection | None:

@@ -1,13 +1,15 @@
 """A pure function, mapped over shards of items, with each item's result cached under its key."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +22,10 @@ from menuset.ids import make_id
 
 # Starting the pool takes longer than decoding this much.
 SMALL_JOB_BYTES = 16 << 20
+MOST_THREADS = 4  # More would only wait for their turn at Python.
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class Shard(Protocol):
@@ -67,20 +73,40 @@ def worker_count() -> int:
 
 
 def compute_shard(work: Computation, shard: Shard) -> pa.Table:
-    table = pa.Table.from_pylist(work.compute(shard.read()), work.schema)
+    return _as_table(work, shard, _rows(work, shard))
+
+
+def _rows(work: Computation, shard: Shard) -> list[dict[str, Any]]:
+    return work.compute(shard.read())
+
+
+def _as_table(work: Computation, shard: Shard, rows: list[dict[str, Any]]) -> pa.Table:
+    table = pa.Table.from_pylist(rows, work.schema)
     return table.add_column(0, KEY, pa.array(shard.keys, pa.string()))
 
 
 def run_here(work: Computation, shards: list[Shard]) -> Iterator[pa.Table]:
-    compute = partial(compute_shard, work)
     is_small = sum(getattr(shard, "size", SMALL_JOB_BYTES) for shard in shards) < SMALL_JOB_BYTES
     workers = 1 if work.single_process or is_small else min(worker_count(), len(shards))
     if workers <= 1:
-        yield from map(compute, shards)
+        yield from map(partial(compute_shard, work), shards)
         return
     # Forking would copy Arrow's and OpenCV's thread pools in a broken state.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-        yield from pool.map(compute, shards)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker) as pool:
+        # The tables are made here, because making one has Arrow import pandas.
+        yield from map(partial(_as_table, work), shards, pool.map(partial(_rows, work), shards))
+
+
+def _start_worker() -> None:
+    os.environ["MENUSET_WORKERS"] = "1"  # The other cores have workers of their own.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)  # The pool waits while a process searches its modules for garbage.
+
+
+def in_threads(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    """For work that is mostly outside Python. A job too small for the pool then still uses several cores."""
+    with ThreadPoolExecutor(min(MOST_THREADS, worker_count())) as pool:
+        return list(pool.map(function, items))
 
 
 def cached_map(

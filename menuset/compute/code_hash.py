@@ -5,8 +5,8 @@ and the names and paths of the project's modules do not count.
 """
 
 import ast
-import copy
 import hashlib
+import pickle
 import symtable
 import sys
 from collections import defaultdict
@@ -37,7 +37,7 @@ def code_hash(function: Callable[..., Any]) -> str:
 
 @cache
 def _hash_from(start: Symbol) -> str:
-    own = {*PACKAGES, start.module.partition(".")[0]}
+    own = frozenset({*PACKAGES, start.module.partition(".")[0]})
     digest, order, waiting = hashlib.sha256(), {start: 0}, [start]
     for symbol in waiting:
         text, used = _definition(symbol, own)
@@ -50,14 +50,16 @@ def _hash_from(start: Symbol) -> str:
     return digest.hexdigest()[:16]
 
 
-def _definition(symbol: Symbol, own: set[str]) -> tuple[str, list[Symbol]]:
+@cache
+def _definition(symbol: Symbol, own: frozenset[str]) -> tuple[str, list[Symbol]]:
     """The bare text of what defines a name, and the names that it uses."""
     if symbol.module.partition(".")[0] not in own:
         return f"{symbol.module} {symbol.name}", []
     statements, imports = _top_level(symbol.module)
     if not (found := statements.get(symbol.name)):
         raise LookupError(f"{symbol.module} does not define {symbol.name} at its top level")
-    tree = ast.Module(copy.deepcopy(found), [])
+    # A copy, several times quicker than `deepcopy` makes it.
+    tree = ast.Module(pickle.loads(pickle.dumps(found)), [])
     imports = imports | _imports(tree, symbol.module)
     tree = _Bare(symbol.member).visit(tree)
     outside = set(_global_names(symtable.symtable(ast.unparse(tree), "", "exec")))
@@ -86,11 +88,11 @@ def _definition(symbol: Symbol, own: set[str]) -> tuple[str, list[Symbol]]:
     return ast.unparse(References().visit(tree)), used
 
 
-def _is_own(symbol: Symbol, own: set[str]) -> bool:
+def _is_own(symbol: Symbol, own: frozenset[str]) -> bool:
     return symbol.module.partition(".")[0] in own
 
 
-def _origin(symbol: Symbol, own: set[str]) -> Symbol:
+def _origin(symbol: Symbol, own: frozenset[str]) -> Symbol:
     """Where an imported name is defined. A module is a symbol without a name."""
     if not symbol.name or not _is_own(symbol, own):
         return symbol

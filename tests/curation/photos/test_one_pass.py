@@ -10,7 +10,9 @@ from crawler.store.packs import photo_id_of
 from crawler.store.writer import open_crawl
 from crawler.tasks import Task
 from curation.duplicates.features import FEATURES, describe_photos, inside_border
+from curation.photos import inspection
 from curation.photos.inspection import INSPECTION, inspect_photo
+from curation.photos.looking import look_at_photos
 from curation.photos.mapping import map_photos
 from curation.photos.one_pass import inspect_and_describe
 from tests.helpers import HERE
@@ -46,3 +48,12 @@ def test_a_margin_on_one_side_alone_is_cut(margin):
     pixels = np.random.default_rng(0).integers(0, 256, (40, 40, 3), np.uint8)
     pixels[margin] = 255
     assert pixels[inside_border(pixels)].size == 36 * 40 * 3
+
+
+def test_a_photo_s_results_do_not_depend_on_its_neighbours(monkeypatch):
+    monkeypatch.setattr(inspection, "PIXELS_AT_ONCE", 100_000)
+    Image.linear_gradient("L").save(cornerless := io.BytesIO(), "PNG")
+    contents = [b"junk", cornerless.getvalue(), *(photo("JPEG", side) for side in (9, 100, 500, 150, 200))]
+    rows = look_at_photos(contents)
+    assert rows == [look_at_photos([content])[0] for content in contents]
+    assert [bool(row.get("keypoints")) for row in rows] == [False] * 3 + [True] * 4
