@@ -27,10 +27,9 @@ from crawler.fetching.site_workers import SiteWorkers
 async def main():
     workers = SiteWorkers()
     for host in "abab":
-        print(await workers.read(host, lambda: ray.get_runtime_context().get_node_id(), is_quick=True))
-    where = lambda: ray.get_runtime_context().get_node_id()
-    assert len(set(await asyncio.gather(*(workers.read("a", where, is_quick=True) for _ in "12")))) == 2
-    crashed = await asyncio.gather(workers.read("a", os._exit, 1, is_quick=False), return_exceptions=True)
+        print(await workers.read(host, os.getppid))  # Each node has one Ray worker.
+    assert len(set(await asyncio.gather(*(workers.read("a", os.getppid) for _ in "12")))) == 2
+    crashed = await asyncio.gather(workers.read("a", os._exit, 1), return_exceptions=True)
     assert crashed[0].reason == "reader_crashed"
 
 ray.init(sys.argv[1])

@@ -12,9 +12,10 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from crawler.fetching import middlewares
+from crawler.fetching.connections import BrokenConnectionError, Connections
 from crawler.fetching.consent import USER_AGENT, ConsentMiddleware
-from crawler.fetching.handler import Connections, PublicDownloadHandler
-from crawler.fetching.outcomes import BrokenConnectionError, reason_of
+from crawler.fetching.handler import PublicDownloadHandler
+from crawler.fetching.outcomes import reason_of
 from crawler.fetching.readers import Readers
 from crawler.fetching.results import StoreMiddleware
 from crawler.fetching.scheduler import CrawlScheduler
@@ -86,6 +87,8 @@ def run_spider(source: Source, spider_class: type[Spider], **arguments: Any) -> 
 
 
 async def _crawl(source: Source, spider_class: type[Spider], arguments: dict[str, Any]) -> None:
+    if source.site_workers:
+        source.site_workers.start_readers()
     crawler = source.crawler = Crawler(spider_class, DEFAULTS | {"RETRY_TIMES": len(middlewares.BACKOFF)})
     for name, value in (RULES | {SOURCE: source}).items():
         joined = crawler.settings.getdict(name) | value if isinstance(value, dict) else value

@@ -27,17 +27,20 @@ class Places:
 
     def __init__(self, counts: dict[Node, int]) -> None:
         self._free = counts
-        self._freed = asyncio.Event()
+        self._waiting: list[tuple[float, asyncio.Event]] = []
 
     @asynccontextmanager
-    async def take(self, nodes: Collection[Node], preferred: Node) -> AsyncIterator[Node]:
+    async def take(self, nodes: Collection[Node], preferred: Node, urgency: float = 0) -> AsyncIterator[Node]:
+        """Of the work that waits, the most urgent goes first, and then the oldest."""
         while not (free := [node for node in nodes if self._free[node]]):
-            self._freed.clear()
-            await self._freed.wait()
+            self._waiting.append((urgency, freed := asyncio.Event()))
+            await freed.wait()
         node = preferred if preferred in free else max(free, key=self._free.__getitem__)
         self._free[node] -= 1
         try:
             yield node
         finally:
             self._free[node] += 1
-            self._freed.set()
+            for _, freed in sorted(self._waiting, key=lambda each: -each[0]):
+                freed.set()
+            self._waiting.clear()

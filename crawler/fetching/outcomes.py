@@ -2,7 +2,6 @@
 
 import sqlite3
 
-from aiohttp import ClientConnectorDNSError, ClientSSLError
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
@@ -10,6 +9,7 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.httperror import HttpError
 
 from crawler.errors import TaskError
+from crawler.fetching.connections import network_failure
 from crawler.tasks import TaskReason
 from menuset.errors import UserError
 
@@ -27,10 +27,6 @@ STATUS_REASONS = {
 }
 
 
-class BrokenConnectionError(TaskError):
-    """The one exception that Scrapy retries. A timeout has had its time, and waits for the next run."""
-
-
 def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("utf-8", "replace")
 
@@ -46,25 +42,15 @@ def require_usable(response: Response, request: Request) -> Response:
 
 
 def failure_of(error: BaseException) -> TaskError:
-    """The exception's text is left out, as it can echo a request. What must stop the crawl is raised."""
+    """What must stop the crawl is raised."""
     match error:
         case UserError() | sqlite3.Error():
             raise error
-        case TaskError():
-            return error
         case HttpError():
             return TaskError(reason_of(error.response.status), f"HTTP {error.response.status}")
-        case ClientSSLError():
-            return TaskError(TaskReason.TLS_ERROR)
-        case TimeoutError():
-            return TaskError(TaskReason.TIMEOUT)
-        case ClientConnectorDNSError():
-            return TaskError(TaskReason.HOST_NOT_FOUND)
-        case ValueError():
-            return TaskError(TaskReason.BAD_URL)
         case IgnoreRequest():  # Also how the decompression middleware refuses a body.
             return TaskError(TaskReason.TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else TaskReason.IGNORED)
-    return BrokenConnectionError(TaskReason.CONNECTION_FAILED, type(error).__name__)
+    return network_failure(error)
 
 
 async def download(crawler: Crawler, request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import pickle
 import signal
 import threading
 import time
@@ -9,6 +10,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from functools import cache
+from importlib import import_module
 from queue import LifoQueue
 from typing import Any, TypeVar
 
@@ -19,7 +21,8 @@ from crawler.tasks import TaskReason
 
 MAX_SECONDS = 300  # For one document.
 
-# loky takes the loading of the OCR for a leak, and replaces the process once. No work is lost.
+# loky replaces a process that has grown by this many bytes, and no work is lost. The OCR takes half of it.
+ENVIRONMENT = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e9"}
 warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while", module="loky")
 
 Result = TypeVar("Result")
@@ -34,7 +37,9 @@ class Reader:
 
     def call(self, function: Callable[..., Result], *arguments: Any) -> Result:
         # Unlike the standard library's, loky's processes do not run the user's script again.
-        self._executor = self._executor or ProcessPoolExecutor(1, initializer=_serve, initargs=(os.getpid(),))
+        self._executor = self._executor or ProcessPoolExecutor(
+            1, initializer=_serve, initargs=(os.getpid(),), env=ENVIRONMENT
+        )
         began = time.monotonic()
         try:
             return self._executor.submit(_within, self._seconds, function, *arguments).result()
@@ -81,6 +86,15 @@ class Readers:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for reader in self._all:
             reader.close()
+
+
+def load_readers() -> None:
+    import_module("crawler.extract.documents")
+
+
+def call_pickled(call: bytes) -> bytes:
+    function, arguments = pickle.loads(call)
+    return pickle.dumps(function(*arguments))
 
 
 def _serve(parent: int) -> None:

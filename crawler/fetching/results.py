@@ -101,7 +101,7 @@ class StoreMiddleware(Component):
             error = None
         try:
             if error is None or isinstance(error, TaskError):
-                results = self.source.results_of(given, task, response.url)
+                results = self.source.results_with_repeats(given, task, response.url)
         except Exception as raised:
             error = raised
         # One odd page among thousands must not end the crawl. It is counted, and kept to look at.

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
@@ -20,6 +20,7 @@ from crawler.errors import TaskError
 from crawler.fetching.frontier import Frontier
 from crawler.fetching.outcomes import failure_of
 from crawler.fetching.photos import PhotoFetcher
+from crawler.fetching.repeats import pop_skip, repeated
 from crawler.fetching.source import OWN_ERRBACK, TASK, Component
 from crawler.store.documents import Result
 from crawler.store.refresh_order import begin_refresh, reopen_next
@@ -36,6 +37,8 @@ START = Task("start", "")
 class CrawlScheduler(Component, BaseScheduler):
     """Hands Scrapy a task's request when its host has room, and stores the outcome in one transaction."""
 
+    supports_skip_dupefilter_once = True
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self.crawl = self.source.crawl
@@ -43,6 +46,7 @@ class CrawlScheduler(Component, BaseScheduler):
         self._ready: deque[Request] = deque()
         self._under_way: dict[str, asyncio.Future[tuple[Results, BaseException | None]]] = {}
         self._doubted: set[str] = set()
+        self._repeats: Counter[str] = Counter()
         self._work: asyncio.Task[None] | None = None
         crawler.signals.connect(self._on_idle, signals.spider_idle)
 
@@ -54,10 +58,15 @@ class CrawlScheduler(Component, BaseScheduler):
 
     def enqueue_request(self, request: Request) -> bool:
         """A task's request, with its redirects and retries. Or one that a spider gave the engine itself."""
+        is_repeat = pop_skip(request)
         if TASK in request.meta and request.meta[TASK].key in self._under_way:
             self._ready.append(request)
         else:
-            self._queue_new(self.crawl.add([self.source.task_of(request, None)]))
+            task = self.source.task_of(request, None)
+            if is_repeat:
+                self._repeats[task.key] += 1
+                task = repeated(task, request, self._repeats[task.key])
+            self._queue_new(self.crawl.add([task]))
         return True
 
     def close(self, reason: str) -> None:
@@ -199,7 +208,7 @@ class CrawlScheduler(Component, BaseScheduler):
                 given = errback(failure)
                 given = await given if inspect.isawaitable(given) else given
                 given = await collect_asyncgen(given) if inspect.isasyncgen(given) else arg_to_iter(given)
-                results = self.source.results_of(list(given), request.meta[TASK], request.url)
+                results = self.source.results_with_repeats(list(given), request.meta[TASK], request.url)
         except Exception as raised:
             self.source.not_parsed(raised)
         self.settle(request, results, error)

@@ -4,11 +4,12 @@ The queue, the pace and the store stay with the driver, so limits hold and a cra
 """
 
 import asyncio
+import math
+import pickle
 import socket
-import time
 from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import ray
@@ -21,8 +22,8 @@ from crawler.fetching.addresses import PublicResolver
 from crawler.fetching.browser import MAX_OPEN_PAGES
 from crawler.fetching.browser.messages import LaunchError
 from crawler.fetching.browser.remote import NodeBrowser, render_remotely
-from crawler.fetching.handler import Connections
 from crawler.fetching.nodes import MissingExtraError, Node, NoNodeError, Places
+from crawler.fetching.readers import load_readers
 from crawler.tasks import TaskReason
 from menuset.console import say
 from menuset.errors import UserError
@@ -42,33 +43,6 @@ ACTOR_OPTIONS: dict[str, Any] = {
 }
 
 
-class Downloader:
-    """The actor that sends one node's requests."""
-
-    def __init__(self, driver_address: str) -> None:
-        self._is_beside_driver = ray.util.get_node_ip_address() == driver_address
-        self._named_hosts: set[str] = set()
-        self._born = time.monotonic()
-        self._last_starts: dict[str, float] = {}
-
-    @cached_property
-    def _connections(self) -> Connections:
-        return Connections(self._named_hosts)
-
-    async def download(self, parts: dict[str, Any], host: str, delay: float, is_named: bool) -> Any:
-        # On another machine, a private address is not the one that the user meant.
-        if is_named and self._is_beside_driver:
-            self._named_hosts.add(host)
-        # The driver spaced these requests, but they pile up while an actor starts or restarts.
-        while (wait := self._last_starts.get(host, self._born) + delay - time.monotonic()) > 0:
-            await asyncio.sleep(wait)
-        self._last_starts[host] = time.monotonic()
-        try:
-            return await self._connections.download(**parts)
-        except TaskError as error:
-            return error
-
-
 class SiteWorkers:
     """The worker nodes, and which of them has each host."""
 
@@ -86,7 +60,7 @@ class SiteWorkers:
             for node in [node for node in nodes if node["Resources"].get("CPU")] or nodes
         ]
         self.cpus = sum(node.cpus for node in self._nodes)
-        self._downloaders = {node: _actor(Downloader, node, own_address) for node in self._nodes}
+        self._downloaders = {node: _actor(node_tasks.Downloader, node, own_address) for node in self._nodes}
         self._browsers: dict[Node, Any] = {}
         self._readings = Places({node: node.cpus for node in self._nodes})
         self._open_pages = Places({node: max(node.cpus, MAX_OPEN_PAGES) for node in self._nodes})
@@ -95,13 +69,18 @@ class SiteWorkers:
         self._failed: set[tuple[Node, TaskReason | None]] = set()
         self._told: set[str] = set()
 
+    def start_readers(self) -> None:
+        """One on each node, while the first pages are on their way. A failure shows when a page is read."""
+        call = pickle.dumps((load_readers, ()))
+        starts = (_read_on(None, call, node) for node in self._nodes)
+        self._starting = asyncio.gather(*starts, return_exceptions=True)
+
     def _node(self, host: str) -> Node:
         return self._node_of.setdefault(host, self._nodes[len(self._node_of) % len(self._nodes)])
 
     @cached_property
     def _extras(self) -> dict[Node, set[TaskReason]]:
-        ask: Any = ray.remote(num_cpus=0, memory=1 << 20)(node_tasks.extras)
-        asked = [ask.options(scheduling_strategy=node.placement).remote() for node in self._nodes]
+        asked = [self._downloaders[node].extras.remote() for node in self._nodes]
         with _cluster_errors():
             return dict(zip(self._nodes, ray.get(asked), strict=True))
 
@@ -123,20 +102,13 @@ class SiteWorkers:
             return _unless_error(await downloader.download.remote(parts, host, delay, is_named))
 
     async def read(
-        self,
-        host: str,
-        function: Callable[..., Any],
-        *arguments: Any,
-        is_quick: bool,
-        extra: TaskReason | None = None,
+        self, host: str, function: Callable[..., Any], *arguments: Any, extra: TaskReason | None = None
     ) -> Any:
         """Calls a function on one CPU. Raises `NoNodeError` if no node has the extra."""
-
-        async def read_on(node: Node) -> Any:
-            task = _call.options(scheduling_strategy=node.placement)
-            return _unless_error(await task.remote(is_quick, extra, function, *arguments))
-
-        return await self._on_a_node(self._readings, host, extra, read_on)
+        call = pickle.dumps((function, arguments))
+        # Pages lead to more work. Of the rest the largest go first, lest one CPU end with a long PDF alone.
+        urgency = len(call) if extra else math.inf
+        return await self._on_a_node(self._readings, host, extra, partial(_read_on, extra, call), urgency)
 
     async def render(self, host: str, *arguments: Any) -> Any:
         """Takes the arguments of `render_remotely`. Raises `NoNodeError` if no node has a browser."""
@@ -149,10 +121,15 @@ class SiteWorkers:
         return await self._on_a_node(self._open_pages, host, TaskReason.NEEDS_JAVASCRIPT, render_on)
 
     async def _on_a_node(
-        self, places: Places, host: str, extra: TaskReason | None, work: Callable[[Node], Awaitable[Any]]
+        self,
+        places: Places,
+        host: str,
+        extra: TaskReason | None,
+        work: Callable[[Node], Awaitable[Any]],
+        urgency: float = 0,
     ) -> Any:
         while nodes := self._nodes_with(extra):
-            async with places.take(nodes, self._node(host)) as node:
+            async with places.take(nodes, self._node(host), urgency) as node:
                 try:
                     with _cluster_errors():
                         return await work(node)
@@ -191,6 +168,11 @@ class SiteWorkers:
 
 
 _call: Any = ray.remote(num_cpus=1)(node_tasks.call)
+
+
+async def _read_on(extra: TaskReason | None, call: bytes, node: Node) -> Any:
+    task = _call.options(scheduling_strategy=node.placement)
+    return pickle.loads(_unless_error(await task.remote(extra, call)))
 
 
 def _actor(kind: type, node: Node, *arguments: Any) -> Any:

@@ -16,6 +16,7 @@ from crawler.fetching.hosts import Host
 from crawler.fetching.nodes import NoNodeError
 from crawler.fetching.options import FetchOptions
 from crawler.fetching.readers import Readers
+from crawler.fetching.repeats import RETRY_TIMES, pop_skip, repeated
 from crawler.store.documents import Result
 from crawler.store.packs import MAX_PHOTO_BYTES
 from crawler.store.writer import CrawlWriter
@@ -74,6 +75,8 @@ class Source:
             "download_maxsize": MAX_PHOTO_BYTES if task.kind == PHOTO else self.max_page_bytes,
             "verbatim_url": True,  # What is sent is what robots.txt was asked about.
         }
+        if RETRY_TIMES in task.sent:
+            meta[RETRY_TIMES] = task.sent[RETRY_TIMES]
         callback = getattr(self, f"parse_{task.kind}", None)
         return Request(url, callback, headers=task.sent.get("headers"), meta=meta, cb_kwargs=task.context)
 
@@ -86,16 +89,14 @@ class Source:
         extra: TaskReason | None = None,
     ) -> Value:
         """Calls a picklable function that reads what came from `url`, in another process and within a time
-        limit: on the Ray node that has its site, or on this machine. What `is_quick` is worth no process.
+        limit: on the Ray node that has its site, or on this machine. Here, what `is_quick` needs no process.
 
         `extra` is how the reading may end on a machine that lacks an extra.
         """
         async with self.until_stopped():
             if self.site_workers:
                 with suppress(NoNodeError), self.crawler.engine.scheduler.reading_elsewhere(host_of(url)):
-                    return await self.site_workers.read(
-                        host_of(url), function, *arguments, is_quick=is_quick, extra=extra
-                    )
+                    return await self.site_workers.read(host_of(url), function, *arguments, extra=extra)
             return function(*arguments) if is_quick else await self.readers.call(function, *arguments)
 
     def task_of(self, request: Request, parent: Task | None) -> Task:
@@ -108,6 +109,17 @@ class Source:
     def results_of(self, given: list[Any], parent: Task | None, url: str) -> list[Result]:
         """What to store for the requests and items that the page at `url` gave."""
         return [self.task_of(each, parent) if isinstance(each, Request) else each for each in given]
+
+    def results_with_repeats(self, given: list[Any], parent: Task, url: str) -> list[Result]:
+        """The same, with a new task for each request that is to skip the duplicate filter."""
+        skipping = [each for each in given if isinstance(each, Request) and pop_skip(each)]
+        again = {self.task_of(each, parent).key: each for each in skipping}
+        return [
+            repeated(each, again[each.key], parent.key)
+            if isinstance(each, Task) and each.key in again
+            else each
+            for each in self.results_of(given, parent, url)
+        ]
 
     def add_seeds(self, seeds: list[Task]) -> bool:
         """Returns whether the whole crawl is to be read again."""

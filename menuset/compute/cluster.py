@@ -1,5 +1,6 @@
 """The Ray cluster that `compute.ray` in params.yaml names. Without one, nothing imports Ray."""
 
+import atexit
 import logging
 import os
 from types import ModuleType
@@ -34,4 +35,6 @@ def connected_ray(workspace: Workspace) -> ModuleType | None:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (ConnectionError, ValueError) as error:
             raise UserError(f"no Ray cluster answers at {address}; check compute.ray") from error
+        # Ray's own handler would first sleep for the workers' logs, which are not shown.
+        atexit.register(ray.shutdown)
     return ray

@@ -45,6 +45,18 @@ def test_a_hang_inside_a_library_is_ended():
     reader.close()
 
 
+def test_a_reader_that_grows_as_much_as_the_ocr_is_not_replaced():
+    def grow():
+        sys.kept = b"x" * (450 << 20)
+        time.sleep(1.1)  # loky looks at most once a second.
+
+    reader = Reader()
+    first = reader.call(os.getpid)
+    reader.call(grow)
+    assert reader.call(os.getpid) == first
+    reader.close()
+
+
 def test_a_script_without_a_guard_runs_once_and_leaves_no_orphan(tmp_path):
     command = [sys.executable, write(tmp_path / "script.py", UNGUARDED_SCRIPT)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as script:

@@ -1,10 +1,12 @@
 """Keeping a cluster's CPUs busy, whichever hosts the work comes from."""
 
 import asyncio
+import sys
 from collections import Counter
 
 from crawler.fetching.frontier import Frontier
 from crawler.fetching.nodes import Node, Places
+from tests.helpers import run
 
 
 def test_a_sites_work_fills_its_own_node_and_then_the_others_that_may_take_it():
@@ -25,6 +27,31 @@ def test_a_sites_work_fills_its_own_node_and_then_the_others_that_may_take_it():
 
     asyncio.run(work_on_all())
     assert order[:3] == [own, own, large] and len(order) == 20 and most == {own: 2, large: 3}
+
+
+def test_the_most_urgent_work_takes_a_freed_place_and_cancelled_work_takes_none():
+    node, order = Node("a", 1, None), []
+    places = Places({node: 1})
+
+    async def work(name, urgency):
+        async with places.take([node], node, urgency):
+            order.append(name)
+            await asyncio.sleep(0)
+
+    async def work_on_all():
+        urgencies = {"first": 0, "small": 1, "gone": 9, "large": 5, "page": 9, "later page": 9}
+        tasks = {name: asyncio.create_task(work(name, each)) for name, each in urgencies.items()}
+        await asyncio.sleep(0)
+        tasks["gone"].cancel()
+        await asyncio.wait(tasks.values())
+
+    asyncio.run(work_on_all())
+    assert order == ["first", "page", "later page", "large", "small"]
+
+
+def test_a_nodes_processes_start_without_scrapy_or_the_readers():
+    code = "import sys, crawler.fetching.node_tasks; print(*sys.modules)"
+    assert not {"scrapy", "crawler.extract"} & set(run(sys.executable, "-c", code).stdout.split())
 
 
 def test_a_host_goes_on_while_its_documents_are_read_but_only_so_far():
