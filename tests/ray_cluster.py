@@ -30,9 +30,9 @@ class RayCluster:
         self.workers = []
         self._start = start
 
-    def add_worker(self):
+    def add_worker(self, gpus=0):
         """The node inherits this process's environment and cores."""
-        self.workers.append(self._start(num_cpus=1))
+        self.workers.append(self._start(num_cpus=1, num_gpus=gpus))
 
     def kill_worker(self):
         """Kills every process of the last node in `workers`, as a power cut would."""

@@ -16,8 +16,21 @@ Result = TypeVar("Result")
 TASKS_PER_CPU = 3
 
 
-def has_gpus(ray: ModuleType) -> bool:
-    return bool(ray.cluster_resources().get("GPU"))
+def gpu_nodes(ray: ModuleType) -> dict[str, str]:
+    """The address of each, by its id."""
+    return {node["NodeID"]: node["NodeManagerAddress"] for node in _gpu_nodes(ray)}
+
+
+def run_on_each_gpu_node(
+    ray: ModuleType, function: Callable[[Item], Result], item: Item, node_ids: Iterable[str]
+) -> list[Result]:
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    # A process keeps to the first GPU that it used, so these are not left for later tasks.
+    task = ray.remote(num_cpus=0, num_gpus=1, max_calls=1)(_on_worker)
+    placements = (NodeAffinitySchedulingStrategy(node_id, soft=False) for node_id in node_ids)
+    started = [task.options(scheduling_strategy=each).remote(function, item, 1) for each in placements]
+    return [_result(ray, each) for each in started]
 
 
 def run_tasks(
@@ -42,8 +55,14 @@ def run_tasks(
 
 def _cpus_per_gpu(ray: ModuleType) -> int:
     """A GPU's share of its node's CPUs, which decode the photos for it."""
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("GPU")]
-    return max(1, min((int(node.get("CPU", 0) // node["GPU"]) for node in nodes), default=1))
+    nodes = [node["Resources"] for node in _gpu_nodes(ray)]
+    return max(1, min((int(node["CPU"] // node["GPU"]) for node in nodes), default=1))
+
+
+def _gpu_nodes(ray: ModuleType) -> list[dict[str, Any]]:
+    """A task would wait for ever for the GPU of a node without CPUs, such as a head that is kept free."""
+    alive = (node for node in ray.nodes() if node["Alive"])
+    return [node for node in alive if node["Resources"].get("GPU") and node["Resources"].get("CPU")]
 
 
 def _on_worker(function: Callable[[Item], Result], item: Item, cpus: int) -> Result:

@@ -22,7 +22,6 @@ from menuset.compute.cache_files import KEY
 from menuset.compute.cached_map import Computation, Shard, cached_map, cached_parts, run_here
 from menuset.compute.cluster import connected_ray
 from menuset.compute.keys import sorted_keys
-from menuset.compute.ray_tasks import has_gpus
 from menuset.console import say
 from menuset.files.atomic import atomic_folder
 from menuset.ids import make_id
@@ -30,9 +29,9 @@ from menuset.workspace import Workspace
 from recognition.data.item_texts import menu_texts
 from recognition.data.pictured import among, pictured_dishes, pictured_names
 from recognition.data.vector_files import ROWS_PER_GROUP, write_vectors
-from recognition.encoder import worker_encoder, worker_precision
 from recognition.encoder.base import Encoder, Siglip
 from recognition.encoder.checkpoints import Checkpoint
+from recognition.encoder.cluster import uses_gpus, worker_encoder, worker_precision
 
 PHOTOS = "photos.parquet"
 # Parquet readers skip names that start with an underscore, so the folder reads as the photos alone.
@@ -78,7 +77,7 @@ def embed_release(workspace: Workspace, release: Release, encoder: Encoder) -> N
             say(f"Other texts of the menus: {computed:,} embedded, {len(texts) - computed:,} from the cache.")
         _write(vectors.add_column(0, "text", pa.array(texts, pa.string())), scratch / TEXTS)
         ray = connected_ray(workspace) if isinstance(encoder, Siglip) else None
-        precision = worker_precision(has_gpus(ray)) if ray else encoder.precision
+        precision = worker_precision(uses_gpus(workspace, ray)) if ray else encoder.precision
         manifest = {"encoder": encoder.identity, "precision": precision, "release": release_id(release)}
         (scratch / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     if others := release.dishes["restaurant_id"].nunique() - dishes["restaurant_id"].nunique():
@@ -153,7 +152,7 @@ def write_photos(workspace: Workspace, release: Release, encoder: Encoder, path:
     # A cluster does not have the user's code.
     is_ours = isinstance(encoder, Siglip)
     if isinstance(encoder, Siglip) and (ray := connected_ray(workspace)):
-        gpu = has_gpus(ray)
+        gpu = uses_gpus(workspace, ray)
         version = encoder.checkpoint.version(worker_precision(gpu))
         work = replace(
             work, version=version, compute=partial(_embed_on_worker, encoder.checkpoint, gpu), gpu=gpu

@@ -36,15 +36,21 @@ def chosen_encoder(workspace: Workspace, name: str | None = None) -> Encoder:
 
 def bulk_encoder(workspace: Workspace) -> Encoder:
     """The same encoder, on `embed.device`. A user's own encoder chooses its device itself."""
-    encoder, device = chosen_encoder(workspace), workspace.params("embed", EmbedParams).device
-    if not isinstance(encoder, Siglip):
+    encoder = chosen_encoder(workspace)
+    if not isinstance(encoder, Siglip) or (device := chosen_device(workspace)) == "cpu":
         return encoder
+    return gpu_encoder(encoder.checkpoint, device)
+
+
+def chosen_device(workspace: Workspace) -> str:
+    """What `embed.device` comes to on this machine."""
+    device = workspace.params("embed", EmbedParams).device
     if device == "auto":
         # Importing PyTorch takes seconds, so ask it only where there is a driver.
-        device = gpu_or_cpu() if shutil.which("nvidia-smi") else "cpu"
-    elif device != "cpu":
+        return gpu_or_cpu() if shutil.which("nvidia-smi") else "cpu"
+    if device != "cpu":
         require_device(device, "embed.device")
-    return encoder if device == "cpu" else _gpu_encoder(encoder.checkpoint, device)
+    return device
 
 
 def setting_for(identity: dict[str, str]) -> str:
@@ -62,20 +68,7 @@ def cpu_encoder(checkpoint: Checkpoint = BASE) -> Siglip:
     return CpuEncoder(checkpoint)
 
 
-def _gpu_encoder(checkpoint: Checkpoint, device: str) -> Siglip:
+def gpu_encoder(checkpoint: Checkpoint, device: str) -> Siglip:
     from recognition.encoder.pytorch import TorchEncoder
 
     return TorchEncoder(device, GPU_PRECISION, checkpoint)
-
-
-def worker_precision(gpu: bool) -> str:
-    return GPU_PRECISION if gpu else cpu_encoder().precision
-
-
-@cache
-def worker_encoder(checkpoint: Checkpoint, gpu: bool) -> Encoder:
-    """One for each Ray process. It never falls back, as the driver has named the cache for its precision."""
-    if not gpu:
-        return cpu_encoder(checkpoint)
-    require_device("cuda", "a Ray worker with a GPU")
-    return _gpu_encoder(checkpoint, "cuda")

@@ -11,18 +11,18 @@ from recognition.requirements import lack_of_model_extra
 @cache
 def gpu_or_cpu() -> str:
     """For a machine that seems to have a GPU."""
-    if fault := _fault_of("cuda"):
+    if fault := fault_of("cuda"):
         say(f"Using the CPU, since the GPU cannot be used: {fault}")
         return "cpu"
     return "cuda"
 
 
 def require_device(device: str, asker: str) -> None:
-    if fault := _fault_of(device):
+    if fault := fault_of(device):
         raise UserError(f"{asker} asks for {device}, which cannot be used: {fault}")
 
 
-def _fault_of(device: str) -> str | None:
+def fault_of(device: str) -> str | None:
     """Runs a product there, since PyTorch calls a GPU available even when it has no kernels for it."""
     if lack := lack_of_model_extra("a GPU"):
         return lack

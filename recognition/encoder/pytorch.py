@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from transformers import SiglipModel
 from transformers.utils import logging
 
 from menuset.compute.cached_map import worker_count
+from menuset.errors import UserError
 from recognition.encoder.base import Siglip, squeezed, unit_rows
 from recognition.encoder.checkpoints import BASE, TOKENS, Checkpoint
 
@@ -20,6 +22,15 @@ BATCH = 64
 # A text has a third of a photo's tokens.
 NAME_BATCH = 256
 BATCHES_AHEAD = 2
+ON_THE_CPU = "set embed.device to cpu"
+
+
+@contextmanager
+def _enough_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise UserError(f"the GPU is out of memory; free some, or {ON_THE_CPU}") from error
 
 
 class TorchEncoder(Siglip):
@@ -32,7 +43,10 @@ class TorchEncoder(Siglip):
         logging.disable_progress_bar()
         self.checkpoint.file("config.json")
         folder, dtype = self.checkpoint.file("model.safetensors").parent, getattr(torch, self.precision)
-        return SiglipModel.from_pretrained(folder, dtype=dtype, attn_implementation="sdpa").to(self.device)
+        with _enough_memory():
+            return SiglipModel.from_pretrained(folder, dtype=dtype, attn_implementation="sdpa").to(
+                self.device
+            )
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -43,6 +57,7 @@ class TorchEncoder(Siglip):
     def load_for_photos(self) -> None:
         _ = self.model
 
+    @_enough_memory()
     def embed_photos(self, contents: Sequence[bytes]) -> np.ndarray:
         vectors = []
         for batch in self._decoded(contents):
@@ -66,6 +81,7 @@ class TorchEncoder(Siglip):
     def _square(self, content: bytes) -> np.ndarray:
         return np.asarray(squeezed(content, self.checkpoint.side))
 
+    @_enough_memory()
     def embed_names(self, names: Sequence[str]) -> np.ndarray:
         encodings = self.tokenizer.encode_batch([name.lower() for name in names])
         ids = torch.tensor([encoding.ids for encoding in encodings], device=self.device)
@@ -74,4 +90,8 @@ class TorchEncoder(Siglip):
 
 def _run(tower: torch.nn.Module, inputs: torch.Tensor) -> np.ndarray:
     with torch.inference_mode():
-        return unit_rows(tower(inputs).pooler_output.float().cpu().numpy())
+        vectors = tower(inputs).pooler_output.float().cpu().numpy()
+    # Some cards' half precision overflows without an error, and the cache would keep the result.
+    if not np.isfinite(vectors).all():
+        raise UserError(f"the GPU gave an embedding that is not a number; {ON_THE_CPU}")
+    return unit_rows(vectors)

@@ -15,7 +15,6 @@ from curation.decoding import decode
 from menuset.compute.cached_map import Computation, cached_map, worker_count
 from menuset.errors import UserError
 from recognition.data.dataset import Photos
-from recognition.encoder.devices import gpu_or_cpu
 
 NAME = "timm/inception_resnet_v2.tf_in1k"
 REVISION = "836b07d7d599da247de92f148c7a07fda18afced"
@@ -24,24 +23,20 @@ WIDTH = 1536
 SIDE = 299
 
 
-def device() -> str:
-    return gpu_or_cpu() if torch.cuda.is_available() else "cpu"
-
-
-def inception_features(photos: Photos) -> np.ndarray:
+def inception_features(photos: Photos, device: str) -> np.ndarray:
     ids = photos.rows["photo_id"]
     # A prediction brings one photo at a time, and should leave nothing of it in the cache.
     if len(ids) == 1 or not photos.cache:
         if not (contents := [content for shard in photos.shards(list(ids)) for content in shard.read()]):
             raise UserError("this bolanos model needs the photo itself, not only its embedding")
-        return _run(_network(), contents)
-    table = cached_map(photos.cache, WORK, ids, photos.shards)
+        return _run(_network(device), device, contents)
+    table = cached_map(photos.cache, _work(device), ids, photos.shards)
     features = table["features"].combine_chunks().flatten().to_numpy().reshape(-1, WIDTH)
     return features[pd.Index(table["photo_id"].to_pandas()).get_indexer(ids)]
 
 
 @cache
-def _network() -> torch.nn.Module:
+def _network(device: str) -> torch.nn.Module:
     import timm
 
     try:
@@ -52,7 +47,7 @@ def _network() -> torch.nn.Module:
     for block in list(network.eval().modules()):
         if isinstance(block, timm.layers.ConvNormAct):
             block.conv, block.bn = fuse_conv_bn_eval(block.conv, block.bn), block.bn.act
-    return network.to(device(), memory_format=torch.channels_last)
+    return network.to(device, memory_format=torch.channels_last)
 
 
 def _pixels(content: bytes) -> np.ndarray:
@@ -60,24 +55,24 @@ def _pixels(content: bytes) -> np.ndarray:
     return np.asarray(square, np.float32) / 127.5 - 1
 
 
-def _run(network: torch.nn.Module, contents: list[bytes]) -> np.ndarray:
+def _run(network: torch.nn.Module, device: str, contents: list[bytes]) -> np.ndarray:
     batch = torch.from_numpy(np.stack([_pixels(content) for content in contents]))
     with torch.inference_mode():
-        return network(batch.to(device()).permute(0, 3, 1, 2)).cpu().numpy()
+        return network(batch.to(device).permute(0, 3, 1, 2)).cpu().numpy()
 
 
-def _compute(contents: list[bytes]) -> list[dict[str, Any]]:
-    size = 4 if device() == "cpu" else 16
+def _compute(device: str, contents: list[bytes]) -> list[dict[str, Any]]:
+    size = 4 if device == "cpu" else 16
     batches = [contents[start : start + size] for start in range(0, len(contents), size)]
     # A batch on each core is faster than every core on one batch, above all on a busy machine.
     with ThreadPoolExecutor(worker_count(), initializer=torch.set_num_threads, initargs=(1,)) as pool:
-        return [{"features": row} for rows in pool.map(partial(_run, _network()), batches) for row in rows]
+        results = pool.map(partial(_run, _network(device), device), batches)
+        return [{"features": row} for rows in results for row in rows]
 
 
-WORK = Computation(
-    "inception",
-    f"{REVISION[:12]}-1",
-    pa.schema({"features": pa.list_(pa.float32(), WIDTH)}),
-    _compute,
-    single_process=True,
-)
+def _work(device: str) -> Computation:
+    """Every device shares one cache."""
+    schema = pa.schema({"features": pa.list_(pa.float32(), WIDTH)})
+    return Computation(
+        "inception", f"{REVISION[:12]}-1", schema, partial(_compute, device), single_process=True
+    )

@@ -6,16 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from curation.schemas import FEW_PHOTOS
 from menuset.errors import UserError
 from recognition.baselines.bolanos import words
 from recognition.baselines.bolanos.inception import inception_features
 from recognition.baselines.bolanos.semantic import CLASSES, semantic_features
 from recognition.data.dataset import Dataset, Photos
+from recognition.encoder import chosen_device
 
 
-def photo_features(kind: str, photos: Photos, classes: np.ndarray | None) -> np.ndarray:
+def photo_features(kind: str, photos: Photos, classes: np.ndarray | None, device: str) -> np.ndarray:
     if kind == "inception":
-        return inception_features(photos)
+        return inception_features(photos, device)
     assert classes is not None
     return semantic_features(photos.embeddings, classes)
 
@@ -24,6 +26,7 @@ class Inputs:
     def __init__(self, dataset: Dataset, numberbatch: Path | None) -> None:
         self.dataset, self.cache = dataset, dataset.workspace.cache
         self.numberbatch = numberbatch and dataset.workspace.root / numberbatch
+        self.device = chosen_device(dataset.workspace)
         self.names = dataset.names()
         self.rows = {"validation": dataset.validation_rows(), "test": dataset.scored_rows("test")}
         self.rows["train"] = dataset.example_rows().sort_values(["photo_id", "name_key"])
@@ -52,8 +55,14 @@ class Inputs:
             if (split, kind) not in self._features:
                 classes = self.classes if kind == "semantic" else None
                 photos = self.dataset.photos(self.rows[split])
-                self._features[split, kind] = photo_features(kind, photos, classes)
+                self._features[split, kind] = photo_features(kind, photos, classes, self.device)
         return {kind: self._features[split, kind] for kind in kinds}
+
+    def cache_test_features(self) -> None:
+        """A trained model runs on the CPU, where Inception would keep `evaluate` waiting."""
+        for rows in (self.rows["test"], self.dataset.scored_rows("test", FEW_PHOTOS)):
+            if len(rows):
+                inception_features(self.dataset.photos(rows), self.device)
 
     @cached_property
     def classes(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A trained network behind the interface of every model."""
+"""A trained network behind the interface of every model. Only training uses a GPU."""
 
 from functools import cached_property
 from typing import Self
@@ -23,6 +23,8 @@ class Bolanos(Model):
         params = dataset.workspace.params("bolanos", BolanosParams)
         inputs = Inputs(dataset, params.numberbatch)
         run = fit(inputs, params, seed)
+        if inputs.device != "cpu" and "inception" in params.feature_kinds:
+            inputs.cache_test_features()
         weights = {NETWORK + key: value.cpu().numpy() for key, value in run.network.state_dict().items()}
         weights["other_words"] = inputs.other_vectors
         if "semantic" in params.feature_kinds:
@@ -58,12 +60,12 @@ class Bolanos(Model):
         }
         network = Network(self.params.feature_kinds, state["words"])
         network.load_state_dict(state)
-        return network.to(inception.device())
+        return network
 
     def encode_photos(self, photos: Photos) -> np.ndarray:
         kinds = self.params.feature_kinds
         return self.network.photo_codes(
-            {k: photo_features(k, photos, self.weights.get("classes")) for k in kinds}
+            {k: photo_features(k, photos, self.weights.get("classes"), "cpu") for k in kinds}
         )
 
     def encode_items(self, items: Items) -> np.ndarray:

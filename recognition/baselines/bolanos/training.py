@@ -8,7 +8,6 @@ import numpy as np
 import torch
 
 from menuset.console import progress
-from recognition.baselines.bolanos.inception import device
 from recognition.baselines.bolanos.inputs import Inputs
 from recognition.baselines.bolanos.network import LOSSES, SIMILARITIES, Network, logits
 from recognition.baselines.bolanos.params import BolanosParams
@@ -64,7 +63,7 @@ def sample_weights(right: np.ndarray) -> np.ndarray:
 
 def fit(inputs: Inputs, params: BolanosParams, seed: int) -> Run:
     rng, right = np.random.default_rng(seed), inputs.right("train")
-    on_device = partial(torch.tensor, device=device())
+    on_device = partial(torch.tensor, device=inputs.device)
     features = {
         kind: on_device(each) for kind, each in inputs.features("train", params.feature_kinds).items()
     }
@@ -73,7 +72,7 @@ def fit(inputs: Inputs, params: BolanosParams, seed: int) -> Run:
     pair_names = np.concatenate([right, wrong_names(right, rng)])
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
-        network = Network(params.feature_kinds, torch.tensor(inputs.trained_vectors)).to(device())
+        network = Network(params.feature_kinds, torch.tensor(inputs.trained_vectors)).to(inputs.device)
     optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
 
     def step(pairs: np.ndarray) -> None:
@@ -100,4 +99,5 @@ def fit(inputs: Inputs, params: BolanosParams, seed: int) -> Run:
             if not best or run.validation_loss is None or run.validation_loss < (best.validation_loss or 0):
                 best = deepcopy(run)
     assert best
+    best.network.lstm.flatten_parameters()  # On a GPU, a copied LSTM would warn at each use.
     return best

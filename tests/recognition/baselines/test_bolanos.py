@@ -3,20 +3,23 @@
 import itertools
 import json
 import zlib
+from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from menuset.errors import UserError
 from recognition.baselines.bolanos import grid, inception, inputs, words
 from recognition.baselines.bolanos.model import Bolanos
 from recognition.data.dataset import Items, Photos
+from recognition.encoder import devices
 from recognition.encoder.base import unit_rows
 from recognition.evaluation.scoring import rank_photos
 from recognition.models.storage import load_model, save_model
 from recognition.prediction.candidates import HeldShard
-from tests.helpers import HERE
+from tests.helpers import HERE, set_params
 from tests.recognition.releases import circle, write_dataset
 
 FOODS = ["pizza", "sushi", "ramen", "tacos"]
@@ -105,7 +108,7 @@ def test_unsuitable_datasets_are_refused():
 
 def test_the_grid_carries_forward_what_validation_chooses(monkeypatch, capsys):
     monkeypatch.setattr(
-        inputs, "inception_features", lambda photos: np.tile(photos.embeddings, 2).astype("f")
+        inputs, "inception_features", lambda photos, _: np.tile(photos.embeddings, 2).astype("f")
     )
     fit, losses = grid.fit, []
 
@@ -128,12 +131,50 @@ def test_the_grid_carries_forward_what_validation_chooses(monkeypatch, capsys):
     assert "SigLIP 2" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("setting", "fault", "device"),
+    [("cpu", None, "cpu"), ("auto", None, "cuda"), ("cuda:1", None, "cuda:1"), ("auto", "no kernel", "cpu")],
+)
+def test_training_follows_embed_device_and_a_trained_model_keeps_to_the_cpu(
+    monkeypatch, capsys, setting, fault, device
+):
+    """No GPU is at hand, so what is sent to one is noted and stays on the CPU."""
+    tensor, asked, seen = torch.tensor, set(), set()
+
+    def features(photos, device):
+        seen.update((split, device) for split in photos.rows["split"])
+        return np.tile(photos.embeddings, 2).astype("f")
+
+    def noted_tensor(values, device=None, **options):
+        if isinstance(device, str):
+            asked.add(device)
+        return tensor(values, **options)
+
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr(devices, "fault_of", lambda _: fault)
+    monkeypatch.setattr("recognition.encoder.gpu_or_cpu", cache(devices.gpu_or_cpu.__wrapped__))
+    monkeypatch.setattr(inputs, "inception_features", features)
+    monkeypatch.setattr(torch, "tensor", noted_tensor)
+    monkeypatch.setattr(torch.nn.Module, "to", lambda network, device: asked.add(device) or network)
+    dataset = make_dataset(photos=2)
+    set_params(bolanos={"features": "inception", "epochs": 1}, embed={"device": setting})
+    model = Bolanos.train(dataset, 0)
+    splits = ["train", "validation"] + ["test"] * (device != "cpu")
+    assert asked == {device} and seen == {(split, device) for split in splits}
+    assert capsys.readouterr().err.count("Using the CPU") == bool(fault)
+
+    asked.clear()
+    seen.clear()
+    model.encode_photos(dataset.photos(dataset.rows("test")))
+    assert not asked and seen == {("test", "cpu")}
+
+
 def test_one_photo_goes_through_inception_and_leaves_nothing_behind(workspace):
     rows, shard = pd.DataFrame({"photo_id": ["a"]}), HeldShard(["a"], [circle("orange")])
-    features = inception.inception_features(Photos(rows, embed(["a"]), lambda _: [shard]))
+    features = inception.inception_features(Photos(rows, embed(["a"]), lambda _: [shard]), "cpu")
     assert features.shape == (1, 1536)
     assert features.min() >= 0
     assert features.std() > 0.05
     assert not list(workspace.iterdir())
     with pytest.raises(UserError, match="photo itself"):
-        inception.inception_features(Photos(rows, embed(["a"]), lambda _: []))
+        inception.inception_features(Photos(rows, embed(["a"]), lambda _: []), "cpu")

@@ -4,18 +4,21 @@ import sys
 import warnings
 from concurrent.futures import Future
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
+from menuset.compute.cluster import connected_ray
 from menuset.errors import UserError
-from recognition.encoder import bulk_encoder, pytorch, worker_encoder
+from recognition.encoder import bulk_encoder, cluster, pytorch
 from recognition.encoder.checkpoints import BASE
+from recognition.encoder.cluster import uses_gpus, worker_encoder
 from recognition.encoder.cpu import CpuEncoder
 from recognition.encoder.devices import gpu_or_cpu
-from tests.helpers import HERE
+from tests.helpers import HERE, set_params, write
+from tests.ray_cluster import running_cluster
 from tests.recognition.releases import circle
 
 NO_KERNEL = "CUDA error: no kernel image is available for execution on the device"
@@ -79,6 +82,62 @@ def test_an_unusable_gpu_is_one_line_under_auto_and_an_error_when_named(machine,
 def test_a_device_that_is_not_there_is_refused(machine, device):
     with pytest.raises(UserError, match=r"embed\.device"):
         machine(device)
+
+
+@pytest.mark.parametrize(
+    ("setting", "nodes", "tried", "uses"),
+    [
+        ("auto", [{"CPU": 4, "GPU": 1}, {"CPU": 4}, {"CPU": 8, "GPU": 2}], ["0", "2"], True),
+        ("cuda", [{"CPU": 4, "GPU": 1}], ["0"], True),
+        ("cpu", [{"CPU": 4, "GPU": 1}], [], False),
+        ("auto", [{"CPU": 4}], [], False),
+        ("auto", [{"GPU": 1}, {"CPU": 4}], [], False),
+    ],
+)
+def test_a_clusters_gpus_are_used_if_they_may_be_and_can_take_tasks(
+    workspace, monkeypatch, setting, nodes, tried, uses
+):
+    ray, asked = ModuleType("ray"), []
+    ray.nodes = lambda: [
+        {"Alive": True, "NodeID": str(number), "NodeManagerAddress": "", "Resources": resources}
+        for number, resources in enumerate(nodes)
+    ]
+    monkeypatch.setattr(cluster, "run_on_each_gpu_node", lambda *given: [asked.append(n) for n in given[-1]])
+    set_params(embed={"device": setting})
+    assert (uses_gpus(HERE, ray), asked) == (uses, tried)
+
+
+@pytest.mark.slow
+def test_a_ray_node_with_an_unusable_gpu_is_one_line_under_auto_and_an_error_when_named(
+    workspace, monkeypatch, capsys
+):
+    def uses(setting):
+        set_params(compute={"ray": nodes.address}, embed={"device": setting})
+        return uses_gpus(HERE, connected_ray(HERE))
+
+    # Ray takes the node's word that it has a GPU. This makes it unusable on any machine.
+    code = f"float16 = 0\ndef ones(*_, **__): raise OSError({NO_KERNEL!r})"
+    monkeypatch.setenv("PYTHONPATH", str(write(workspace / "old" / "torch.py", code).parent))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    with running_cluster(workers=0) as nodes:
+        nodes.add_worker(gpus=1)
+        assert not uses("auto") and not uses("auto")
+        assert capsys.readouterr().err.count(f"Ray node 127.0.0.1 cannot be used: {NO_KERNEL}\n") == 1
+        with pytest.raises(UserError, match=f"embed.device asks for cuda.*{NO_KERNEL}"):
+            uses("cuda")
+
+
+@pytest.mark.parametrize("fault", ["not a number", "out of memory"])
+def test_a_gpu_that_fails_midway_is_one_error_and_gives_nothing_to_cache(fault):
+    def tower(inputs):
+        if fault == "out of memory":
+            raise torch.OutOfMemoryError
+        return SimpleNamespace(pooler_output=torch.tensor([[1, torch.inf]]))
+
+    encoder = pytorch.TorchEncoder("cpu", "float32")
+    encoder.model = SimpleNamespace(vision_model=tower, dtype=torch.float32)
+    with pytest.raises(UserError, match=f"{fault}.*embed.device"):
+        encoder.embed_photos([circle("red")])
 
 
 def test_the_gpu_loop_gives_the_tower_the_cpu_s_pixels_in_order_and_decodes_little_ahead(monkeypatch):
