@@ -35,7 +35,6 @@ def resolve_untagged(batch: Batch, pictures: Pictures) -> None:
     photos, untagged = batch.photos, is_untagged(batch.photos)
     if not untagged.any():
         return
-    photos["phash"] = pictures.hashes.of(photos["photo_id"])
     for column, component in (("picture_group", pictures.group), ("picture_id", pictures.picture)):
         found = photos["photo_id"].map(component).astype("str")
         of_tagged = photos[column][~untagged].sort_values().groupby(found).first()

@@ -39,12 +39,7 @@ class Label(NamedTuple):
 def run(batch: Batch) -> None:
     with batch.without_untagged():
         decided = DecidedPictures(batch)
-        unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
-        compared = pd.concat([batch.photos[["photo_id", "restaurant_id", "dish_id", "name_key"]], unfiled])
-        taken = decided.taken & decided.absent
-        pictures = find_pictures(batch.workspace, compared, taken)
-        all_pictures = with_untagged_pictures(batch, compared, pictures, taken)
-        batch.photos["phash"] = pictures.hashes.of(batch.photos["photo_id"])
+        pictures, all_pictures = _search(batch, decided)
         gone = decided.take_down(all_pictures, _would_merge)
         decided.settle_labels(pictures)
         batch.notes["groups"] = decided.groups(pictures)
@@ -52,6 +47,16 @@ def run(batch: Batch) -> None:
     batch.reject_where("photos", batch.photos["photo_id"].isin(list(gone)), Reason.TAKEDOWN)
     resolve_untagged(batch, all_pictures)
     decided.note_matched_groups(all_pictures)
+    batch.photos["phash"] = all_pictures.hashes.of(batch.photos["photo_id"])
+
+
+def _search(batch: Batch, decided: DecidedPictures) -> tuple[Pictures, Pictures]:
+    """The matches among the tagged photos, and among all."""
+    unfiled = pd.DataFrame({"photo_id": sorted(decided.absent), "name_key": ""}, dtype="str")
+    compared = pd.concat([batch.photos[["photo_id", "restaurant_id", "dish_id", "name_key"]], unfiled])
+    taken = decided.taken & decided.absent
+    pictures = find_pictures(batch.workspace, compared, taken)
+    return pictures, with_untagged_pictures(batch, compared, pictures, taken)
 
 
 def resolve(batch: Batch, pictures: Pictures) -> None:
