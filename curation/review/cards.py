@@ -18,17 +18,19 @@ def cards_of(standing: Standing, kind: str, rows: list[Record]) -> list[Record]:
         pictures = [row["photo_id"] for row in rows]
     else:
         shared, pictures = set(), _covers(index, rows)
-    decided = [standing.about(kind, row) for row in rows]
+    decided = [standing.about(kind, row) if kind != "menu" else [] for row in rows]
+    proposed = _proposed_dishes(standing, rows)
     targets = _target_names(index, kind, [each for found in decided for each in found])
     cards = []
     for row, picture, decisions in zip(rows, pictures, decided, strict=True):
-        reason = REASONS.get(row["reason"])
+        reason = REASONS.get(row.get("reason", ""))
         card = {key: value for key, value in row.items() if value is not None} | {
             "kind": kind,
             "ref": _reference(kind, row, decisions, row.get("photo_id") in shared),
             "restaurant": restaurants.get(row["restaurant_id"]),
             "picture": None if picture in standing.hidden else picture,
             "original": None if row.get("original") in standing.hidden else row.get("original"),
+            "proposed": proposed.get(row.get("proposed_id", "")),
             "meaning": reason and reason.meaning,
             "can_keep": not reason or reason.overridable or reason is Reason.DROPPED,
             "is_taken": row.get("photo_id") in standing.hidden
@@ -51,11 +53,28 @@ def _reference(kind: str, row: Record, decisions: list[Decision], is_shared: boo
         if decision.action != "takedown" and (not is_shared or decision.id != row["photo_id"]):
             return decision.id
     if kind != "photo":
-        return written_id(kind, row[f"{kind}_id"])
+        return written_id(kind, row[f"{kind}_id"]) if kind != "menu" else ""
     if row["dish_id"] and (is_shared or row["reason"] in (Reason.AMBIGUOUS, Reason.PLACEHOLDER)):
         moved = (each.id for each in decisions if each.action == "move" or row["reason"] == Reason.DROPPED)
         return next(moved, f"{row['photo_id']}@{row['dish_id']}")
     return row["photo_id"]
+
+
+def _proposed_dishes(standing: Standing, rows: list[Record]) -> dict[str, Record]:
+    """What a person needs to judge the model's answer: the menu's words for that dish, and a photo of it."""
+    ids = [row["proposed_id"] for row in rows if row.get("proposed_id")]
+    if not ids:
+        return {}
+    query = f"SELECT dish_id, section, description, cover FROM dishes WHERE dish_id {AMONG}"
+    dishes = standing.index.rows(query, ids=ids)
+    return {
+        dish["dish_id"]: {
+            "about": dish["description"] or dish["section"],
+            "picture": None if picture in standing.hidden else picture,
+        }
+        for dish, picture in zip(dishes, _covers(standing.index, dishes), strict=True)
+        if not standing.is_taken("dish", dish["dish_id"])
+    }
 
 
 def _covers(index: Index, rows: list[Record]) -> list[str | None]:

@@ -1,14 +1,12 @@
-"""The stored page, PDF or picture that a menu was read from, in a form that can run and fetch nothing."""
+"""The stored page, PDF or picture that a menu was read from. Its own bytes never reach the browser."""
 
 import hashlib
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from contextlib import closing
 from dataclasses import dataclass
-from html import escape
 
 import pypdfium2 as pdfium
-from bs4 import BeautifulSoup, NavigableString, Tag
 
 from crawler.errors import TaskError
 from crawler.extract.printed.pdf.pages import MAX_PAGES, PDFIUM, picture_of
@@ -18,20 +16,6 @@ from curation.review.pictures import DECODING, as_jpeg, picture_jpeg
 from menuset.workspace import Workspace
 
 SIDE = 2000
-POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
-# A page is written anew from its text and these tags, so nothing else of it reaches the browser.
-KEPT_TAGS = {
-    *("h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "span", "br", "hr", "b", "strong", "i", "em", "small"),
-    *("s", "del", "sup", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "pre"),
-}
-BLOCKS = {"section", "article", "header", "footer", "main", "aside", "figure", "figcaption", "summary"}
-UNSHOWN = {"head", "script", "style", "template", "svg", "select", "iframe", "object", "nav"}
-START = """<!doctype html><meta charset="utf-8"><style>
-:root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1, h2, h3, h4 { margin: .8em 0 .2em; font-size: 1.15em; } p, ul { margin: .3em 0; }
-ul { padding: 0; list-style: none; } span + span { margin-inline-start: .25em; }
-* { unicode-bidi: plaintext; }
-</style>"""
 
 
 @dataclass(frozen=True)
@@ -41,8 +25,9 @@ class Stored:
     fetched: Fetched
 
     def pages(self) -> int:
+        """Those that are shown as pictures."""
         if self.format != "pdf":
-            return 1
+            return int(self.format == "picture")
         try:
             with PDFIUM, closing(pdfium.PdfDocument(self.fetched.content)) as document:
                 return min(len(document), MAX_PAGES)
@@ -57,13 +42,6 @@ class Stored:
                 return as_jpeg(picture_of(self.fetched.content, number, SIDE))
             except TaskError:
                 return None
-
-    def html(self) -> str:
-        states = (self.fetched.rendered or {}).get("states") if self.is_rendered else None
-        pages = [BeautifulSoup(state["html"], "lxml") for state in states or ()] or [
-            BeautifulSoup(self.fetched.content, "lxml", from_encoding=self.fetched.encoding)
-        ]
-        return START + "<hr>".join("".join(_inert(page)) for page in pages)
 
 
 def kept_urls(workspace: Workspace, urls: list[str]) -> list[str]:
@@ -86,17 +64,3 @@ def stored_document(workspace: Workspace, url: str, hidden: Container[str]) -> S
             if fetched and hashlib.sha256(fetched.content).hexdigest() not in hidden:
                 return Stored(form, ":" in (read_by or ""), fetched)
     return None
-
-
-def _inert(page: BeautifulSoup) -> Iterator[str]:
-    waiting: list[object] = [page]  # No recursion, since pages nest without limit.
-    while waiting:
-        node = waiting.pop()
-        if type(node) is str:
-            yield node
-        elif type(node) is NavigableString:
-            yield escape(node)
-        elif isinstance(node, Tag) and node.name not in UNSHOWN:
-            name = node.name if node.name in KEPT_TAGS else "div" if node.name in BLOCKS else "span"
-            yield f"<{name}>"
-            waiting += ["" if name in ("br", "hr") else f"</{name}>", *reversed(node.contents)]

@@ -25,7 +25,7 @@ SELECT *, row_number() OVER (ORDER BY folded(name), restaurant_id) AS place FROM
     FROM findings WHERE unreached IS NOT NULL
 );
 
-CREATE VIEW places_only AS SELECT restaurant_id, place FROM places;
+CREATE VIEW places_only AS SELECT restaurant_id, place, found_by FROM places;
 
 -- A rejected photo is described by its row in the last table that had it.
 CREATE TABLE rejected_photos AS
@@ -85,7 +85,7 @@ WITH pictured AS (
     SELECT id AS dish_id, reason, detail FROM all_rejects WHERE reason = 'too_few_photos'
 )
 SELECT dish_id, restaurant_id, name, folded(name) AS folded_name, nullif(raw_name, name) AS raw_name, section,
-    name_key, description, price, currency, document, decision, split, reason, detail,
+    name_key, description, price, currency, document, read_by, found_by, decision, split, reason, detail,
     coalesce(photos, 0) AS photos, coalesce(rejected, 0) AS rejected, cover
 FROM (FROM split_dishes LEFT JOIN few USING (dish_id) UNION ALL BY NAME FROM rejected_dishes)
 LEFT JOIN pictured USING (dish_id) LEFT JOIN places_only USING (restaurant_id)
@@ -101,8 +101,20 @@ LEFT JOIN (
 ) USING (restaurant_id)
 ORDER BY place;
 
-CREATE TABLE menus AS
+CREATE TABLE entries AS
 SELECT restaurant_id, dish_id, name AS menu, position::INT AS position, section, price, currency FROM split_menus;
+
+CREATE TABLE menus AS
+WITH parts AS (
+    SELECT entries.restaurant_id, menu, read_by, count(*) AS dishes, sum(photos) AS photos, min(cover) AS cover
+    FROM entries JOIN dishes USING (dish_id) GROUP BY ALL
+)
+SELECT restaurant_id, menu AS name, folded(menu) AS folded_name, found_by,
+    string_agg(read_by, ' ' ORDER BY read_by) AS read_by, sum(dishes)::INT AS dishes, sum(photos)::INT AS photos,
+    min(cover) AS cover
+FROM parts LEFT JOIN places_only USING (restaurant_id)
+GROUP BY restaurant_id, menu, found_by, place
+ORDER BY place, menu;
 
 -- The queues. The model's tables may be older than the stages', so only what still holds is taken.
 
@@ -114,14 +126,25 @@ WHERE photo.reason IS NULL AND photo.decision IS DISTINCT FROM 'keep'
 ORDER BY confidence DESC, photo.photo_id;
 
 CREATE TABLE matches AS
-SELECT photo.*, score, target.dish_id AS proposed_id, target.name AS proposed_name, runner_up_id
+SELECT photo.* REPLACE (target.folded_name AS folded_name),
+    score, target.dish_id AS proposed_id, target.name AS proposed_name, runner_up_id
 FROM proposals JOIN photos AS photo USING (photo_id, restaurant_id)
 JOIN dishes AS target ON target.dish_id = proposals.dish_id
 WHERE photo.reason IS NULL AND (photo.dish_id IS NULL AND photo.decision IS NULL OR photo.label_source = 'model')
 ORDER BY score DESC, photo_id;
 
+-- Once a person has given a picture to one dish, its rivals stay rejected and need no decision.
 CREATE TABLE ambiguous AS
-FROM photos WHERE reason IN ('ambiguous', 'placeholder')
+WITH doubted AS (
+    FROM photos WHERE reason IN ('ambiguous', 'placeholder')
+), given AS (
+    SELECT photo_id, dish_id, restaurant_id, name FROM photos WHERE reason IS NULL AND decision IS NOT NULL
+), settled AS (
+    -- A reject names the rival dish, and not the rival's own file of the picture.
+    SELECT DISTINCT restaurant_id AS rival_place, name AS rival FROM given ANTI JOIN doubted USING (dish_id)
+)
+FROM doubted ANTI JOIN given USING (photo_id)
+ANTI JOIN settled ON rival_place = restaurant_id AND detail = 'also under ' || rival
 ORDER BY reason, count(*) OVER (PARTITION BY photo_id), restaurant_id, photo_id, name;
 
 CREATE TABLE copies AS

@@ -12,12 +12,16 @@ KINDS = {
     **dict.fromkeys(("photos", "audit", "matches", "ambiguous", "copies"), "photo"),
     **dict.fromkeys(("dishes", "names", "short"), "dish"),
     "restaurants": "restaurant",
+    "menus": "menu",
 }
 FILTERS = {
     "photo": ("split", "crawl", "license", "label_source", "reason"),
-    "dish": ("split", "reason"),
-    "restaurant": ("found_by", "why_not", "reason"),
+    "dish": ("split", "found_by", "license", "label_source", "reason"),
+    "restaurant": ("split", "found_by", "license", "label_source", "why_not", "reason"),
+    "menu": ("found_by", "read_by"),
 }
+# A dish or a restaurant passes these if one of its photos does.
+OF_PHOTOS = {"dish": ("license", "label_source"), "restaurant": ("split", "license", "label_source")}
 NONE, ANY = "(none)", "(any)"
 BY_NAME = "contains(folded_name, folded($text))"
 IN_RESTAURANT = f"restaurant_id IN (SELECT restaurant_id FROM restaurants WHERE {BY_NAME})"
@@ -26,6 +30,7 @@ SEARCHES = {
     " OR (length($text) >= 8 AND starts_with(photo_id, $text))",
     "dish": f"{BY_NAME} OR {IN_RESTAURANT} OR dish_id = $text",
     "restaurant": f"{BY_NAME} OR contains(folded(address), folded($text)) OR restaurant_id = $text",
+    "menu": f"{BY_NAME} OR {IN_RESTAURANT}",
 }
 
 
@@ -43,6 +48,7 @@ class Wanted(BaseModel):
     reason: str = ""
     found_by: str = ""
     why_not: str = ""
+    read_by: str = ""
 
 
 def page_of(
@@ -65,25 +71,36 @@ def page_of(
 
 def _filters(kind: str, wanted: Wanted) -> tuple[list[str], Record]:
     chosen = {column: getattr(wanted, column) for column in FILTERS[kind]}
-    chosen |= {"restaurant_id": wanted.restaurant, "dish_id": wanted.dish if kind != "restaurant" else ""}
+    chosen |= {
+        "restaurant_id": wanted.restaurant,
+        "dish_id": wanted.dish if kind in ("photo", "dish") else "",
+    }
     conditions, values = [], {}
     for column, value in chosen.items():
+        if not value:
+            continue
         if value in (NONE, ANY):
-            conditions.append(f"{column} IS {'NULL' if value == NONE else 'NOT NULL'}")
-        elif value:
-            conditions.append(f"{column} = ${column}")
-            values[column] = value
+            condition = f"{column} IS {'NULL' if value == NONE else 'NOT NULL'}"
+        else:
+            condition, values[column] = f"{column} = ${column}", value
+        if column in OF_PHOTOS.get(kind, ()):
+            condition = f"{kind}_id IN (SELECT {kind}_id FROM photos WHERE {condition})"
+        conditions.append(condition)
     return conditions, values
 
 
 def choices(index: Index, table: str) -> dict[str, list[Record]]:
     """Each filter's values, the commonest first."""
-    query = "SELECT coalesce({}, $none) AS value, count(*) AS count FROM {} GROUP BY 1"
-    query += " ORDER BY 2 DESC, 1 LIMIT 200"
-    return {column: index.rows(query.format(column, table), none=NONE) for column in FILTERS[KINDS[table]]}
+    kind, found = KINDS[table], {}
+    for column in FILTERS[kind]:
+        rows = table
+        if column in OF_PHOTOS.get(kind, ()):
+            rows = f"(SELECT DISTINCT {kind}_id, {column} FROM photos) SEMI JOIN {table} USING ({kind}_id)"
+        query = f"SELECT coalesce({column}, $none) AS value, count(*) AS count FROM {rows} GROUP BY 1"
+        found[column] = index.rows(f"{query} ORDER BY 2 DESC, 1 LIMIT 200", none=NONE)
+    return found
 
 
 def sizes(index: Index) -> Record:
-    return index.rows("SELECT " + ", ".join(f"(SELECT count(*) FROM {table}) AS {table}" for table in KINDS))[
-        0
-    ]
+    counts = ", ".join(f"(SELECT count(*) FROM {table}) AS {table}" for table in KINDS)
+    return index.rows(f"SELECT {counts}")[0]

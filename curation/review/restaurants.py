@@ -16,7 +16,7 @@ SELECT dish.* REPLACE (
     coalesce(entry.currency, dish.currency) AS currency
 ), menu
 FROM (FROM dishes WHERE restaurant_id = $id AND {IS_LISTED}) AS dish
-LEFT JOIN (FROM menus WHERE restaurant_id = $id) AS entry USING (dish_id)
+LEFT JOIN (FROM entries WHERE restaurant_id = $id) AS entry USING (dish_id)
 ORDER BY menu, position, name
 """
 
@@ -43,6 +43,19 @@ def documents_of(standing: Standing, restaurant_id: str) -> list[str]:
     listed = [row["document"] for row in index.rows(f"{query} ORDER BY count(*) DESC, 1", id=restaurant_id)]
     found = index.rows("FROM restaurants WHERE restaurant_id = $id", id=restaurant_id)
     return list(dict.fromkeys([*listed, *(url for row in found for url, _ in findings_of(row)["read"])]))
+
+
+def photos_by_source(standing: Standing, restaurant_id: str) -> dict[str, str]:
+    query = "SELECT source, photo_id FROM photos WHERE restaurant_id = $id"
+    rows = standing.index.rows(query, id=restaurant_id)
+    return {row["source"]: row["photo_id"] for row in rows if row["photo_id"] not in standing.hidden}
+
+
+def name_likeness(index: Index, restaurant_id: str, name: str) -> dict[str, float]:
+    """By the keys of its dishes' names."""
+    query = "SELECT name_key, jaro_winkler_similarity(folded_name, folded($name)) AS score FROM dishes"
+    rows = index.rows(f"{query} WHERE restaurant_id = $id AND {IS_LISTED}", id=restaurant_id, name=name)
+    return {row["name_key"]: row["score"] for row in rows}
 
 
 def dish_targets(standing: Standing, menu: list[Record], scores: Mapping[str, float]) -> list[Record]:

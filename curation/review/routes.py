@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
-from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from curation.decisions.changes import Change, make_change, undo_change
@@ -12,6 +11,7 @@ from curation.decisions.overrides import Decision
 from curation.review import documents, lists, pictures, restaurants
 from curation.review.cards import cards_of
 from curation.review.index import Record
+from curation.review.page_rows import page_rows
 from curation.review.workbench import Workbench
 from menuset.errors import UserError
 
@@ -69,13 +69,13 @@ def restaurant(bench: Bench, restaurant: str) -> Record:
 
 
 @router.get("/targets/dishes")
-def dish_targets(bench: Bench, restaurant: str, photo: str = "") -> list[Record]:
+def dish_targets(bench: Bench, restaurant: str, photo: str = "", near: str = "") -> list[Record]:
+    """For moving `photo`, or for merging the dish called `near`."""
     standing = bench.standing()
     menu = restaurants.menu_of(standing.index, restaurant)
-    keys = [row["name_key"] for row in menu]
-    scores = (
-        bench.model.name_scores(photo, keys) if photo and bench.model and bench.model.can_search() else {}
-    )
+    scores = restaurants.name_likeness(standing.index, restaurant, near) if near else {}
+    if photo and bench.model and bench.model.can_search():
+        scores = bench.model.name_scores(photo, [row["name_key"] for row in menu])
     return restaurants.dish_targets(standing, menu, scores)
 
 
@@ -99,7 +99,11 @@ def photo(
 @router.get("/document")
 def document(bench: Bench, restaurant: str, url: str) -> Record:
     stored = _stored(bench, restaurant, url)
-    return {"format": stored.format, "pages": stored.pages()} if stored else {"pages": 0}
+    if not stored or stored.format != "page":
+        return {"pages": stored.pages() if stored else 0}
+    standing = bench.standing()
+    menu = restaurants.menu_of(standing.index, restaurant)
+    return {"rows": page_rows(stored, url, menu, restaurants.photos_by_source(standing, restaurant))}
 
 
 @router.get("/document/page")
@@ -107,10 +111,7 @@ def document_page(bench: Bench, restaurant: str, url: str, number: int = 0) -> R
     stored = _stored(bench, restaurant, url)
     if not stored or not 0 <= number < stored.pages():
         raise HTTPException(404, "No crawl holds this document.")
-    if stored.format != "page":
-        return _jpeg(stored.jpeg(number))
-    content = stored.html().encode(errors="replace")
-    return HTMLResponse(content, headers={"Content-Security-Policy": documents.POLICY})
+    return _jpeg(stored.jpeg(number))
 
 
 @router.post("/decisions")

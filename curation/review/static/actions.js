@@ -30,7 +30,7 @@ const ACTIONS = [
 
 function offered() {
   const items = grid.chosen();
-  return items.length ? ACTIONS.filter(({ fits }) => items.every(({ card }) => fits(card))) : [];
+  return items.length && items[0].card.kind !== "menu" ? ACTIONS.filter(({ fits }) => items.every(({ card }) => fits(card))) : [];
 }
 
 export const isActionKey = (key) => ACTIONS.some((action) => action.key === key);
@@ -98,7 +98,7 @@ function merge(items) {
   askTarget(title, null, search, onChoice);
 }
 
-// The likeliest come first: the model's answers for a photo, and the other chosen dishes for a merge.
+// The likeliest come first: the model's answers for a photo, and for a merge the other chosen dishes, then similar names.
 function askDish(items, title, onChoice) {
   const cards = items.map((item) => item.card), [first] = cards;
   if (cards.some((card) => card.restaurant_id !== first.restaurant_id)) return say("Choose within one restaurant.", true);
@@ -106,7 +106,7 @@ function askDish(items, title, onChoice) {
   const rank = ({ id }) => (likeliest.includes(id) ? likeliest.indexOf(id) : likeliest.length);
   // A photo that is about to move can be sent back to where it is.
   const isElsewhere = ({ id }) => cards.some((card) => card.dish_id !== id || (isPhoto(card) && card.pending.length));
-  const menu = get("targets/dishes", { restaurant: first.restaurant_id, photo: first.photo_id })
+  const menu = get("targets/dishes", { restaurant: first.restaurant_id, photo: first.photo_id, near: !isPhoto(first) && first.name })
     .then((dishes) => dishes.filter(isElsewhere).sort((one, other) => rank(one) - rank(other)));
   const search = async (text) => (await menu).filter(({ name }) => folded(name).includes(folded(text.trim())));
   askTarget(title, first.picture, search, onChoice);

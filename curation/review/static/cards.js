@@ -2,11 +2,14 @@
 
 import { photoAddress } from "./api.js";
 import { counted, foreign, make, spaced } from "./dom.js";
-import { link } from "./lists.js";
+import { menuLink } from "./lists.js";
 
 const DONE = { keep: "Keep", drop: "Drop", takedown: "Take down", move: "Move to", rename: "Rename to", merge: "Merge into" };
 
+const WAYS = { "schema.org": "schema.org", builder: "site builder", state: "script data", text: "page text", pdf: "PDF", ocr: "OCR" };
+
 export const titleOf = (card) => card.name ?? (card.kind === "photo" ? "Untagged" : "No name");
+export const wayOf = (readBy) => [...new Set(readBy.split(/[: ]/))].map((way) => WAYS[way] ?? way).join(", ");
 export const tag = (text, kind = "") => text && make("span", { className: `tag ${kind}` }, text);
 
 export function frame(id, size, ...labels) {
@@ -17,11 +20,11 @@ export function frame(id, size, ...labels) {
   return box;
 }
 
-export function pictureOf(card, list) {
+export function pictureOf(card, list, size = "") {
   if (card.original) {
-    return make("div", { className: "pair" }, frame(card.picture, "", tag("Copy", "lost")), frame(card.original, "", tag("Stayed")));
+    return make("div", { className: "pair" }, frame(card.picture, size, tag("Copy", "lost")), frame(card.original, size, tag("Stayed")));
   }
-  if (card.picture) return frame(card.picture);
+  if (card.picture) return frame(card.picture, size);
   return list !== "menu" && list !== "names" && make("div", { className: "frame blank" }, card.is_taken ? "Not shown" : "No photo");
 }
 
@@ -29,13 +32,15 @@ export function textOf(card, list) {
   if (card.is_taken) return [make("div", { className: "text" }, tag("Pending: Take down", "pending"))];
   const onMenu = list === "menu";
   const lines = [
-    foreign(titleOf(card), "title"),
+    list !== "matches" && foreign(card.kind === "menu" ? card.restaurant : titleOf(card), "title"),
     list === "names" && card.raw_name && make("span", { className: "soft" }, "was ", foreign(card.raw_name)),
     proposalOf(card),
-    onMenu && foreign(card.description, "line"),
-    !onMenu && card.kind !== "restaurant" && card.restaurant &&
-      make("a", { className: "line", tabIndex: -1, href: link("menu", { restaurant: card.restaurant_id }) }, foreign(card.restaurant)),
-    card.kind === "restaurant" && foreign(card.address ?? card.website, "line"),
+    foreign(card.proposed?.about, "about"),
+    onMenu && foreign(card.description, "soft"),
+    card.kind === "menu" && foreign(card.name, "line"),
+    !onMenu && ["photo", "dish"].includes(card.kind) && card.restaurant &&
+      make("a", { className: "line", tabIndex: -1, href: menuLink(card) }, foreign(card.restaurant)),
+    card.kind === "restaurant" && card.website !== card.name && foreign(card.address ?? card.website, "line"),
     list === "ambiguous" && foreign(card.detail, "soft"),
     make("div", { className: "tags" }, factsOf(card, list), pendingOf(card)),
   ];
@@ -55,10 +60,13 @@ export function proposalOf(card) {
 function factsOf(card, list) {
   const isRejected = card.reason && card.reason !== "too_few_photos";
   const reason = isRejected && Object.assign(tag(spaced(card.reason), "lost"), { title: card.meaning ?? "" });
-  if (card.kind === "photo") return [reason, card.split !== "untagged" && tag(card.split)];
+  if (card.kind === "photo") {
+    return [reason, card.split !== "untagged" && tag(card.split), card.label_source === "model" && tag("labelled by the model")];
+  }
   return [
     reason,
     card.kind === "restaurant" && tag(card.why_not ? spaced(card.why_not) : counted(card.dishes, "dish", "dishes"), card.why_not && "lost"),
+    card.kind === "menu" && [tag(counted(card.dishes, "dish", "dishes")), card.read_by && tag(wayOf(card.read_by))],
     card.photos > 0 && tag(list === "short" ? card.detail : counted(card.photos, "photo")),
     card.rejected > 0 && tag(`${card.rejected} rejected`, "lost"),
     list !== "menu" && card.split !== "reference" && tag(card.split),

@@ -21,6 +21,13 @@ export const number = (count) => count.toLocaleString("en");
 export const counted = (count, one, several = `${one}s`) => `${number(count)} ${count === 1 ? one : several}`;
 export const spaced = (word) => word.replaceAll("_", " ");
 
+// A sentence of the server's, with its `commands` set as code.
+export const withCode = (text) => text.split("`").map((part, position) => (position % 2 ? make("code", {}, part) : part));
+
 export function say(text, isError = false) {
-  Object.assign(find("#message"), { textContent: text, className: isError ? "lost" : "" });
+  // The viewer covers the page's own line.
+  for (const line of document.querySelectorAll("#message, #viewer-message")) {
+    fill(line, withCode(text));
+    line.className = isError ? "lost" : "";
+  }
 }

@@ -1,6 +1,7 @@
 // The search box and the filters above a list.
 
 import { get } from "./api.js";
+import { wayOf } from "./cards.js";
 import { button, fill, find, make, number, spaced } from "./dom.js";
 import * as grid from "./grid.js";
 import { LISTS, narrow, place } from "./lists.js";
@@ -8,7 +9,7 @@ import { status } from "./status.js";
 
 const TITLES = {
   split: "Split", crawl: "Source", license: "Licence", label_source: "Label source",
-  reason: "Reject reason", found_by: "Source", why_not: "No menu",
+  reason: "Reject reason", found_by: "Source", why_not: "Why no menu", read_by: "Read by",
 };
 const SCOPES = { restaurant: "One restaurant", dish: "One dish", like: "Similar photos" };
 const TYPING_MS = 250;
@@ -50,14 +51,17 @@ export async function drawFilters() {
   fill(rest,
     canSearch && select("by", "Search by", [["", "By name"], ["words", "By words"]], values),
     Object.entries(known.choices).map(([column, choices]) =>
-      (choices.some(({ value }) => value !== "(none)") || values[column]) && select(column, TITLES[column], optionsOf(column, choices), values)),
+      (isUseful(list, choices) || values[column]) && select(column, TITLES[column], optionsOf(column, choices), values)),
     Object.entries(SCOPES).map(([name, label]) => values[name] && button(`${label} ×`, "", () => narrow({ [name]: "" }), { className: "set" })));
   if (focused) form.elements[focused]?.focus();
 }
 
+// A queue's records often have one value, such as the reason that put them there.
+const isUseful = (list, choices) => (LISTS[list].about ? choices.length > 1 : choices.some(({ value }) => value !== "(none)"));
+
 function optionsOf(column, choices) {
   const isReason = column === "reason";
-  const label = (value) => (value === "(none)" ? (isReason ? "Kept" : "None") : spaced(value));
+  const label = (value) => (value === "(none)" ? (isReason ? "Kept" : "None") : column === "read_by" ? wayOf(value) : spaced(value));
   const listed = choices.map(({ value, count }) => [value, `${label(value)} (${number(count)})`]);
   return [["", TITLES[column]], ...(isReason ? [["(any)", "Any reason"]] : []), ...listed];
 }

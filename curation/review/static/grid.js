@@ -12,6 +12,7 @@ export const events = new EventTarget();
 const tell = (name, detail) => events.dispatchEvent(new CustomEvent(name, { detail }));
 
 export const current = () => items[cursor]?.card;
+export const cards = () => items.map((item) => item.card);
 export const cursorPosition = () => cursor;
 export const selectedCount = () => items.filter((item) => item.isSelected).length;
 
@@ -25,7 +26,8 @@ export function show(cards, list, at = 0) {
   const hadFocus = box.contains(document.activeElement) || document.activeElement === document.body;
   items = cards.map((card, position) => makeItem(card, list, position));
   box.className = list;
-  fill(box, items.map((item, position) => [list === "menu" && headingAt(position), item.element]));
+  const hasMenus = new Set(cards.map((card) => card.menu).filter(Boolean)).size > 1;
+  fill(box, items.map((item, position) => [list === "menu" && headingAt(position, hasMenus), item.element]));
   cursor = Math.max(0, Math.min(at < 0 ? items.length - 1 : at, items.length - 1));
   mark();
   if (hadFocus) focus(at !== 0);
@@ -90,7 +92,7 @@ function selectBetween(one, other) {
 
 function makeItem(card, list, position) {
   const tick = make("input", { type: "checkbox", className: "tick", tabIndex: -1, ariaLabel: "Select" });
-  const element = make("div", { className: "item", role: "option" });
+  const element = make("div", { className: `item ${card.kind}-card`, role: "option" });
   element.onmousedown = (event) => event.shiftKey && event.preventDefault();
   element.onclick = (event) => {
     if (event.shiftKey) selectBetween(cursor, position);
@@ -108,8 +110,8 @@ function draw({ card, element, tick, picture }, list) {
   fill(element, tick, picture, textOf(card, list));
 }
 
-function headingAt(position) {
-  const heading = (item) => [item?.card.menu, item?.card.section].filter(Boolean).join(" · ");
+function headingAt(position, namesMenus) {
+  const heading = (item) => [namesMenus && item?.card.menu, item?.card.section].filter(Boolean).join(" · ");
   const text = heading(items[position]);
   return text && text !== heading(items[position - 1]) && make("h3", {}, foreign(text));
 }

@@ -4,7 +4,7 @@ import { act, isActionKey } from "./actions.js";
 import { button, fill, find, make } from "./dom.js";
 import { focusSearch } from "./filters.js";
 import * as grid from "./grid.js";
-import { go } from "./lists.js";
+import { go, menuLink } from "./lists.js";
 import { turnPage } from "./page.js";
 import { undo } from "./saving.js";
 import { listsOnShow, startBuild } from "./status.js";
@@ -20,9 +20,10 @@ const HELP = {
   "R": "Rename",
   "U, Ctrl+Z": "Undo",
   "L, O": "Similar photos; the restaurant's menu",
+  "V": "Scroll the menu's document with the arrows. Enter enlarges it, and Esc goes back",
   "/": "Search",
   "[ ]": "Previous and next page",
-  "1 to 9": "Go to a list",
+  "1 to 9, 0": "Go to a list",
   "Shift+B": "Build",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -31,7 +32,8 @@ const PLAIN = {
   "Escape": () => grid.selectAll(false),
   "Enter": openCurrent,
   "u": undo,
-  "o": () => grid.current()?.restaurant_id && go("menu", { restaurant: grid.current().restaurant_id }),
+  "o": () => grid.current()?.restaurant_id && location.assign(menuLink(grid.current())),
+  "v": () => find(".sheet").focus({ preventScroll: true, focusVisible: true }),
   "/": focusSearch,
   "[": () => turnPage(-1),
   "]": () => turnPage(1),
@@ -60,7 +62,7 @@ function commandFor(event) {
   if (event.repeat) return null; // A key that is held down must not decide on a whole page.
   if (key === "b" && event.shiftKey) return startBuild;
   if (isActionKey(key)) return () => act(key);
-  const list = /^[1-9]$/.test(key) && listsOnShow()[key - 1];
+  const list = /^\d$/.test(key) && listsOnShow()[(Number(key) + 9) % 10];
   return list ? () => go(list) : PLAIN[key];
 }
 
@@ -68,6 +70,8 @@ export function onKey(event) {
   const { target, key } = event;
   if (event.defaultPrevented || find("#picker").open || find("#keys").open) return;
   if (target.matches("input:not(.tick), select")) return key === "Escape" && (target.blur(), grid.focus());
+  // The document scrolls with the keys that move the cursor elsewhere.
+  if (target.matches(".sheet") && (ARROWS[key] || [" ", "Enter", "Escape"].includes(key))) return key === "Escape" && grid.focus();
   if (target.matches("button, a, summary") && ["Enter", " "].includes(key)) return;
   if (find("#viewer").open && ["Escape", " "].includes(key)) return;
   const command = commandFor(event);

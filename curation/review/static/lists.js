@@ -4,13 +4,14 @@ export const LISTS = {
   photos: { title: "Photos", kind: "photo" },
   dishes: { title: "Dishes", kind: "dish" },
   restaurants: { title: "Restaurants", kind: "restaurant" },
+  menus: { title: "Menus", kind: "menu" },
   audit: {
     title: "Audit", kind: "photo", needsModel: true,
     about: "Photos that the model takes for another dish, or for no food. Accept its answer, or keep the photo as it is.",
   },
   matches: {
     title: "Matches", kind: "photo", needsModel: true,
-    about: "Untagged photos, each with its likeliest dish. One that you accept is your own label.",
+    about: "Untagged photos, each with its likeliest dish. Accept it, move the photo to another, or keep it untagged.",
   },
   ambiguous: {
     title: "Ambiguous", kind: "photo",
@@ -26,7 +27,7 @@ export const LISTS = {
   },
   short: {
     title: "One photo short", kind: "dish",
-    about: "Dishes that one more photo would take into the splits. Keep one as it is, or open it to see its rejected photos.",
+    about: "Dishes that one more photo would take into the splits. Keep takes one in as it is. Open it to rescue a rejected photo.",
   },
 };
 
@@ -44,6 +45,9 @@ export function link(list, values = {}) {
 export function go(list, values) {
   location.hash = link(list, values);
 }
+
+// A card's restaurant, with the cursor on its dish or its menu.
+export const menuLink = (card) => link("menu", { restaurant: card.restaurant_id, dish: card.dish_id, menu: card.kind === "menu" ? card.name : card.menu });
 
 export function narrow(changes) {
   const { list, values } = place();

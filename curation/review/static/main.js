@@ -7,12 +7,12 @@ import { onKey, showKeys } from "./keys.js";
 import { load, turnPage } from "./page.js";
 import * as saving from "./saving.js";
 import * as status from "./status.js";
-import { openCurrent } from "./viewer.js";
+import { canOpen, openCurrent } from "./viewer.js";
 
 function drawActions() {
   const count = grid.selectedCount();
   fill(find("#actions"),
-    count ? button(`${count} selected ×`, "", () => grid.selectAll(false), { className: "plain" }) : grid.current() && button("Open", "↵", openCurrent),
+    count ? button(`${count} selected ×`, "", () => grid.selectAll(false), { className: "plain" }) : canOpen() && button("Open", "↵", openCurrent),
     actionButtons());
 }
 

@@ -1,14 +1,16 @@
 // Loading and drawing the list that the address names.
 
 import { get } from "./api.js";
-import { button, fill, find, foreign, make, number } from "./dom.js";
+import { drawDocuments } from "./document.js";
+import { button, fill, find, foreign, make, number, withCode } from "./dom.js";
 import { drawFilters } from "./filters.js";
 import * as grid from "./grid.js";
 import { LISTS, narrow, place } from "./lists.js";
-import { drawDocuments, restaurantHeading } from "./restaurant.js";
+import { restaurantHeading } from "./restaurant.js";
 import { drawLists, status } from "./status.js";
 
-let asked = 0, drawn = null, pageCount = 1, startAt = 0;
+let asked = 0, drawn = null, pageCount = 1, startAt = null;
+const left = new Map(); // Where the cursor was in each list, for the way back.
 
 // Where the place and the build are still the same, only the decisions on the cards change.
 export async function load() {
@@ -33,8 +35,12 @@ export async function load() {
     const same = found.cards.findIndex((card) => id(card) === id(resumed.card));
     startAt = same < 0 ? resumed.at : same;
   }
-  grid.show(found.cards, list, startAt);
-  startAt = 0;
+  grid.show(found.cards, list, startAt ?? left.get(key) ?? (list === "menu" ? positionOnMenu(found.cards, values) : 0));
+  startAt = null;
+}
+
+function positionOnMenu(cards, { dish, menu }) {
+  return Math.max(0, cards.findIndex((card) => (!dish || card.dish_id === dish) && (!menu || card.menu === menu)));
 }
 
 export function turnPage(by, at = 0) {
@@ -46,8 +52,10 @@ export function turnPage(by, at = 0) {
 
 // The old cards go at once, so that no key decides on what is no longer meant.
 function prepare(list, values) {
+  if (drawn) left.set(drawn, grid.cursorPosition());
   drawn = null;
   grid.show([], list);
+  drawDocuments(null, []);
   drawLists();
   drawFilters().catch(() => {}); // The list's own request tells of a failure.
   fill(find("#pages"));
@@ -69,13 +77,13 @@ function heading(list, values, { cards, total }) {
 function drawEmpty(list, values, { cards, problem }) {
   const box = find("#empty");
   box.hidden = cards.length > 0;
-  const [title, text] = problem ? ["This cannot be shown", problem] : whyEmpty(list, values);
+  const [title, text] = problem ? ["This cannot be shown", withCode(problem)] : whyEmpty(list, values);
   fill(box, make("h2", {}, title), make("p", {}, text));
 }
 
 function whyEmpty(list, values) {
   if (!status.is_built) {
-    const advice = ["Add data, as with ", make("code", {}, "crawl folder PHOTOS"), ", and press Build. With no data, Build makes a small demo."];
+    const advice = withCode("Add data, as with `crawl folder PHOTOS`, and press Build. With no data, Build makes a small demo.");
     return ["Nothing is built yet", advice];
   }
   if (list === "menu") return ["No menu", "No dish is known for this restaurant."];

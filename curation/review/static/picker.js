@@ -7,6 +7,7 @@ const dialog = find("#picker");
 const input = dialog.querySelector("input");
 const list = dialog.querySelector("ol");
 const MOST_SHOWN = 200;
+const isTouch = matchMedia("(pointer: coarse)").matches;
 
 dialog.querySelector(".plain").onclick = () => dialog.close();
 
@@ -43,7 +44,7 @@ export function askTarget(title, picture, search, onChoice) {
   };
   const row = (target, position) =>
     make("li", { className: position === cursor ? "current" : "", onclick: () => choose(position) },
-      position < 9 && !input.value && make("kbd", {}, String(position + 1)), foreign(target.name), make("small", {}, foreign(target.remark)));
+      !input.value && make("kbd", { className: position < 9 ? "" : "unused" }, String((position + 1) % 10)), foreign(target.name), make("small", {}, foreign(target.remark)));
   const draw = (otherwise = "Nothing to choose from.") => {
     fill(list, targets.length ? targets.map(row) : make("p", { className: "soft" }, otherwise));
     list.querySelector(".current")?.scrollIntoView({ block: "nearest" });
@@ -67,6 +68,7 @@ export function askTarget(title, picture, search, onChoice) {
     draw();
   }
   find("#confirm").hidden = true;
-  open(title, picture, { placeholder: "Press a number, or type a name", oninput: load, onkeydown });
+  open(title, picture, { placeholder: isTouch ? "Type to find a name" : "Press a number, or type a name", oninput: load, onkeydown });
+  if (isTouch) input.blur(); // The keyboard would cover the list.
   load();
 }

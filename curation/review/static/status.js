@@ -1,7 +1,7 @@
 // The side bar, the notices and the build's progress, which follow the server's state.
 
 import { get, post } from "./api.js";
-import { fill, find, make, number, say } from "./dom.js";
+import { fill, find, make, number, say, withCode } from "./dom.js";
 import { LISTS, link, place } from "./lists.js";
 
 const POLL_MS = 1500;
@@ -16,7 +16,7 @@ export async function check() {
   const now = await get("state").catch((error) => ({ problem: error.message }));
   if (turn !== asked || JSON.stringify({ ...before, ...now }) === JSON.stringify(before)) return;
   Object.assign(status, now);
-  fill(find("#notices"), [status.problem, ...(status.notices ?? [])].map((text) => text && make("p", { className: "notice" }, text)));
+  fill(find("#notices"), [status.problem, ...(status.notices ?? [])].map((text) => text && make("p", { className: "notice" }, withCode(text))));
   if (!status.sizes) return;
   drawLists();
   drawBuild(before.build?.status);
@@ -36,9 +36,9 @@ export async function startBuild() {
 
 export function drawLists() {
   const here = place().list === "menu" ? "restaurants" : place().list;
-  const links = listsOnShow().map((list, position) => [
-    position % 3 === 0 && position < 6 && make("b", {}, position ? "To decide" : "Browse"),
-    make("a", { href: link(list), ariaCurrent: list === here ? "page" : null, title: `Key ${position + 1}` },
+  const links = listsOnShow().map((list, position, all) => [
+    (!position || LISTS[list].about && !LISTS[all[position - 1]].about) && make("b", {}, position ? "To decide" : "Browse"),
+    make("a", { href: link(list), ariaCurrent: list === here ? "page" : null, title: `Key ${(position + 1) % 10}` },
       LISTS[list].title, make("small", {}, number(status.sizes[list]))),
   ]);
   fill(find("#lists"), links);
@@ -50,12 +50,15 @@ export function drawLists() {
 function drawBuild(earlier) {
   const { status: state, stages, total, lines } = status.build;
   const isWanted = status.needs_build || !status.is_built;
-  find("#pending").textContent = status.pending ? `${number(status.pending)} pending` : isWanted ? "Needs a build" : "Nothing pending";
+  const standing = status.pending ? `${number(status.pending)} pending` : isWanted ? "Needs a build" : "Nothing pending";
+  // The progress box scrolls out of sight.
+  find("#pending").textContent = state === "running" ? `Building, ${stages.length} of ${total}` : standing;
   Object.assign(find("#build"), { disabled: state === "running", className: isWanted ? "primary" : "" });
   const box = find("#progress");
   box.hidden = state === "idle" || state === "done";
   if (state !== earlier) box.open = state === "failed";
   if (state === "done" && earlier === "running") say("The build is done.");
+  if (state === "failed" && earlier === "running") say("The build failed. Its output is at the top of the page.", true);
   const stage = stages.at(-1) ?? "starting";
   find("#progress-text").textContent = state === "failed" ? `The build failed${stages.length ? ` at ${stage}` : ""}` : `Building: ${stage} (${stages.length} of ${total})`;
   Object.assign(box.querySelector("progress"), { max: Math.max(total, 1), value: Math.max(stages.length - 0.5, 0) });

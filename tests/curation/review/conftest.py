@@ -40,7 +40,9 @@ def reviewed(tmp_path_factory):
         write("gallery.jpg", picture("gallery"))
         write("more.csv", f"restaurant,dish,photo\n{MARKUP},Toast,\n{MARKUP},,gallery.jpg\n")
         dishes = ["Lamb Kebab", "Falafel Wrap", "Lentil Soup", "Baklava", "Hummus Plate", "Chicken Shawarma"]
-        rows = "".join(f"<h3>{name}</h3><p>£{9 + n}.50</p>" for n, name in enumerate(dishes))
+        rows = "".join(f"<div><h3>{name}</h3><p>£{9 + n}.50</p></div>" for n, name in enumerate(dishes))
+        rows = rows.replace("<div>", '<div><img src="/kebab.jpg">', 1)
+        site.routes["/kebab.jpg"] = Reply(picture("kebab"), headers={"Content-Type": "image/jpeg"})
         pdf = Reply(drawn_menus.pdf(drawn_menus.menu_page()), headers={"Content-Type": "application/pdf"})
         site.routes.update({"/": PAGE.format(site.url, rows), "/dinner-menu.pdf": pdf})
         run("crawl", "folder", "photos")

@@ -8,9 +8,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import requests
+from PIL import Image
 
 from curation.decisions.overrides import read_decisions
-from tests.helpers import HERE, refusal, write
+from tests.curation.review.conftest import MARKUP
+from tests.helpers import HERE, picture, refusal, run, write
 
 
 def test_lists_filter_and_search(review):
@@ -28,6 +30,30 @@ def test_lists_filter_and_search(review):
     assert all(review.get(f"photos/{card['picture']}").ok for card in review.cards("photos"))
 
 
+def test_every_grid_is_filtered_and_the_likeliest_targets_come_first(review):
+    assert review.names("dishes", label_source="menu") == ["Lamb Kebab"]
+    assert review.names("restaurants", label_source="menu") == ["Olive"]
+    assert review.names("restaurants", split="untagged") == [MARKUP]
+    assert review.names("dishes", found_by="table") == ["Toast"]
+    assert {"value": "menu", "count": 1} in review.get("lists/dishes/choices").json()["label_source"]
+    assert [card["restaurant"] for card in review.cards("menus", read_by="pdf text")] == ["Olive"]
+    assert len(review.cards("matches", text="toas")) == 1
+    cafe = review.cards("short")[0]["restaurant_id"]
+    for near, first in ("Soups", "Soup"), ("greek salat", "Greek Salad"):
+        assert review.get("targets/dishes", restaurant=cafe, near=near).json()[0]["name"] == first
+
+
+def test_an_ambiguous_picture_in_two_files_leaves_the_queue_once_one_is_kept(review):
+    write("photos/cafe/Soup/again.jpg", picture("twice"))
+    Image.open("photos/cafe/Soup/again.jpg").save("photos/cafe/Greek Salad/again.jpg", quality=70)
+    run("crawl", "folder", "photos")
+    review.rebuild()
+    review.decide(*review.cards("ambiguous", text="Greek"), "keep")
+    review.rebuild()
+    assert len(review.cards("photos", reason="ambiguous")) == 3
+    assert [card["source"].rpartition("/")[2] for card in review.cards("ambiguous")] == ["both.jpg"] * 2
+
+
 def test_each_queue_empties_once_it_is_decided_and_built(review):
     assert [card["finding"] for card in review.cards("audit")] == ["wrong_dish", "not_food"]
     assert review.names("ambiguous") == ["Crème brûlée", "Soup"]
@@ -39,12 +65,11 @@ def test_each_queue_empties_once_it_is_decided_and_built(review):
     review.decide(stray, "drop")
     review.decide(match, "move", match["proposed_id"])
     review.decide(copy, "keep")
-    for card, action in zip(review.cards("ambiguous"), ("drop", "keep"), strict=True):
-        review.decide(card, action)
+    review.decide(review.cards("ambiguous")[1], "keep")
     for card, name in zip(review.cards("names"), ("Crêpe", "Dip"), strict=True):
         review.decide(card, "rename", name)
     assert review.cards("audit")[0]["pending"] == [{"action": "move", "to": "Greek Salad"}]
-    assert review.get("state").json()["pending"] == 8
+    assert review.get("state").json()["pending"] == 7
 
     review.rebuild()
     state = review.get("state").json()
@@ -59,7 +84,7 @@ def test_each_queue_empties_once_it_is_decided_and_built(review):
     dropped = review.cards("photos", reason="dropped")
     for card in dropped:
         review.decide(card, "keep")
-    assert len(dropped) == review.get("state").json()["pending"] == 2
+    assert len(dropped) == review.get("state").json()["pending"] == 1
     assert "drop" not in HERE.overrides.read_text()
 
 
@@ -72,7 +97,7 @@ def test_what_is_taken_down_is_not_shown_before_or_after_the_build(review):
     def check():
         assert [review.get(f"photos/{photo}").status_code for photo in gone] == [404] * 4
         assert not any(
-            "寿" in review.get(f"lists/{each}").text for each in ("photos", "dishes", "restaurants")
+            "寿" in review.get(f"lists/{each}").text for each in ("photos", "dishes", "restaurants", "menus")
         )
 
     check()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from curation.decisions.overrides import read_decisions
 from tests.browser import LAPTOP, PHONE, chromium  # noqa: F401
 from tests.curation.review.conftest import MARKUP
-from tests.helpers import HERE
+from tests.helpers import HERE, write
 
 expect.set_options(timeout=60_000)
 
@@ -87,18 +87,48 @@ def test_every_screen_fits_both_widths_and_shows_text_as_text(review, visit):
             assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
 
 
-def test_a_menu_stands_beside_its_page_and_its_pdf(review, visit):
-    page = visit(review, "#restaurants?text=Olive")
+@pytest.mark.parametrize("viewport", [PHONE, LAPTOP], ids=["phone", "laptop"])
+def test_a_menus_page_or_pdf_follows_the_cursor_and_stays_in_sight(review, visit, viewport):
+    page = visit(review, "#dishes?text=Shawarma", viewport)
     page.keyboard.press("Enter")
-    expect(page.locator(".menu .title", has_text="Lamb Kebab")).to_be_visible()
-    chooser = page.get_by_label("Read from")
-    home, pdf = sorted(chooser.locator("option").all_text_contents())
-    chooser.select_option(home)
-    body = page.frame_locator("iframe").locator("body")
-    expect(body).to_contain_text("1 < 2 <b>")
-    assert "alert" not in body.inner_html() and "http" not in body.inner_html()
-    chooser.select_option(pdf)
-    page.wait_for_function("() => document.querySelector('#document img')?.naturalHeight > 1000")
+    sheet, cursor = page.locator(".sheet"), page.locator(".menu .current .title")
+    for current in sheet.locator(".current"), cursor:
+        expect(current).to_have_text("Chicken Shawarma")
+        expect(current).to_be_in_viewport()
+    expect(sheet.locator(".read")).to_have_count(6)
+    expect(sheet).to_contain_text("1 < 2 <b>")
+    expect(sheet).not_to_contain_text("alert")
+    expect(sheet.locator("img + p")).to_have_text("Lamb Kebab")
+    sheet.get_by_text("Baklava").click()
+    expect(cursor).to_have_text("Baklava")
+
+    cards = review.get("restaurant", restaurant=review.cards("menus", text="Olive")[0]["restaurant_id"])
+    printed = next(at for at, card in enumerate(cards.json()["cards"]) if card["document"].endswith(".pdf"))
+    page.locator(".menu .item").nth(printed).click()
+    page.wait_for_function("() => document.querySelector('.print')?.naturalHeight > 1000")
+    expect(sheet).to_be_in_viewport(ratio=0.5)
+    sheet.locator(".print").first.click()
+    assert sheet.evaluate("(sheet) => sheet.scrollLeft") > 0
+    for key in "Escape", "v", "Enter":
+        page.keyboard.press(key)
+    expect(sheet.locator(".zoomed")).to_have_count(0)
+
+
+def test_the_cursor_is_where_it_was_after_a_look_at_a_dish(review, visit):
+    page = visit(review, "#dishes?text=cafe")
+    page.locator(".title", has_text="Soup").dblclick()
+    expect(page.locator("h1")).to_contain_text("Photos: Soup")
+    page.go_back()
+    expect(page.locator(".dish-card.current .title")).to_have_text("Soup")
+
+
+def test_an_opened_copy_shows_its_original_and_whether_a_decision_was_saved(review, visit):
+    page = visit(review, "#copies", PHONE)
+    page.keyboard.press("Enter")
+    expect(page.locator("#viewer img")).to_have_count(2)
+    write(HERE.overrides, "id,action\na,dorp\n")
+    page.keyboard.press("k")
+    expect(page.locator("#viewer").get_by_text("Not saved")).to_be_in_viewport()
 
 
 def test_an_empty_workspace_says_what_to_do(start_review, visit):
