@@ -1,6 +1,7 @@
 """`recognize serve` and `recognize bundle`."""
 
 import re
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -65,6 +66,8 @@ def serve(
         if bundle and (release or encoder):
             raise UserError("a bundle has its own release and encoder; leave out --release and --encoder")
         parts = read_bundle(bundle) if bundle else workspace_parts(Recognizer(".", release, encoder))
+        # As Ctrl-C, so that the menu readers' processes are cleaned up after.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         # Each core has a photo already, and idle BLAS threads would spin.
         with threadpool_limits(1, "blas"):
             serving.serve(make_app(Service(parts), token), listener)

@@ -32,9 +32,10 @@ def workspace_parts(recognizer: Recognizer) -> Parts:
         if not dataset.is_embedded:
             say(f"The release's photos are no examples until {dataset.command('embed')} has run.")
         catalog = Catalog.of(dataset)
-        if dataset.workspace.cache.is_dir():
+        if dataset.workspace.cache.is_dir() and (texts := catalog.unembedded(catalog.default_restaurants)):
+            say(f"Texts of menus to embed before the server starts: {len(texts):,}. This is done once.")
             # Every start needs these, so they go to the cache, where the catalog finds them.
-            dataset.text_cache.vectors(catalog.unembedded(catalog.default_restaurants))
+            dataset.text_cache.vectors(texts)
     if recognizer.caveat:
         say(recognizer.caveat)
     return Parts(recognizer.encoder, recognizer.model, catalog, recognizer.version)

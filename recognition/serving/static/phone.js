@@ -1,6 +1,7 @@
 // Menus and answers are shown only as text nodes, never as markup.
 const byId = (id) => document.getElementById(id);
 const SHOWN = 10;
+const SURE = 0.5;
 const SCOPES = {
   menu: "From the menu that you gave.",
   restaurant: "From this restaurant's menu.",
@@ -24,28 +25,32 @@ function show(...children) {
 }
 
 function showProblem(text) {
-  const line = element("p", "notice", text[0].toUpperCase() + text.slice(1));
+  const line = element("p", "notice", text[0].toUpperCase() + text.slice(1).replaceAll("; ", ";\n"));
   line.role = "alert";
   show(line);
 }
 
-function row(name, score, details = []) {
+// Without `details`, it is no dish.
+function row(name, score, details) {
   const bar = element("progress", "");
   bar.value = score;
   bar.ariaHidden = "true";
-  const under = details.filter(Boolean).flatMap((text) => [" · ", isolated(text)]).slice(1);
+  const under = (details ?? []).filter(Boolean).flatMap((text) => [" · ", isolated(text)]).slice(1);
   const label = element("span", "", isolated(name));
-  return element("li", "", label, element("b", "", percent(score)), element("small", "soft", ...under), bar);
+  return element("li", details ? "" : "other", label, element("b", "", percent(score)), element("small", "soft", ...under), bar);
 }
 
 function showAnswer({ ranking, answer, scope, note, general, not_food, not_on_menu }) {
-  const heading = { dish: ranking[0].dish, not_food: "This does not look like food", not_on_menu: "Probably not on the menu" };
+  const [best] = ranking;
+  // "dish" says that all dishes together are likeliest, which the first one need not be.
+  const dish = [best.score < SURE ? "Perhaps " : "", isolated(best.dish), not_on_menu > best.score ? ", or not on the menu" : ""];
+  const heading = { dish, not_food: ["This does not look like food"], not_on_menu: ["Probably not on the menu"] };
   const rows = ranking.map((guess) => [guess.dish, guess.score, [guess.section, guess.restaurant]]);
   rows.push(...[["Not food", not_food], ["Not on the menu", not_on_menu]].filter(([, score]) => score >= 0.01));
   rows.sort((a, b) => b[1] - a[1]);
   const like = general && scope !== "general" ? ` It looks like ${general.name}.` : "";
   show(
-    element("h2", "", isolated(heading[answer])),
+    element("h2", "", ...heading[answer]),
     element("p", "soft", (note ?? SCOPES[scope] ?? "") + like),
     element("ol", "", ...rows.map((each) => row(...each))),
   );
@@ -72,7 +77,7 @@ async function ask() {
     return showProblem(`The files are over ${most / 1e6} MB together.`);
   }
   const { signal } = (asking = new AbortController());
-  show(element("p", "soft", body.has("menu") ? "Looking… A new menu can take a minute." : "Looking…"));
+  show(element("p", "soft", body.has("menu") ? "Looking… A new menu can take a minute." : "Looking…"), element("div", "waiting"));
   try {
     const headers = token ? { Authorization: `Bearer ${token}` } : {};
     const response = await fetch("predict", { method: "POST", body, headers, signal });
@@ -90,6 +95,7 @@ function showChosen(input) {
   const [file] = input.files;
   const [picture, caption] = ["img", "small"].map((tag) => input.parentElement.querySelector(tag));
   caption.textContent = file?.name ?? caption.dataset.empty;
+  input.parentElement.classList.toggle("chosen", Boolean(file));
   picture.hidden = true;
   URL.revokeObjectURL(picture.src);
   // Not every browser can show every photo, HEIC above all.

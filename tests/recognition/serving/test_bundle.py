@@ -107,5 +107,6 @@ def test_the_real_encoder_is_served_from_an_empty_home(workspace, tmp_path, monk
                 answer = ask(client, photo, headers={"Authorization": "Bearer right"}, menu="\n".join(menu))
         finally:
             server.terminate()
+    assert server.returncode == 0
     shutil.rmtree(bundle)
     assert answer.json() == {"photo": "lunch.png", **expected} and not list(workspace.iterdir())

@@ -45,3 +45,19 @@ def test_both_pages_work_with_a_token_and_load_nothing_from_elsewhere(chromium, 
         expect(page.locator("body")).to_contain_text("POST /predict", **WAIT)
         assert page.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
         assert not problems
+
+
+@pytest.mark.parametrize(
+    ("score", "not_on_menu", "heading"),
+    [(0.9, 0.05, "Pho"), (0.3, 0.1, "Perhaps Pho"), (0.13, 0.49, "Perhaps Pho, or not on the menu")],
+)
+def test_the_heading_is_no_surer_than_the_scores(chromium, client, score, not_on_menu, heading):
+    ranking = [{"dish": "Pho", "score": score}]
+    answer = {"answer": "dish", "scope": "menu", "ranking": ranking, "not_on_menu": not_on_menu}
+    with chromium.new_context(viewport=PHONE) as context:
+        page = context.new_page()
+        page.route("**/predict", lambda route: route.fulfill(json=answer))
+        page.goto(str(client.base_url))
+        page.set_input_files("#photo", upload("lunch.png", "image/png", plain("blue")))
+        page.click("#send")
+        expect(page.locator("#result h2")).to_have_text(heading, **WAIT)
