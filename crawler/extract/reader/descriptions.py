@@ -12,6 +12,7 @@ from crawler.extract.reader.wording import wording_of
 
 MAX_PHRASES = 8
 MAX_LABEL_WORDS, MIN_LABEL_REPEATS = 3, 4
+MIN_SENTENCE_WORDS = 6
 
 
 def descriptions_of(
@@ -24,8 +25,9 @@ def descriptions_of(
         names, cards, rests, _are_labels(rests, wording_of(rests)), strict=True
     ):
         last = phrases[name.last]
-        following = (phrases[n] for n in _following(document, name, card, stops) if not is_label[n])
-        telling = [phrase for phrase in following if phrase.text != name.name]
+        following = _following(document, name, card, stops)
+        numbers = [n for n in following if not is_label[n] and phrases[n].text != name.name]
+        telling = [phrases[n] for n in _without_badges(document, numbers, card)]
         if rest and not is_idle:
             telling.insert(0, Phrase(rest, last.line, name.end, last.end, last.style, Cut.STYLE, last.after))
         yield _paragraph(document, telling) if telling else None
@@ -40,6 +42,19 @@ def _following(document: Document, name: Extent, card: Box, stops: set[int]) -> 
         if number in stops or phrase.line >= end:
             return
         yield number
+
+
+def _without_badges(document: Document, numbers: list[int], card: Box) -> list[int]:
+    """A few words give way to a sentence in another style that follows them in the card."""
+    phrases, words = document.phrases, document.wording["words"]
+    start = next((at for at, n in enumerate(numbers) if words[n] > MAX_LABEL_WORDS), 0)
+    if not start or words[numbers[start]] < MIN_SENTENCE_WORDS:
+        return numbers
+    sentence = phrases[numbers[start]]
+    is_apart = all(
+        phrases[n].line < sentence.line and phrases[n].style != sentence.style for n in numbers[:start]
+    )
+    return numbers[start:] if is_apart and sentence.line < card.end else numbers
 
 
 def _are_labels(texts: list[str], wording: Columns) -> np.ndarray:

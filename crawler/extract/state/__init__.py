@@ -9,7 +9,16 @@ from typing import Any
 
 from crawler.extract.combining import without_stand_ins
 from crawler.extract.pictures import photo_urls
-from crawler.extract.state.fields import Price, has_field, photo_of, price_of, snake_case, values_of, words_of
+from crawler.extract.state.fields import (
+    Price,
+    currency_of,
+    has_field,
+    photo_of,
+    price_of,
+    snake_case,
+    values_of,
+    words_of,
+)
 from crawler.extract.state.food import are_dishes
 from crawler.names.currencies import code_of
 from crawler.records import MenuItem
@@ -74,7 +83,7 @@ def _survey(values: list[Any], language: str) -> _State:
         if NOT_DISHES.search(snake_case(str(value.get("__typename", "")))):
             continue
         name = words_of(value, "name", language)
-        state.currency = state.currency or words_of(value, "currency")
+        state.currency = state.currency or currency_of(value)
         holds_dishes = any(isinstance(value.get(inner), list) and value[inner] for inner in DISH_LISTS)
         if name and not holds_dishes and (entry := _entry(value, name, section, key)):
             state.lists[_shape(value)].append(entry)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from crawler.extract.schema_org import text
+from crawler.names.currencies import meanings
 from crawler.names.prices import parse_price
 
 PRICE_WORDS = "price|pricing|preis|prix|precio|prezzo|prijs|pre[cç]o|pris|cena|harga|fiyat|cost|valor"
@@ -87,6 +88,12 @@ def words_of(thing: dict[str, Any], field: str, language: str = "") -> str | Non
     return next(filter(None, (text(value) for value in values if isinstance(value, str))), None)
 
 
+def currency_of(thing: dict[str, Any]) -> str | None:
+    """Only a real one: a page's translations have this key too, as in `"currency": "{{value}} {{sign}}"`."""
+    written = words_of(thing, "currency")
+    return written if written and meanings(written) else None
+
+
 def _in_language(value: Any, language: str) -> Any:
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         return ", ".join(value)
@@ -142,7 +149,7 @@ def _nested_price(key: str, value: dict[str, Any], depth: int) -> Price | None:
 def _in_currency_of(thing: dict[str, Any], price: Price | None) -> Price | None:
     if not price:
         return None
-    currency = price.currency or words_of(thing, "currency")
+    currency = price.currency or currency_of(thing)
     # WooCommerce and others say how many of an amount's digits are decimals.
     decimals = thing.get("currency_minor_unit", thing.get("fractionDigits", thing.get("decimalPlaces")))
     if price.is_bare_integer and decimals in (0, 2, 3):

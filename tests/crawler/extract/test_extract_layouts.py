@@ -130,3 +130,18 @@ def test_other_lists_are_not_dishes(kind):
 def test_deep_nesting_hides_no_dish(opening):
     page = opening.encode() * 3000 + page_in(LAYOUTS["cards"], "${}")
     assert [item.name for item in read_page(page, "https://a.example/").items] == [d[1] for d in DISHES]
+
+
+def test_a_badge_that_is_used_once_is_no_description():
+    cards = [
+        ("Lentil Soup", "Very Spicy", "Red lentils cooked slowly with cumin and lemon"),
+        ("Fish Pie", "Wednesday", "Haddock and prawns under a lid of mashed potato"),
+        ("Sunday Roast", "", "Rare beef with carrots, roast potatoes and gravy"),
+        ("Plum Crumble", "", "with custard"),
+    ]
+    body = "".join(
+        f"<div><h3>{name}</h3><div class=badge>{badge}</div><div>$9.50</div><p>{about}</p></div>"
+        for name, badge, about in cards
+    )
+    items = read_page(f"<h1>Menu</h1>{body}".encode(), "https://a.example/menu").items
+    assert [(item.name, item.description) for item in items] == [(name, about) for name, _, about in cards]

@@ -220,3 +220,16 @@ def test_a_tag_gives_its_photo(markup, file):
 )
 def test_the_name_is_the_restaurant_s_and_not_the_page_s(markup):
     assert read_page(markup.encode(), "http://192.168.0.7/").restaurant.name == "Olive Tree"
+
+
+@pytest.mark.parametrize("written", ["{{value}} {{currency}}", "Currency", "12"])
+def test_a_key_named_currency_counts_only_if_it_holds_one(written):
+    def currencies(state):
+        return {
+            item.currency
+            for item in read_page(f"<script>s = {json.dumps(state)}</script>".encode(), URL).items
+        }
+
+    labels = {"labels": {"currency": written}, "dishes": OBJECTS}
+    assert currencies(labels) == currencies([dish | {"currency": written} for dish in OBJECTS]) == {None}
+    assert currencies(labels | {"shop": {"currency": "sar"}}) == {"SAR"}
