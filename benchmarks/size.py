@@ -11,10 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from drawn_state import STATE, catalog_of, serve
 from harness import Cost, timed
 
-from crawler.demo.catalog import copied_from, drawn_catalog
-from crawler.demo.site import serve
+from crawler.demo.catalog import copied_from
 from crawler.sources.yelp.common import yelp_photo_id
 
 PORT = 8631  # A photo's recorded source holds it, so it stays the same between crawls.
@@ -29,7 +29,7 @@ def pictures(workspace: Path) -> sqlite3.Connection:
 def draw(photos: int, workspace: Path) -> None:
     store = pictures(workspace)
     with ProcessPoolExecutor() as pool:
-        for catalog in map(drawn_catalog, (photos, with_more(photos))):
+        for catalog in map(catalog_of, (photos, with_more(photos))):
             known = {key for (key,) in store.execute("SELECT id FROM pictures")}
             for restaurant in range(len(catalog.restaurants)):
                 ids = [
@@ -51,9 +51,8 @@ def crawl(photos: int, workspace: Path, *options: str) -> None:
     def picture(key: str) -> bytes:
         return store.execute("SELECT jpeg FROM pictures WHERE id = ?", (key,)).fetchone()[0]
 
-    with serve(replace(drawn_catalog(photos), photo=picture), PORT) as url:
-        # One town, since the site gives every place the same restaurants.
-        source = ["yelp", "--region", "Monterey, CA", "--base-url", url, "--name", "drawn"]
+    with serve(replace(catalog_of(photos), photo=picture), PORT) as url:
+        source = ["yelp", "--region", STATE, "--base-url", url, "--name", "drawn"]
         cost = timed("crawl", *source, "--delay", 0, "--concurrency", 8, *options, cwd=workspace)
     print(f"crawl: {cost}\n{cost.output.splitlines()[-1]}")
 

@@ -1,9 +1,10 @@
 """Reading and writing tables by their declared schema."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,16 +53,30 @@ def read_pieces(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
 
 def read_columns(path: Path, schema: pa.Schema, columns: Sequence[str]) -> pd.DataFrame:
     schema = pa.schema(map(schema.field, columns))
+    return to_frame(read_pieces(path, schema), schema)
+
+
+def to_frame(pieces: Iterable[pa.Table], schema: pa.Schema) -> pd.DataFrame:
     # pandas' own text type, or it would copy the whole table.
     wide = pa.schema(c.with_type(pa.large_string()) if c.type == TEXT else c for c in schema)
-    return pa.concat_tables([wide.empty_table(), *read_pieces(path, wide)]).to_pandas()
+    return pa.concat_tables([wide.empty_table(), *(piece.cast(wide) for piece in pieces)]).to_pandas()
 
 
 def in_pieces(rows: Rows) -> Iterator[Rows]:
     return (rows.iloc[start : start + PIECE_ROWS] for start in range(0, len(rows), PIECE_ROWS))
 
 
-# pandas' `map` and `isin` make a Python object of every text. These three do not.
+def moved_rows(frame: pd.DataFrame, kept: pd.Series | np.ndarray) -> pd.DataFrame:
+    """As `frame[kept]`, but it empties `frame` a column at a time, so that the table is never held twice."""
+    mask = np.asarray(kept)
+    if mask.all():
+        return frame
+    index = frame.index[mask]
+    columns = {name: frame.pop(name)[mask].set_axis(index) for name in list(frame.columns)}
+    return pd.DataFrame(columns, index, copy=False)
+
+
+# pandas' `map` and `isin` make a Python object of every text. These do not.
 
 
 def looked_up(keys: pd.Series, texts: pd.Series | Mapping[str, str]) -> pd.Series:
@@ -71,9 +86,19 @@ def looked_up(keys: pd.Series, texts: pd.Series | Mapping[str, str]) -> pd.Serie
     return pd.Series(pd.array(found, "str"), keys.index)
 
 
-def are_among(texts: pd.Series, wanted: pd.Series) -> pd.Series:
+def are_among(texts: pd.Series, wanted: pd.Series | pd.Index) -> pd.Series:
     found = pc.is_in(_texts(texts), _texts(wanted))
     return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
+
+
+def numbered(texts: pd.Series) -> pd.Series:
+    """Equal numbers for equal texts, to count or group by. Sorting copies none of them, as hashing would."""
+    return pd.Series(pc.rank(_texts(texts), tiebreaker="dense").to_numpy().astype(np.int64), texts.index)
+
+
+def places_among(texts: pd.Series, known: pd.Series) -> np.ndarray:
+    """The first position of each text among the known ones, or -1."""
+    return pc.index_in(_texts(texts), _texts(known)).fill_null(-1).to_numpy().astype(np.int64)
 
 
 def map_distinct(texts: pd.Series, function: Callable[[str], str | None]) -> pd.Series:

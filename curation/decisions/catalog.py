@@ -64,7 +64,8 @@ def filings_of(tables: Tables) -> pd.DataFrame:
     restaurants, dishes = tables["restaurants"], tables["dishes"]
     names = restaurants["name"].map(name_key, na_action="ignore")
     rows = restaurants[["restaurant_id"]].assign(restaurant_name=_hashes(names))
-    photos = tables["photos"][["restaurant_id", "dish_id", "photo_id", "source"]]
+    # The long columns join last, so that each is copied once.
+    photos = tables["photos"][["restaurant_id", "dish_id"]].assign(at=range(len(tables["photos"])))
     is_filed = photos["dish_id"].notna()
     unfiled = photos[~is_filed].merge(rows, "left", on="restaurant_id")
     rows = rows.merge(
@@ -72,7 +73,11 @@ def filings_of(tables: Tables) -> pd.DataFrame:
     )
     filed = photos[is_filed].drop(columns="restaurant_id")
     rows = pd.concat([rows.merge(filed, "left", on="dish_id"), unfiled])
-    return rows[list(Filing._fields)].astype("str").fillna("")
+    at = rows.pop("at").fillna(-1).to_numpy("int64")
+    rows = rows.astype("str").fillna("")
+    for column in ("photo_id", "source"):
+        rows[column] = tables["photos"][column].astype("str").array.take(at, allow_fill=True).fillna("")
+    return rows[list(Filing._fields)]
 
 
 def _hashes(keys: pd.Series) -> pd.Series:

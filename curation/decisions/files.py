@@ -1,22 +1,26 @@
 """Reading ids from, and adding rows to, the files that people edit too."""
 
+import codecs
 import csv
-import io
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from filelock import FileLock
 
 from menuset.files.atomic import atomic_file
 from menuset.files.sheets import Columns, Row, Sheet, escape_formula, open_sheet, read_sheet
-from menuset.files.text import text_file
+from menuset.files.text import CHUNK, text_file
 from menuset.workspace import Workspace
 
 HASH = re.compile(r"[0-9a-f]{64}|x[0-9a-f]{15}", re.IGNORECASE)
+# A photo's id, or its file name in a release.
+PHOTO_ID = re.compile(r"([0-9a-f]{64})(\.\w{3,4})?", re.IGNORECASE)
 Cells = Mapping[str, str]
 
 
@@ -63,24 +67,43 @@ def edit_rows(
     edit: Callable[[list[Row]], list[Cells]],
     optional: Sequence[str] = (),
 ) -> None:
-    """Write the file anew in one step, as plain CSV, with the user's own columns. It is on disk on return.
+    """An `optional` column is written only if it holds anything."""
 
-    An `optional` column is written only if it holds anything.
-    """
+    def edited(sheet: Sheet | None) -> tuple[list[str], Iterable[Cells]]:
+        rows = edit(list(sheet or ()))
+        own = sheet.carried if sheet else ()
+        titles = dict.fromkeys([*columns, *own, *(title for row in rows for title in row)])
+        for title in optional:
+            if not any(row.get(title) for row in rows):
+                del titles[title]
+        return list(titles), rows
+
+    _rewrite(path, lambda: open_sheet(path, columns, required), edited)
+
+
+def append_rows(path: Path, columns: Columns, new: Callable[[], Iterable[Cells]]) -> None:
+    """A row at a time, for a file of any length. `new` is called again if an editor saves meanwhile."""
+
+    def longer(sheet: Sheet | None) -> tuple[list[str], Iterable[Cells]]:
+        titles = dict.fromkeys([*columns, *(sheet.carried if sheet else ())])
+        return list(titles), chain(map(all_cells, sheet or ()), new())
+
+    _rewrite(path, lambda: open_sheet(path, columns, list(columns), any_length=True), longer)
+
+
+def _rewrite(
+    path: Path, read: Callable[[], Sheet], change: Callable[[Sheet | None], tuple[list[str], Iterable[Cells]]]
+) -> None:
+    """Write the file anew in one step, as plain CSV, with the user's own columns. It is on disk on return."""
     with locked(path):
         for leftover in path.parent.glob(f".{path.name}.*.tmp"):  # Of a program that was killed.
             leftover.unlink()
         while True:
             before = file_stamp(path)
-            sheet = open_sheet(path, columns, required) if before else None
-            rows = edit(list(sheet or ()))
-            own = sheet.carried if sheet else ()
-            titles = dict.fromkeys([*columns, *own, *(title for row in rows for title in row)])
-            for title in optional:
-                if not any(row.get(title) for row in rows):
-                    del titles[title]
+            sheet = read() if before else None
+            titles, rows = change(sheet)
             with suppress(_SavedMeanwhileError), atomic_file(path) as scratch:
-                _write(scratch, _lines_above(path, sheet), list(titles), rows)
+                _write(scratch, _lines_above(path, sheet), titles, rows)
                 if file_stamp(path) != before:
                     raise _SavedMeanwhileError
                 break
@@ -109,15 +132,18 @@ def _lines_above(path: Path, sheet: Sheet | None) -> str:
     return "".join(f"{line}\n" for line in lines if line and not line.lower().startswith("sep="))
 
 
-def _write(path: Path, above: str, titles: list[str], rows: list[Cells]) -> None:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, titles, extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({title: escape_formula(cell) for title, cell in row.items()} for row in rows)
-    content = above + text.getvalue()
-    with path.open("wb") as file:
-        # The mark makes a spreadsheet read names as UTF-8.
-        file.write(content.encode("utf-8" if content.isascii() else "utf-8-sig"))
+def _write(path: Path, above: str, titles: list[str], rows: Iterable[Cells]) -> None:
+    with TemporaryFile(dir=path.parent) as body, path.open("wb") as file:
+        text = codecs.getwriter("utf-8")(body)
+        text.write(above)
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(titles)
+        writer.writerows([escape_formula(row.get(title, "")) for title in titles] for row in rows)
+        body.seek(0)
+        if not all(map(bytes.isascii, iter(lambda: body.read(CHUNK), b""))):
+            file.write(codecs.BOM_UTF8)  # The mark makes a spreadsheet read names as UTF-8.
+        body.seek(0)
+        shutil.copyfileobj(body, file)
         file.flush()
         os.fsync(file.fileno())
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import chain
 
 import pandas as pd
 
@@ -9,9 +10,8 @@ from crawler.names import are_variants
 from curation.decisions.absent import alike_by_hash, still_held
 from curation.decisions.copies import copies_of
 from curation.decisions.memory import Memory
-from curation.decisions.pins import read_pins
-from curation.decisions.published import read_published
-from curation.decisions.resolver import PHOTO_ID
+from curation.decisions.pins import are_on_photos, read_pins
+from curation.decisions.published import published_hashes
 from curation.duplicates.pictures import Pictures
 from curation.reasons import Reason, Rejection
 from curation.stages.batch import Batch
@@ -31,10 +31,9 @@ class DecidedPictures:
         self.of_dropped_dishes = batch.notes.pop("of_dropped_dishes", [])
         self.moved_from = batch.notes.pop("moved_from", [])
         bindings = self.memory.bindings
-        pinned = {*filter(PHOTO_ID.fullmatch, read_pins(batch.workspace))}.union(
-            *(binding.pictures for key, binding in bindings.items() if key.startswith("pin "))
-        )
-        ids = pd.Series(list(pinned), dtype="str")
+        covered = (binding.pictures for key, binding in bindings.items() if key.startswith("pin "))
+        pins = read_pins(batch.workspace)
+        ids = pd.Series(pins.index[are_on_photos(pins)].append(pd.Index([*chain(*covered)], dtype="str")))
         self.absent_pinned = set(ids[~are_among(ids, batch.photos["photo_id"])])
         # To be compared with the tables' photos, though they are in none of the rows.
         self.absent = still_held(
@@ -143,10 +142,7 @@ class DecidedPictures:
         """A pin on a photo that is dropped as a copy, or is gone, holds for the rest of its group."""
         groups = {(photo, pictures.group(photo)) for photo in pictures.quality}
         if lost := self.absent_pinned - self.absent:
-            published = read_published(self.workspace).dropna(subset="phash")
-            sought = dict(
-                published.loc[published["photo_id"].isin(list(lost)), ["photo_id", "phash"]].to_numpy()
-            )
+            sought = published_hashes(self.workspace, lost)
             groups |= {
                 (photo, pictures.group(other)) for photo, other in alike_by_hash(sought, pictures.hashes)
             }

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import compress
 
 import pandas as pd
 
 from curation.decisions.catalog import DISH, RESTAURANT, split_ids
 from curation.decisions.memory import Memory
-from curation.decisions.pins import read_pins
-from curation.decisions.published import read_published
-from curation.decisions.resolver import PHOTO_ID, AmbiguousIdError, Found, Resolver
+from curation.decisions.pins import are_on_photos, read_pins
+from curation.decisions.published import published_pieces
+from curation.decisions.resolver import AmbiguousIdError, Found, Resolver
 from curation.reasons import Reason, Rejection
-from curation.splitting.units import first_split, first_splits
+from curation.splitting.units import PRECEDENCE, first_split, first_splits
 from curation.stages.batch import Batch
 from menuset.console import say
-from menuset.tables import looked_up
+from menuset.tables import are_among, looked_up
 
 # What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
 PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}
@@ -23,9 +24,10 @@ PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), 
 def apply_pins(batch: Batch, split_by: str, is_pooled: bool = False) -> None:
     """Before pooling, and again after. No output holds the pins, so that publishing outdates no release."""
     pins = read_pins(batch.workspace)
-    others = {key: split for key, split in pins.items() if not PHOTO_ID.fullmatch(key)}
+    others = pins[~are_on_photos(pins)].to_dict()
     claims, covered = _claims(batch, others, PINNED_KINDS[split_by], is_first_reading=not is_pooled)
-    _pin_pictures(batch, covered | pins)
+    _pin_pictures(batch, pd.concat([pins, pd.Series(covered, pd.Index(covered, dtype="str"), dtype="str")]))
+    del pins
     photos, owner = batch.photos, "pool_id" if is_pooled else "dish_id"
     owners = dict(zip(batch.dishes["dish_id"].tolist(), batch.dishes[owner].tolist(), strict=True))
     sizes, pinned = photos[owner].value_counts().to_dict(), photos.groupby(owner)["pin"].count().to_dict()
@@ -57,10 +59,11 @@ def _claims(
     claims: defaultdict[str, set[str]] = defaultdict(set)
     if not pins:
         return claims, {}
-    memory, published = Memory.read(batch.workspace), read_published(batch.workspace)
+    memory = Memory.read(batch.workspace)
     resolver, dishes_of = Resolver(batch.workspace, batch.tables, memory), _dishes_by_id(batch, kinds)
     # What `publish` pinned has pins on its pictures too, and needs no tracing.
-    recorded = {*published["dish_id"].unique(), *published["restaurant_id"].unique()}
+    pieces = published_pieces(batch.workspace, ["dish_id", "restaurant_id"])
+    recorded = {key for piece in pieces for ids in piece.columns for key in ids.unique().to_pylist()}
     covered: dict[str, str] = {}
     unused = 0
     for name, split in pins.items():
@@ -115,26 +118,27 @@ def _names(table: pd.DataFrame, kind: str) -> Iterator[tuple[str, str]]:
         yield from ((record_id, former) for former in split_ids(known_as) if former not in current)
 
 
-def _pin_pictures(batch: Batch, pins: Mapping[str, str]) -> None:
+def _pin_pictures(batch: Batch, pins: pd.Series) -> None:
     """A pin holds for every copy. Where copies have different pins, only those in the first split stay."""
-    photos = batch.photos
-    own = looked_up(photos["photo_id"], pins)
-    members = [
-        *photos.loc[own.notna(), ["photo_id", "picture_group"]].to_numpy(),
-        *batch.notes.get("groups", ()),
-    ]
-    splits = defaultdict(set)
-    for photo_id, group in members:
-        if photo_id in pins:
-            splits[group].add(pins[photo_id])
-    photos["pin"] = looked_up(photos["picture_group"], {g: first_split(each) for g, each in splits.items()})
-    torn = {group: " and ".join(sorted(each)) for group, each in splits.items() if len(each) > 1}
-    leaving = photos["picture_group"][photos["picture_group"].isin(list(torn)) & (own != photos["pin"])]
+    photos = batch.photos[["photo_id", "picture_group"]]
+    noted = pd.DataFrame(batch.notes.get("groups", []), columns=photos.columns, dtype="str")
+    members = pd.concat([photos, noted])
+    pinned = looked_up(members["photo_id"], pins)
+    own, groups = pinned.iloc[: len(photos)], photos["picture_group"]
+    claims = pd.DataFrame(
+        {split: are_among(groups, members["picture_group"][pinned == split]) for split in PRECEDENCE}
+    )
+    first = pd.Series(None, photos.index, dtype="str")
+    for split in reversed(PRECEDENCE):
+        first = first.mask(claims[split], split)
+    batch.photos["pin"] = first
+    leaving = claims[(claims.sum(axis=1) > 1) & (own != first)]
+    torn = (compress(PRECEDENCE, row) for row in leaving.to_numpy())
     batch.reject(
         "photos",
         {
-            i: Rejection(Reason.SPLIT_CONFLICT, f"its copies are pinned to {torn[group]}")
-            for i, group in leaving.items()
+            i: Rejection(Reason.SPLIT_CONFLICT, f"its copies are pinned to {' and '.join(sorted(splits))}")
+            for i, splits in zip(leaving.index, torn, strict=True)
         },
     )
     mention_conflicts(batch)

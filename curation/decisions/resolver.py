@@ -5,23 +5,22 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import pandas as pd
 import pyarrow as pa
 
 from crawler.store.crawl import all_crawls
 from curation.decisions.catalog import DISH, KINDS, PHOTO, Catalog, Filing, Subject
-from curation.decisions.files import HASH, normal_id
+from curation.decisions.files import HASH, PHOTO_ID, normal_id
 from curation.decisions.memory import Binding, Memory
 from curation.decisions.overrides import CORRECTIONS, Decision
-from curation.decisions.pins import pins_of
+from curation.decisions.pins import PINNED_BY, pins_of
 from curation.decisions.published import read_published, tables_of
+from curation.decisions.text_index import TextIndex
 from curation.decisions.tracing import trace
 from curation.release.reader import Release
 from menuset.errors import UserError
 from menuset.tables import Tables
 from menuset.workspace import Workspace
-
-# A photo's id, or its file name in a release.
-PHOTO_ID = re.compile(r"([0-9a-f]{64})(\.\w{3,4})?", re.IGNORECASE)
 
 
 class AmbiguousIdError(UserError):
@@ -50,7 +49,7 @@ class Resolver:
     @cached_property
     def last_release(self) -> Release | None:
         try:
-            release = Release(self.workspace.release)
+            release = Release(self.workspace.release, PINNED_BY)
             self._released = Catalog.of(tables_of(release))
         except (UserError, OSError, ValueError, LookupError, pa.ArrowException):
             return None  # There is none, or this very run is to replace a damaged one.
@@ -103,15 +102,15 @@ class Resolver:
         """The pictures that the last release has under an id, in one split."""
         if not self.last_release:
             return set()
-        return {
-            photo
-            for photo in self.shown[0].pictures(kind, record_id)
-            if self._released_splits.get(photo) == split
-        }
+        index, splits = self._released_splits
+        pictures = self.shown[0].pictures(kind, record_id)
+        return {photo for photo in pictures if any(splits.iat[at] == split for at in index.positions(photo))}
 
     @cached_property
-    def _released_splits(self) -> dict[str, str]:
-        return pins_of(self.last_release) if self.last_release else {}
+    def _released_splits(self) -> tuple[TextIndex, pd.Series]:
+        assert self.last_release
+        pins = pins_of(self.last_release)
+        return TextIndex(pa.array(pins.index, pa.large_string())), pins.reset_index(drop=True)
 
     def _today(self, subject: Subject) -> list[Subject]:
         ids = trace(subject, self.current)

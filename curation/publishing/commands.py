@@ -96,7 +96,7 @@ def verify(release: Annotated[Path, Argument(metavar="RELEASE")] = HERE.release)
         print(printable(fault))
     if faults:
         raise UserError(f"{release} failed {len(faults):,} of its checks")
-    whole = Release(release)
+    whole = Release(release, ["photo_id", "origin", "given_split", "label_source"])
     notes = far_off_notes(whole.photos, whole.manifest["split_by"])
     print(*notes, f"{release} is {'otherwise ' if notes else ''}sound.", sep="\n")
 

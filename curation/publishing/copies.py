@@ -18,6 +18,7 @@ from curation.release.reader import BUILT_FROM, HELD_BACK, Release
 from curation.release.shards import photo_writer
 from curation.schemas import FEW_PHOTOS, REFERENCE, RELEASE_TABLES, SPLITS, UNTAGGED
 from menuset.console import progress
+from menuset.tables import in_pieces
 
 Change = Callable[[pa.Table], pa.Table]
 
@@ -45,7 +46,7 @@ def write_public_copy(
         if name == "restaurants" and not columns.shows_table_addresses:
             table = _without_table_addresses(table)
         pq.write_table(scrub_table(table), folder / f"{name}.parquet", compression="zstd")
-    waiting = iter(forms["form"])
+    waiting = (form for piece in in_pieces(forms["form"]) for form in piece.tolist())
 
     def public_rows(rows: pa.Table) -> pa.Table:
         here = [next(waiting) for _ in range(len(rows))]
@@ -71,7 +72,7 @@ def write_public_copy(
 def _counts(photos: pd.DataFrame, forms: pd.DataFrame) -> dict[str, Any]:
     """The entries of the manifest that change when photos are held back or left out."""
     is_held = forms["form"] == Form.HELD_BACK
-    kept = photos[forms["form"].isin([Form.BYTES, Form.LINK])]
+    kept = photos[["split", "few_photos_split"]][forms["form"].isin([Form.BYTES, Form.LINK])]
     if len(kept) == len(photos):
         return {}
     counts: dict[str, Any] = {

@@ -1,14 +1,16 @@
 """Whether the release follows from today's parameters, decisions and crawls."""
 
+import pandas as pd
+
 from crawler.snapshot.collect import outdated_snapshot
 from crawler.snapshot.manifest import snapshot_hash
 from curation.decisions.overrides import decisions_hash, read_decisions
-from curation.decisions.pins import pins_of, read_pins
-from curation.decisions.resolver import PHOTO_ID
+from curation.decisions.pins import are_on_photos, pins_of, read_pins
 from curation.decisions.takedowns import taken_down_pictures
 from curation.params import FILTER_CODE, curation_params
 from curation.release.reader import BUILT_FROM, Release
 from menuset.errors import UserError
+from menuset.tables import are_among, looked_up
 from menuset.workspace import Workspace
 
 
@@ -27,18 +29,22 @@ def _change_since(workspace: Workspace, release: Release) -> str | None:
         return "this version of menuset"
     if built_from["overrides"] != decisions_hash(read_decisions(workspace)):
         return f"the decisions in {workspace.overrides}"
-    if taken_down_pictures(workspace).intersection(release.all_photos["photo_id"].tolist()):
+    taken = pd.Index(list(taken_down_pictures(workspace)), dtype="str")
+    if any(are_among(rows["photo_id"], taken).any() for rows in (release.photos, release.untagged)):
         return f"the takedowns in {workspace.decisions}"
     used = built_from["params"] | {"release.version": release.manifest["version"]}
     current = curation_params(workspace)
     for name in used | current:
         if used.get(name) != current.get(name):
             return name if name == FILTER_CODE else f"{name} in {workspace.params_file}"
-    pins = read_pins(workspace)
-    if any(
-        PHOTO_ID.fullmatch(key) and pins.get(key, split) != split for key, split in pins_of(release).items()
-    ):
+    if _breaks_pins(workspace, release):
         return f"the pins in {workspace.pinned_splits}"
     if built_from["snapshot"] != snapshot_hash(workspace.snapshot):
         return "the snapshot"
     return outdated_snapshot(workspace)
+
+
+def _breaks_pins(workspace: Workspace, release: Release) -> bool:
+    splits = pins_of(release)
+    pinned = looked_up(pd.Series(splits.index), read_pins(workspace))
+    return bool((are_on_photos(splits) & pinned.notna() & (pinned != splits.array)).any())

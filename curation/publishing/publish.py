@@ -1,10 +1,13 @@
 """`curate publish`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from more_itertools import consume
+
 from crawler.store.damage import REMEDY
-from curation.decisions.pins import add_pins, pins_of
-from curation.decisions.published import read_published, record_published
+from curation.decisions.pins import PINNED_BY, add_pins, pins_of
+from curation.decisions.published import published_pieces, record_published
 from curation.params import PublishParams
 from curation.publishing.columns import choose_columns
 from curation.publishing.copies import write_public_copy
@@ -13,9 +16,9 @@ from curation.publishing.listing import list_what_is_published
 from curation.publishing.rights import Rights, photo_forms, require_publishable
 from curation.publishing.scratch import remove_abandoned_copies, scratch_folder
 from curation.publishing.targets import target_for
-from curation.release.reader import Release
+from curation.release.reader import PHOTO_COLUMNS, Release
 from curation.release.verification import find_faults
-from curation.stages.runner import stage_tables
+from curation.stages.runner import stage_photos
 from menuset.console import printable, say
 from menuset.errors import UserError
 from menuset.workspace import Workspace
@@ -27,18 +30,19 @@ def publish(
     remove_abandoned_copies(workspace)
     params = workspace.params("publish", PublishParams)
     target = target_for(destination, public)
-    release = checked_release(workspace, workspace.release)
+    release = checked_release(workspace, workspace.release, PINNED_BY)
     require_current(workspace, release)
     columns = choose_columns(workspace, release, params.columns)
     forms = photo_forms(workspace, release, holds_rights)
     for line in list_what_is_published(columns, forms, params, len(release.untagged)):
         say(printable(line))
     require_publishable(release, forms)
-    read_published(workspace)  # A fault in the file should show before the upload, not after it.
+    consume(published_pieces(workspace))  # A fault in the file should show before the upload, not after it.
     version = release.manifest["version"]
     with scratch_folder(workspace) as folder:
         write_public_copy(release, folder, columns, forms, params)
-        links = Release(folder).photos["is_link"]
+        del forms
+        links = Release(folder, ["origin"]).photos["is_link"]
         megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
         say(
             f"Version {version} is {megabytes:,.1f} MB: "
@@ -60,12 +64,12 @@ def publish(
 def _remember(workspace: Workspace, release: Release, copy: Release) -> None:
     if added := add_pins(workspace, pins_of(release)):
         say(f"Added {added:,} pins to {workspace.pinned_splits}, so later versions keep these splits.")
-    photos = stage_tables(workspace, "split")["photos"].drop_duplicates("photo_id")
+    photos = stage_photos(workspace, "split", ["photo_id", "phash"])
     record_published(workspace, release, copy, photos.set_index("photo_id")["phash"])
 
 
-def checked_release(workspace: Workspace, folder: Path) -> Release:
-    release = Release(folder)
+def checked_release(workspace: Workspace, folder: Path, columns: Sequence[str] = PHOTO_COLUMNS) -> Release:
+    release = Release(folder, columns)
     for fault in find_faults(folder):
         remedy = f"; to mend it, {REMEDY}" if folder == workspace.release else ""
         raise UserError(f"{folder} is damaged: {fault}. `curate verify` lists every fault{remedy}")

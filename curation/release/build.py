@@ -18,34 +18,30 @@ from curation.release.reader import BUILT_FROM, FORMAT_VERSION, split_rows
 from curation.release.shards import ORDER, positions, write_photos
 from curation.schemas import BY_MODEL, REFERENCE, REJECTS, RELEASE_TABLES, SPLITS, UNTAGGED
 from curation.splitting.shares import far_off_notes
-from curation.stages.runner import funnel, photos_file, reject_files, stage_notes, stage_tables
+from curation.stages.runner import funnel, photos_file, reject_files, stage_notes, stage_photos, stage_tables
 from menuset.console import say
 from menuset.errors import UserError
 from menuset.files.atomic import atomic_file, atomic_folder
 from menuset.spill import spill_in
-from menuset.tables import TEXT, Tables, read_pieces, write_tables
+from menuset.tables import TEXT, Tables, moved_rows, read_pieces, write_tables
 from menuset.workspace import Workspace
 
-# What the checks, the labels and the order of the files need.
-PHOTO_COLUMNS = [
-    *("photo_id", "restaurant_id", "dish_id", "dish_name", "name_key", "origin", "label_source", "file_size"),
+# What the manifest and the checks read.
+DESCRIBED_BY = [
+    *("photo_id", "restaurant_id", "dish_id", "name_key", "origin", "label_source"),
     *("picture_group", "pool_id", "given_split", "split", "few_photos_split"),
 ]
 
 
 def build_release(workspace: Workspace) -> None:
     version = workspace.params("release", ReleaseParams).version
-    tables = stage_tables(workspace, "split", PHOTO_COLUMNS)
+    tables = stage_tables(workspace, "split", DESCRIBED_BY)
     tables["dishes"]["split"] = tables["dishes"]["split"].mask(tables["dishes"]["split"] == REFERENCE)
-    manifest, notes = _described(workspace, tables, version)
-    photos = tables["photos"]
-    photos["label"] = number_classes(photos[LABEL_COLUMNS][photos["split"] != UNTAGGED])
-    photos["position"] = positions(photos)
-    parts = split_rows(photos[["split", "few_photos_split"]])
+    parts = split_rows(tables["photos"][["split", "few_photos_split"]])
     sizes = ", ".join(f"{len(rows):,} {name}" for name, rows in parts.items())
-    # Frees the others.
-    tables["photos"] = photos[[*ORDER, "file_size", "label", "position"]]
-    del photos, parts
+    del parts
+    manifest, notes = _described(workspace, tables.pop("photos"), tables["dishes"], version)
+    tables["photos"] = _placed_photos(workspace)
     with atomic_folder(workspace.release) as folder:
         _write_tables(workspace, tables, folder)
         tables.clear()
@@ -57,6 +53,14 @@ def build_release(workspace: Workspace) -> None:
     say(f"release: {sizes or 'no'} photos in {workspace.release}")
     for note in filter(None, notes):
         say(note)
+
+
+def _placed_photos(workspace: Workspace) -> pd.DataFrame:
+    """With each one's `label` and `position`."""
+    photos = stage_photos(workspace, "split", LABEL_COLUMNS)
+    labels = number_classes(moved_rows(photos, photos["split"] != UNTAGGED))
+    photos = stage_photos(workspace, "split", [*ORDER, "file_size"])
+    return photos.assign(label=labels, position=positions(photos))
 
 
 def _write_tables(workspace: Workspace, tables: Tables, folder: Path) -> None:
@@ -72,16 +76,20 @@ def _write_tables(workspace: Workspace, tables: Tables, folder: Path) -> None:
         write_photos(workspace, tables["photos"], rows, folder)
 
 
-def _described(workspace: Workspace, tables: Tables, version: str) -> tuple[dict[str, Any], list[str | None]]:
-    """The manifest, and what to tell the user."""
-    photos, snapshot = tables["photos"], read_manifest(workspace)
+def _described(
+    workspace: Workspace, photos: pd.DataFrame, dishes: pd.DataFrame, version: str
+) -> tuple[dict[str, Any], list[str | None]]:
+    """The manifest, and what to tell the user. It empties `photos`."""
+    snapshot = read_manifest(workspace)
     params, split = workspace.params("filter", FilterParams), workspace.params("split", SplitParams)
     is_tagged = photos["split"] != UNTAGGED
-    for leak in find_leaks(photos[is_tagged], split.by):
+    photos = moved_rows(photos, is_tagged)
+    for leak in find_leaks(photos, split.by):
         raise UserError(f"the splits leak, so no release was written: {leak}. `dvc repro` makes them anew")
-    divided = photos[is_tagged & (photos["label_source"] != BY_MODEL)]
-    notes = stage_notes(workspace, "split")
     counts = {split: int((photos["split"] == split).sum()) for split in (*SPLITS, REFERENCE)}
+    few_counts = {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS}
+    divided = moved_rows(photos, photos["label_source"] != BY_MODEL)
+    notes = stage_notes(workspace, "split")
     manifest = {
         "format_version": FORMAT_VERSION,
         "version": version,
@@ -92,10 +100,10 @@ def _described(workspace: Workspace, tables: Tables, version: str) -> tuple[dict
         "split_seed": split.seed,
         "given_splits": int(divided["given_split"].notna().sum()),
         "min_photos": params.min_photos,
-        "kept_below_minimum": _kept_below_minimum(tables["dishes"], divided, params.min_photos),
+        "kept_below_minimum": _kept_below_minimum(dishes, divided, params.min_photos),
         "pool_by_name": params.pool_by_name,
         "photos": counts,
-        "few_photos": {split: int((photos["few_photos_split"] == split).sum()) for split in SPLITS},
+        "few_photos": few_counts,
         UNTAGGED: int((~is_tagged).sum()),
         "few_photos_by": notes["few_photos_by"],
         "empty_splits": explain_empty_splits(divided, params, split.by),
@@ -103,7 +111,7 @@ def _described(workspace: Workspace, tables: Tables, version: str) -> tuple[dict
         BUILT_FROM: {key: notes[key] for key in ("snapshot", "overrides", "unapplied", "params")},
     }
     remarks = [manifest["empty_splits"], *far_off_notes(divided, split.by)]
-    if manifest[UNTAGGED] and len(tables["dishes"]):
+    if manifest[UNTAGGED] and len(dishes):
         remarks.append("`recognize match` proposes dishes for the untagged photos.")
     return manifest, remarks
 

@@ -32,8 +32,10 @@ def read_configs(release: Release) -> Configs:
     configs: Configs = {}
     for name, split, pattern in places:
         files = sorted(release.folder.glob(pattern))
-        groups = [m.row_group(n) for m in map(pq.read_metadata, files) for n in range(m.num_row_groups)]
-        if rows := sum(group.num_rows for group in groups):
-            size = sum(group.total_byte_size for group in groups)
+        rows = size = 0
+        for file in map(pq.read_metadata, files):  # One at a time: each row group's takes many kilobytes.
+            rows += file.num_rows
+            size += sum(file.row_group(n).total_byte_size for n in range(file.num_row_groups))
+        if rows:
             configs.setdefault(name, []).append(Part(split, pattern, rows, size, pq.read_schema(files[0])))
     return configs

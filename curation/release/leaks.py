@@ -5,6 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from curation.schemas import REFERENCE, SPLIT_UNITS
+from menuset.tables import numbered
+
+PICTURES = ("photo_id", "picture_group")
 
 
 def find_leaks(photos: pd.DataFrame, split_by: str) -> Iterator[str]:
@@ -14,11 +17,13 @@ def find_leaks(photos: pd.DataFrame, split_by: str) -> Iterator[str]:
     in_splits = photos[["origin", "split"]][is_divided & (photos["split"] != REFERENCE)]
     # A picture or a dish counts as in the same split in data/ and in few_photos.
     splits = photos["few_photos_split"].fillna(photos["split"])
-    checked = dict.fromkeys(("photo_id", "picture_group"), pd.Series(True, photos.index))
+    checked = dict.fromkeys(PICTURES, pd.Series(True, photos.index))
     if split_by in ("dish", "restaurant"):
         checked |= dict.fromkeys(("dish_id", SPLIT_UNITS[split_by]), is_divided & (splits != REFERENCE))
     for column, counts in checked.items():
-        ids, own = photos[column][counts], splits[counts]
+        # Only what occurs twice can be in two splits.
+        repeated = counts & numbered(photos[column]).duplicated(keep=False) if column in PICTURES else counts
+        ids, own = photos[column][repeated], splits[repeated]
         spanned = own.groupby(ids, sort=False).nunique()
         if len(leaks := spanned.index[spanned > 1]):
             found = " and ".join(sorted(set(own[ids == leaks.min()])))

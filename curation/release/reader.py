@@ -65,10 +65,11 @@ class RowGroupShard:
 
 
 class Release:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, columns: Sequence[str] = PHOTO_COLUMNS) -> None:
+        """`columns` are those that `photos` and `untagged` have, among which is `origin`."""
         if not (folder / MANIFEST).is_file():
             raise UserError(f"{folder} holds no release; `dvc repro release` builds one")
-        self.folder = folder
+        self.folder, self._columns = folder, columns
         self.manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         if self.manifest["format_version"] > FORMAT_VERSION:
             raise UserError(f"{folder} was written by a newer menuset; upgrade to read it")
@@ -105,7 +106,7 @@ class Release:
         `is_link` marks a row that has a URL and no image.
         Before format 4, `label_source` is `search` for a web photo, and otherwise null.
         """
-        return self.photo_columns(PHOTO_COLUMNS)
+        return self.photo_columns(self._columns)
 
     def photo_columns(self, columns: Sequence[str]) -> pd.DataFrame:
         """`photos` with fewer of the files' columns, among which is `origin`. It is not kept in memory."""
@@ -117,7 +118,7 @@ class Release:
     @cached_property
     def untagged(self) -> pd.DataFrame:
         """The restaurants' photos that no dish is known for, with the columns of `photos`."""
-        return self.rows_of(self.untagged_files(), PHOTO_COLUMNS)
+        return self.rows_of(self.untagged_files(), self._columns)
 
     @cached_property
     def all_photos(self) -> pd.DataFrame:
@@ -140,7 +141,7 @@ class Release:
     def labels(self) -> pd.Series:
         """The label of each row of `photos`. Before format 3, it is the one that a build would give."""
         if not any(self.photo_files()) or not self.has_own_column("data", "label"):
-            return number_classes(self.photos)
+            return number_classes(self.photo_columns(["origin", "label_source", "pool_id", "dish_name"]))
         stored = (pq.ParquetFile(path).read(["label"])["label"].to_pandas() for _, path in self.photo_files())
         return pd.concat(stored, ignore_index=True)
 

@@ -22,10 +22,15 @@ from curation.schemas import (
 from curation.splitting.matches import are_held_out
 from menuset.errors import UserError
 from menuset.files.checksums import CHECKSUMS, read_checksums, sha256_of
+from menuset.tables import are_among, looked_up, map_distinct
 from menuset.workspace import Workspace
 
 REQUIRED = (MANIFEST, CARD, CROISSANT, *(f"{table}.parquet" for table in RELEASE_TABLES))
 KEYS = {"restaurants": "restaurant_id", "dishes": "dish_id"}
+CHECKED = [
+    *("photo_id", "restaurant_id", "dish_id", "pool_id", "picture_group"),
+    *("origin", "given_split", "label_source"),
+]
 # What reading a damaged Parquet file or manifest raises.
 DAMAGE = (OSError, pa.ArrowException, ValueError, LookupError, TypeError, RecursionError, UserError)
 
@@ -77,7 +82,7 @@ def _leads_outside(folder: Path, name: str) -> bool:
 
 def _content_faults(folder: Path) -> Iterator[str]:
     try:
-        release = Release(folder)
+        release = Release(folder, CHECKED)
     except DAMAGE as error:
         yield f"{MANIFEST} cannot be read: {error}"
         return
@@ -125,18 +130,19 @@ def _count_faults(release: Release) -> Iterator[str]:
 def _reference_faults(release: Release) -> Iterator[str]:
     photos = release.photos
     tables = {table: getattr(release, table) for table in RELEASE_TABLES}
-    tables["photos"] = photos[photos["origin"] != "web"]  # A web photo belongs to a name only.
+    # A web photo belongs to a name only.
+    tables["photos"] = photos[list(KEYS.values())][photos["origin"] != "web"]
     for owner, key in KEYS.items():
         ids = tables[owner][key]
         if len(repeated := ids[ids.duplicated()]):
             yield f"{owner} repeats {key} {repeated.iloc[0]} ({len(repeated):,} such in all)"
         for table, rows in tables.items():
-            if key in rows and len(lost := rows[key][~rows[key].isin(ids)].unique()):
+            if key in rows and len(lost := rows[key][~are_among(rows[key], ids)].unique()):
                 yield f"{table} names {key} {lost[0]}, which is not in {owner} ({len(lost):,} such in all)"
     for column in ("photo_id", "pool_id", "picture_group"):
         if blank := photos[column].isna().sum():
             yield f"photos without a {column}: {blank:,}"
-    stated = photos["dish_id"].map(release.dishes.drop_duplicates("dish_id").set_index("dish_id")["split"])
+    stated = looked_up(photos["dish_id"], release.dishes.set_index("dish_id")["split"])
     if len(astray := photos[stated.notna() & (stated != SEVERAL_SPLITS) & (stated != photos["split"])]):
         yield f"dish {astray['dish_id'].iloc[0]} has photos outside its split ({len(astray):,} such photos)"
 
@@ -145,7 +151,7 @@ def _untagged_faults(release: Release) -> Iterator[str]:
     rows = release.untagged
     if len(rows) != (stated := release.manifest.get(UNTAGGED, 0)):
         yield f"{UNTAGGED} has {len(rows):,} photos, but {MANIFEST} says {stated}"
-    if lost := (~rows["restaurant_id"].isin(release.restaurants["restaurant_id"])).sum():
+    if lost := (~are_among(rows["restaurant_id"], release.restaurants["restaurant_id"])).sum():
         yield f"{UNTAGGED} photos whose restaurant is not in restaurants: {lost:,}"
     if filed := rows[["dish_id", "label_source"]].notna().any(axis=1).sum():
         yield f"{UNTAGGED} photos that have a dish_id or a label_source: {filed:,}"
@@ -155,7 +161,7 @@ def _match_faults(release: Release) -> Iterator[str]:
     photos, manifest = release.photos, release.manifest
     if not (is_matched := photos["label_source"] == BY_MODEL).any():
         return
-    rows, others = photos[is_matched], photos[~is_matched]
+    rows, others = photos[is_matched], photos.drop(columns=["photo_id", "picture_group"])[~is_matched]
     faults = {
         "is not in train": rows["few_photos_split"].fillna(rows["split"]) != "train",
         "is of a dish or restaurant that is held out": are_held_out(
@@ -168,9 +174,9 @@ def _match_faults(release: Release) -> Iterator[str]:
 
 
 def _label_faults(release: Release) -> Iterator[str]:
-    photos = release.photos.assign(label=release.labels)
+    photos = release.photos[["split", "pool_id"]].assign(label=release.labels)
     held_back = sum(release.manifest.get(HELD_BACK, {}).get("reasons", {}).values())
-    for folder, rows in photos.groupby(photos["split"].map(photo_folder)):
+    for folder, rows in photos.groupby(map_distinct(photos["split"], photo_folder)):
         classes = rows[["pool_id", "label"]].drop_duplicates()
         if len(mixed := classes[classes.duplicated("pool_id") | classes.duplicated("label")]):
             yield f"{folder}/ does not give pool {mixed['pool_id'].iloc[0]} one label of its own"
@@ -180,7 +186,7 @@ def _label_faults(release: Release) -> Iterator[str]:
 
 def _minimum_faults(release: Release) -> Iterator[str]:
     minimum = release.manifest["min_photos"]
-    in_data = release.photos[release.photos["split"] != REFERENCE]
+    in_data = release.photos[["pool_id", "label_source"]][release.photos["split"] != REFERENCE]
     sizes = (in_data["label_source"] != BY_MODEL).groupby(in_data["pool_id"]).sum()
     held_back = release.manifest.get(HELD_BACK, {}).get("pools", {})
     sizes += [held_back.get(pool, 0) for pool in sizes.index]

@@ -12,7 +12,7 @@ from curation.splitting.units import Units
 from menuset.ids import make_id
 from menuset.tables import looked_up
 
-# What `assign` reads of the photos.
+# What `assign` reads of the photos. It only counts their ids, which may be numbers.
 ASSIGNED_BY = ["photo_id", "picture_group", "pool_id", "restaurant_id", "origin", "split"]
 
 

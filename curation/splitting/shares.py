@@ -7,6 +7,7 @@ from typing import TypeVar
 import pandas as pd
 
 from curation.schemas import BY_MODEL, SPLITS
+from menuset.tables import numbered
 
 SHARES = {"test": 0.12, "validation": 0.08}
 # A split's share of the pictures is far off when it misses by more than this.
@@ -65,7 +66,8 @@ def far_off_notes(photos: pd.DataFrame, split_by: str) -> list[str]:
     """A sentence for each config whose shares are far from 80/8/12. A split by origin aims at none."""
     notes = []
     is_divided = photos["given_split"].isna() & (photos["label_source"] != BY_MODEL)
-    photos = photos[["photo_id", "origin", "split", "few_photos_split"]][is_divided]
+    photos = photos[["origin", "split", "few_photos_split"]].assign(photo_id=numbered(photos["photo_id"]))
+    photos = photos[is_divided]
     for config, column in (("data/", "split"), ("few_photos", "few_photos_split")):
         rows = photos[photos[column].isin(SPLITS)]
         rows = counted_rows(rows) if config == "few_photos" else rows

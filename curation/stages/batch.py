@@ -11,7 +11,7 @@ import pandas as pd
 from curation.decisions.catalog import join_ids, split_ids
 from curation.reasons import Reason, Rejection
 from curation.schemas import REFERENCE, REJECTS
-from menuset.tables import Tables, are_among, in_pieces, looked_up
+from menuset.tables import Tables, are_among, in_pieces, looked_up, moved_rows
 from menuset.workspace import Workspace
 
 KINDS = {"restaurants": "restaurant", "dishes": "dish", "menus": "menu_item", "photos": "photo"}
@@ -45,7 +45,7 @@ class Batch:
         self.untagged = self.photos.iloc[:0].copy()  # The rows that `without_untagged` has taken out.
         self._entered = {table: self._in_play(table) for table in KINDS}
         self._rejected: dict[str, dict[int, Reason]] = {table: {} for table in KINDS}
-        self._rows: list[tuple[str, ...]] = []
+        self._rows: list[tuple[Any, ...]] = []
         self.notes = dict(notes or {})  # What a stage tells later ones besides the tables.
 
     @property
@@ -54,18 +54,36 @@ class Batch:
 
     @property
     def rejects(self) -> pd.DataFrame:
-        return pd.DataFrame(self._rows, columns=REJECTS.names)
+        """Their index is that of each record in its own table."""
+        return pd.DataFrame(self._rows, columns=["row", *REJECTS.names]).set_index("row")
 
     @contextmanager
     def without_untagged(self) -> Iterator[None]:
         """Meanwhile `photos` has no untagged row, so these can have no effect on the rest."""
         untagged = is_untagged(self.photos)
         if untagged.any():
-            self.photos, self.untagged = self.photos[~untagged], self.photos[untagged]
+            self.untagged = self.photos[untagged]
+            self._keep("photos", ~untagged.to_numpy())
         yield
         if untagged.any():
-            self.photos = pd.concat([self.photos, self.untagged]).sort_index()
-            self.untagged = self.photos.iloc[:0].copy()
+            self._bring_back_untagged()
+
+    def _bring_back_untagged(self) -> None:
+        """A column at a time, so that the table is never held twice."""
+        self.photos, self.untagged = parts = [self.photos.copy(deep=False), self.untagged.copy(deep=False)]
+        index = self.photos.index.append(self.untagged.index)
+        order, columns = index.argsort(), {}
+        index = index[order]
+        for name in self.photos.columns.union(self.untagged.columns, sort=False):
+            joined = pd.concat([part.pop(name).to_frame() if name in part else part[[]] for part in parts])
+            columns[name] = joined[name].take(order).set_axis(index)
+        self.photos = pd.DataFrame(columns, index, copy=False)
+        self.untagged = self.photos.iloc[:0].copy()
+
+    def _keep(self, table: str, kept: np.ndarray) -> None:
+        # A caller that still has the table keeps all of it.
+        setattr(self, table, self.tables[table].copy(deep=False))
+        setattr(self, table, moved_rows(self.tables[table], kept))
 
     def count(self, table: str, reason: Reason) -> int:
         return sum(found is reason for found in self._rejected[table].values())
@@ -82,8 +100,7 @@ class Batch:
     def reject(self, table: str, rejections: Mapping[int, Rejection]) -> None:
         """Remove rows by index, with whatever belongs to them."""
         gone = self._record(table, rejections)
-        frame = self.tables[table]
-        setattr(self, table, frame[~frame.index.isin(gone)] if gone else frame.copy(deep=False))
+        self._keep(table, ~self.tables[table].index.isin(gone))
         if gone and table == "restaurants":
             self._reject_orphans("restaurant_id", self.restaurants, Reason.RESTAURANT_REJECTED)
         if gone and table == "dishes":
@@ -139,7 +156,7 @@ class Batch:
             recorded.append(index)
             self._rejected[table][index] = reason
             self._rows.append(
-                (KINDS[table], record_id, source, self.stage, reason.value, rejections[index].detail)
+                (index, KINDS[table], record_id, source, self.stage, reason.value, rejections[index].detail)
             )
         return recorded
 

@@ -10,7 +10,7 @@ from curation.schemas import REFERENCE
 from curation.stages.batch import Batch
 from menuset.errors import UserError
 from menuset.ids import make_id
-from menuset.tables import are_among, looked_up, map_distinct
+from menuset.tables import are_among, looked_up, map_distinct, numbered
 
 
 def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
@@ -57,7 +57,8 @@ def _name_pools(name_keys: pd.Series) -> pd.Series:
 
 def _reject_copies_in_pools(batch: Batch) -> None:
     """A picture that several pooled dishes have is stored once. A restaurant's copy beats the web's."""
-    photos = batch.photos[batch.photos.duplicated(["pool_id", "picture_group"], keep=False)]
+    photos = batch.photos[numbered(batch.photos["picture_group"]).duplicated(keep=False)]
+    photos = photos[photos.duplicated(["pool_id", "picture_group"], keep=False)]
     photos = photos.assign(
         area=-photos["width"] * photos["height"],
         chain=photos["dish_id"].map(batch.dishes.set_index("dish_id")["chain_dish_id"]),

@@ -11,10 +11,10 @@ import pyarrow.parquet as pq
 from curation.schemas import STAGE_SCHEMAS
 from curation.stages.batch import AccountingError
 from menuset.spill import spill_in
-from menuset.tables import PIECE_ROWS, read_pieces, to_arrow
+from menuset.tables import PIECE_ROWS, read_columns, read_pieces, to_arrow
 
 SCHEMA = STAGE_SCHEMAS["photos"]
-ACCOUNT = ["photo_id", "source", "decision"]  # What a reject needs.
+ACCOUNT = ["photo_id", "decision"]  # What a reject needs, until `with_sources`.
 FILING = [*ACCOUNT, "restaurant_id", "dish_id", "dish_name", "name_key"]
 PICTURE = ["picture_id", "picture_group"]
 READ_BY = {
@@ -28,8 +28,8 @@ READ_BY = {
         "caption",
         "label_source",
     ],
-    "images": ACCOUNT,
-    "dedupe": [*FILING, "license", "crawl", "given_split", "matched_dish_id"],
+    "images": [*ACCOUNT, "source"],
+    "dedupe": [*FILING, "source", "license", "crawl", "given_split", "matched_dish_id"],
     "filter": [*FILING, *PICTURE, "origin", "width", "height", "split"],
     "split": [
         *FILING,
@@ -56,6 +56,15 @@ def whole_rows(photos: pd.DataFrame, stage: str, before: Path) -> Iterator[pa.Ta
         kept, changed = piece.take(rows.index.to_numpy("int64") - start), to_arrow(rows, held)
         yield pa.table([(changed if name in held.names else kept)[name] for name in SCHEMA.names], SCHEMA)
         start += len(piece)
+
+
+def with_sources(rejects: pd.DataFrame, stage: str, before: Path) -> pd.DataFrame:
+    """A rejected photo's index is its position in the file `before`."""
+    is_photo = (rejects["kind"] == "photo").to_numpy()
+    if "source" in READ_BY[stage] or not is_photo.any():
+        return rejects
+    sources = read_columns(before, SCHEMA, ["source"])["source"].take(rejects.index[is_photo])
+    return pd.concat([rejects[~is_photo], rejects[is_photo].assign(source=sources.array)])
 
 
 def write_photos(pieces: Iterable[pa.Table], path: Path, is_by_id: bool) -> None:

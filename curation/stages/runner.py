@@ -14,7 +14,7 @@ from curation.params import SECTIONS
 from curation.schemas import REJECTS, STAGE_SCHEMAS
 from curation.stages import STAGE_SECTIONS, STAGES
 from curation.stages.batch import Batch
-from curation.stages.photo_columns import READ_BY, SCHEMA, whole_rows, write_photos
+from curation.stages.photo_columns import READ_BY, SCHEMA, whole_rows, with_sources, write_photos
 from curation.stages.restricted_fields import without_withheld
 from menuset.console import say
 from menuset.errors import UserError
@@ -39,7 +39,8 @@ def run_stage(workspace: Workspace, stage: str) -> None:
         write_tables(batch.tables, WHOLE_TABLES, folder)
         rows = whole_rows(batch.photos, stage, photos_file(workspace, before))
         write_photos(rows, folder / "photos.parquet", is_by_id=bool(before))
-        write_table(batch.rejects, REJECTS, folder / "rejects.parquet")
+        rejects = with_sources(batch.rejects, stage, photos_file(workspace, before))
+        write_table(rejects, REJECTS, folder / "rejects.parquet")
         (folder / "counts.json").write_text(json.dumps(counts, indent=2) + "\n")
         (folder / "notes.json").write_text(json.dumps(batch.notes) + "\n")
     say(f"{stage}: {_summary('dishes', counts['dish'])}; {_summary('photos', counts['photo'])}")

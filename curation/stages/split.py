@@ -12,7 +12,7 @@ from curation.splitting.matches import file_matches
 from curation.splitting.units import first_splits
 from curation.stages.batch import Batch, is_untagged
 from curation.stages.filter import set_aside_small_pools
-from menuset.tables import are_among, looked_up
+from menuset.tables import are_among, looked_up, numbered
 
 
 def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
@@ -31,7 +31,8 @@ def _divide(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
     pins = pinned_parts(batch, whole_parts(batch.photos, params.by).where(given.isna()), of_dishes)
     while True:
         # The rest are divided among themselves, or they would all go to a split that the given ones lack.
-        rest = batch.photos[ASSIGNED_BY][batch.photos["given_split"].isna()]
+        rest = batch.photos[ASSIGNED_BY].assign(photo_id=numbered(batch.photos["photo_id"]))
+        rest = rest[batch.photos["given_split"].isna()]
         assigned, few_photos_by = assign(rest, batch.dishes, params, pins)
         del rest
         batch.photos["assigned"] = given.fillna(assigned)
@@ -57,14 +58,15 @@ def _pins(batch: Batch) -> pd.Series:
 
 def _reject_leaks(batch: Batch) -> bool:
     """Leave out what could not be joined. A picture stays where it is pinned, or else by precedence."""
-    photos, pin = batch.photos, _pins(batch)
+    photos, pin = batch.photos[["picture_group", "assigned", "pin"]], _pins(batch)
     groups, assigned = photos["picture_group"], photos["assigned"]
+    is_astray, is_shared = pin.notna() & (pin != assigned), groups.duplicated(keep=False)
+    shared = groups[is_shared]
     home = pd.Series(None, photos.index, dtype="str")
-    is_astray = pin.notna() & (pin != assigned)
     for claims in (photos["pin"], pin, assigned):
-        home = home.fillna(looked_up(groups, first_splits(claims, groups)))
+        home = home.fillna(claims.mask(is_shared, looked_up(shared, first_splits(claims[is_shared], shared))))
     leaving = is_astray | (assigned != home)
-    stays_elsewhere = are_among(groups, groups[~leaving & groups.duplicated(keep=False)])
+    stays_elsewhere = are_among(groups, groups[~leaving & is_shared])
     is_lost = pin.notna() & (~stays_elsewhere | (photos["pin"].fillna(home) != home))
     batch.reject(
         "photos",

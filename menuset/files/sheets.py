@@ -127,8 +127,12 @@ def open_sheet(
     required: Collection[str] = (),
     chosen: Mapping[str, str] | None = None,
     encoding: str | None = None,
+    any_length: bool = False,
 ) -> Sheet:
-    """A file, or a folder of Parquet files. `chosen` gives the one title that a column must have."""
+    """A file, or a folder of Parquet files. `chosen` gives the one title that a column must have.
+
+    `any_length` lifts the limits for CSV, which holds no more than its bytes and is read a row at a time.
+    """
     chosen = chosen or {}
     taken = {plain_title(title) for title in chosen.values()}
     titles = {
@@ -139,7 +143,7 @@ def open_sheet(
     }
     needed = list(dict.fromkeys([*required, *chosen]))
     with reading(path):
-        sheet = _find_sheet(path, Wanted(titles, needed), encoding)
+        sheet = _find_sheet(path, Wanted(titles, needed), encoding, any_length)
     missing = [chosen.get(column, column) for column in needed if column not in sheet.taken]
     if missing and sheet.titles:
         found = ", ".join(sheet.titles)[:300]
@@ -152,22 +156,25 @@ def escape_formula(cell: str) -> str:
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
-def _find_sheet(path: Location, wanted: Wanted, encoding: str | None) -> Sheet:
+def _find_sheet(path: Location, wanted: Wanted, encoding: str | None, any_length: bool) -> Sheet:
     name = str(path)
     if path.is_dir() or (signature := read_start(path, 4)) == b"PAR1":
         from menuset.files.sheet_formats.parquet import parquet_reader  # pyarrow is slow to import.
 
         return _best_sheet(name, {"": parquet_reader(path)}, wanted)
-    limits.require_within(name, size=(size := path.stat().st_size))
+    size = path.stat().st_size
+    if not any_length or signature in workbooks.SIGNATURES:
+        limits.require_within(name, size=size)
     if signature in workbooks.SIGNATURES:
         return _best_sheet(name, workbooks.sheet_readers(read_start(path, size), name), wanted)
     file = text_file(path, encoding)
     with file.open() as text:
         start = text.read(CHUNK)
     if JSON_START.match(start):
+        limits.require_within(name, size=size)
         sheet = _best_sheet(name, {"": json_reader(file)}, wanted)
     else:
-        sheet = _delimited_sheet(file, start, wanted)
+        sheet = _delimited_sheet(file, start, wanted, any_length)
     return replace(sheet, is_encoding_assumed=file.is_encoding_assumed)
 
 
@@ -185,14 +192,15 @@ def _best_sheet(name: str, readers: Mapping[str, GridReader], wanted: Wanted) ->
     )
 
 
-def _delimited_sheet(file: TextFile, start: str, wanted: Wanted) -> Sheet:
+def _delimited_sheet(file: TextFile, start: str, wanted: Wanted, any_length: bool) -> Sheet:
     """The separator is the one that gives the best header."""
     headers = {mark: _best_header(grid, wanted) for mark, grid in delimited.trial_grids(start).items()}
     separator = max(headers, key=lambda mark: headers[mark].fit)
     header = headers[separator]
     if not all(header.titles for header in headers.values()):  # It holds nothing but separators.
         return Sheet(str(file.path), list(wanted.titles), NO_HEADER, lambda: iter(()))
-    delimited.require_csv_within_limits(file, separator, header.line)
+    if not any_length:
+        delimited.require_csv_within_limits(file, separator, header.line)
     read_grid = partial(delimited.csv_grid, file, separator, header.line)
     return Sheet(str(file.path), list(wanted.titles), header, read_grid, is_delimited=True)
 

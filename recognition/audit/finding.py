@@ -17,12 +17,14 @@ from menuset.files.sheets import escape_formula
 from menuset.ids import make_id
 from menuset.tables import to_arrow
 from recognition.audit.sparse_menu import MAX_PHOTOS, SparseMenu
+from recognition.audit.vectors_on_disk import Vectors, vectors_on_disk
 from recognition.data.chains import first_branches
 from recognition.data.dataset import Dataset, is_train
-from recognition.data.embeddings import NAMES, held_photos
+from recognition.data.embeddings import NAMES, PHOTOS, held_photos
 from recognition.data.menu_text import distinct_labels
 from recognition.encoder.base import LOGIT_SCALE, unit_rows
 from recognition.evaluation.ranking import chunks
+from recognition.food import CHUNK as FOOD_CHUNK
 from recognition.food import not_food_probability
 
 FINDINGS = NOT_FOOD, WRONG_DISH = "not_food", "wrong_dish"
@@ -33,6 +35,10 @@ SCHEMA = pa.schema(
     )
     | {"confidence": pa.float64()}
 )
+PHOTO_COLUMNS = [
+    *("photo_id", "dish_id", "split", "few_photos_split", "dish_name", "restaurant_name", "source"),
+    *("name_key", "restaurant_id"),
+]
 
 # A dish's score for a photo, in log odds, adds the cosine to its name and the cosine to its other photos.
 NAME_WEIGHT = 0.6 * LOGIT_SCALE
@@ -53,8 +59,10 @@ CHUNK = 1_024
 
 def audit_dataset(dataset: Dataset, reports: Path) -> None:
     dataset.require_photos()
-    rows = held_photos(dataset.release).sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
-    finds = flag_photos(dataset, rows, dataset.photos(rows).embeddings)
+    rows = held_photos(dataset.release)[PHOTO_COLUMNS]
+    rows = rows.sort_values(["photo_id", "name_key", "dish_id"], ignore_index=True)
+    with vectors_on_disk(dataset, PHOTOS, "photo_id", rows["photo_id"]) as vectors:
+        finds = flag_photos(dataset, rows, vectors)
     kept = list(confirmed_photos(dataset.workspace))
     finds = finds[~finds["photo_id"].isin(kept) & ~finds["source"].isin(kept)]
     with atomic_file(reports / "audit.parquet") as scratch:
@@ -65,7 +73,7 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     found = split_rows(finds.astype({"few_photos_split": "str"}))
     counts = {
         split: [len(photos), *((found.get(split, finds[:0])["finding"] == kind).sum() for kind in FINDINGS)]
-        for split, photos in split_rows(rows).items()
+        for split, photos in split_rows(rows[["split", "few_photos_split"]]).items()
     }
     if counts:
         print(pd.DataFrame.from_dict(counts, "index", columns=["photos", *FINDINGS]).to_string(), flush=True)
@@ -75,21 +83,25 @@ def audit_dataset(dataset: Dataset, reports: Path) -> None:
     )
 
 
-def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
+def flag_photos(dataset: Dataset, rows: pd.DataFrame, vectors: Vectors) -> pd.DataFrame:
     """The finds among these photos, surest first. Train photos are judged as if there were no others."""
     rows = dataset.with_chains(rows.reset_index(drop=True))
-    rows["not_food"] = not_food_probability(vectors, dataset.encoder)
+    parts = (vectors[chunk] for chunk in chunks(np.arange(len(rows)), FOOD_CHUNK))
+    rows["not_food"] = np.concatenate([[], *(not_food_probability(part, dataset.encoder) for part in parts)])
     dishes = dataset.pictured_dishes.sort_values("dish_id")
     dishes, in_train = dishes.assign(name=distinct_labels(dishes)), is_train(rows)
-    names = dataset.vectors(NAMES, "name_key", dataset.spellings.index)
     finds = [SCHEMA.empty_table().to_pandas()]
-    with progress("audit", len(rows)) as advance:
-        for known in (rows[in_train].assign(judged=True), rows.assign(judged=~in_train)):
+    with (
+        vectors_on_disk(dataset, NAMES, "name_key", dataset.spellings.index) as names,
+        progress("audit", len(rows)) as advance,
+    ):
+        for among_train in (True, False):
+            known = rows[in_train].assign(judged=True) if among_train else rows.assign(judged=~in_train)
             centre = _centre(vectors, known.index.to_numpy())
             for photos, spellings in _menus(known, dishes):
                 menu = AuditedMenu(
                     names[dataset.spellings.index.get_indexer(spellings.index)],
-                    vectors[photos.index],
+                    vectors[photos.index.to_numpy()],
                     spellings.index.get_indexer(photos["name_key"]),
                     centre,
                 )
@@ -249,9 +261,9 @@ def _as_overrides(finds: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _centre(vectors: np.ndarray, photos: np.ndarray) -> np.ndarray:
+def _centre(vectors: Vectors, photos: np.ndarray) -> np.ndarray:
     """What all photos share. It is shrunk, since the mean of a few photos is mostly those photos."""
-    total = np.zeros(vectors.shape[1], np.float32)
+    total = vectors[photos[:0]].sum(axis=0, dtype=np.float32)
     for chunk in chunks(photos, CHUNK):
         total += vectors[chunk].sum(axis=0, dtype=np.float32)
     return total / (len(photos) + 10)

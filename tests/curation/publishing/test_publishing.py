@@ -98,7 +98,7 @@ def test_only_open_photos_go_as_bytes_unless_the_user_holds_the_rights():
     add_crawl("table", Restaurant.named("cafe"), *photos)
     curate()
     published(dry_run=True)
-    assert not Path("out").exists() and not read_pins(HERE)
+    assert not Path("out").exists() and read_pins(HERE).empty
     links = published().photos.set_index("source")["is_link"]
     assert dict(links) == {"https://a.example/1": False, "https://a.example/2": True}
     assert "hush" not in everything_in("out") and find_faults(Path("out")) == []
@@ -113,7 +113,7 @@ def test_local_photos_need_the_flag_and_publishing_pins_the_splits(workspace):
     assert "--i-hold-the-rights" in refusal("curate", "publish", "out") and not Path("out").exists()
     write("splits.csv", "id;split;why\nother;test;mine\n")
     run("curate", "publish", "out", "--i-hold-the-rights")
-    assert read_pins(HERE) == {
+    assert read_pins(HERE).to_dict() == {
         "other": "test",
         **release.dishes.set_index("dish_id")["split"],
         **release.photos.set_index("photo_id")["split"],

@@ -10,6 +10,7 @@ from curation.release.reader import Release
 from recognition import food
 from recognition.audit import finding as audit
 from recognition.audit.sparse_menu import SparseMenu
+from recognition.audit.vectors_on_disk import VectorsOnDisk
 from recognition.data.dataset import Dataset
 from tests.helpers import HERE
 from tests.recognition.releases import write_dataset
@@ -136,3 +137,20 @@ def test_keep_clears_a_find():
     HERE.overrides.write_text(f"id,action\n{photo_id},keep\n")
     audit.audit_dataset(Dataset(HERE, Release(HERE.release)), HERE.reports)
     assert pd.read_parquet(HERE.reports / "audit.parquet").empty
+
+
+def test_vectors_are_read_by_the_menu_and_give_the_finds_of_those_in_memory(monkeypatch):
+    places = ["Cafe", "Bar", "Inn"]
+    photos = [each for place in places for each in [("train", place, "soup", PIE), *clean("train", place)]]
+    read, counts = VectorsOnDisk.__getitem__, []
+    monkeypatch.setattr(VectorsOnDisk, "__getitem__", lambda *at: counts.append(len(at[1])) or read(*at))
+    monkeypatch.setattr(audit, "CHUNK", 4)
+    monkeypatch.setattr(audit, "FOOD_CHUNK", 4)
+    finds = run(photos, dict.fromkeys(places, NAMES))
+    assert finds.index.tolist() == [0, 13, 26] and max(counts) == 13
+    dataset = Dataset(HERE, Release(HERE.release))
+    rows = dataset.release.photos.sort_values("photo_id")
+    whole = audit.flag_photos(dataset, rows, dataset.photos(rows).embeddings)
+    assert dict(whole[["photo_id", "confidence"]].to_numpy()) == dict(
+        finds[["photo_id", "confidence"]].to_numpy()
+    )
