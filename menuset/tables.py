@@ -46,7 +46,7 @@ def read_table(path: Path, schema: pa.Schema) -> pd.DataFrame:
 
 def read_pieces(path: Path, schema: pa.Schema) -> Iterator[pa.Table]:
     """Exactly the columns of `schema`, a few rows at a time."""
-    with pq.ParquetFile(path) as file:
+    with pq.ParquetFile(path, pre_buffer=False) as file:  # The buffer would keep all that was read.
         for batch in file.iter_batches(PIECE_ROWS, columns=schema.names, use_threads=False):
             yield with_all_columns(pa.table(batch), schema).select(schema.names).cast(schema)
 

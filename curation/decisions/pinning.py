@@ -60,7 +60,9 @@ def _claims(
     if not pins:
         return claims, {}
     memory = Memory.read(batch.workspace)
-    resolver, dishes_of = Resolver(batch.workspace, batch.tables, memory), _dishes_by_id(batch, kinds)
+    # These stages do not hold the photos' sources, and no dish or restaurant is found by one.
+    tables = batch.tables | {"photos": batch.photos.assign(source="")}
+    resolver, dishes_of = Resolver(batch.workspace, tables, memory), _dishes_by_id(batch, kinds)
     # What `publish` pinned has pins on its pictures too, and needs no tracing.
     pieces = published_pieces(batch.workspace, ["dish_id", "restaurant_id"])
     recorded = {key for piece in pieces for ids in piece.columns for key in ids.unique().to_pylist()}

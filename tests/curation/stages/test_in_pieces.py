@@ -80,3 +80,15 @@ def test_an_index_finds_every_row_of_a_text():
     index = TextIndex(pa.array(texts))
     for text in (*texts, "c", "😁"):
         assert index.positions(text) == [row for row, each in enumerate(texts) if each == text]
+
+
+def test_a_reject_has_its_source_though_the_stage_does_not_hold_it(workspace):
+    crawl(
+        ["folder", str(write_photos("photos", {f"cafe/{name}": 7 for name in "ab"}))], standalone_mode=False
+    )
+    first, *others = (row for row in curate().photos.itertuples() if row.dish_name == "a")
+    pins = [f"{first.photo_id},train", *(f"{row.photo_id},test" for row in others)]
+    write(HERE.pinned_splits, "\n".join(["id,split", *pins]))
+    run_stage(HERE, "split")
+    rejects = pd.read_parquet(HERE.stages / "split" / "rejects.parquet")
+    assert rejects[["id", "source"]].to_numpy().tolist() == [[first.photo_id, first.source]]
