@@ -96,6 +96,12 @@ def numbered(texts: pd.Series) -> pd.Series:
     return pd.Series(pc.rank(_texts(texts), tiebreaker="dense").to_numpy().astype(np.int64), texts.index)
 
 
+def are_repeated(texts: pd.Series) -> pd.Series:
+    """As `duplicated(keep=False)`."""
+    numbers = numbered(texts).to_numpy()
+    return pd.Series(np.bincount(numbers)[numbers] > 1, texts.index)
+
+
 def places_among(texts: pd.Series, known: pd.Series) -> np.ndarray:
     """The first position of each text among the known ones, or -1."""
     return pc.index_in(_texts(texts), _texts(known)).fill_null(-1).to_numpy().astype(np.int64)

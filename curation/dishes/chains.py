@@ -4,18 +4,17 @@ import pandas as pd
 
 from crawler.names import are_variants
 from curation.splitting.units import Units
-from menuset.tables import are_among
+from menuset.tables import are_among, are_repeated
 
 
 def chain_dish_ids(dishes: pd.DataFrame, photos: pd.DataFrame, pins: dict[str, str]) -> pd.Series:
     """Equal for the branches' dishes, and null for any other. Those pinned to different splits stay apart."""
-    own = photos[["dish_id", "restaurant_id", "dish_name", "name_key", "picture_id"]][
-        photos["dish_id"].notna()
-    ]
-    shared = own[own.duplicated("picture_id", keep=False)]
+    photos = photos[["dish_id", "restaurant_id", "dish_name", "name_key", "picture_id"]]
+    shared = photos[photos["dish_id"].notna() & are_repeated(photos["picture_id"])]
+    shared = shared[shared.duplicated("picture_id", keep=False)]
     units = Units(pins)
     units.join_by(shared["dish_id"], shared["picture_id"] + shared["name_key"])
-    renamed = _renamed(own[are_among(own["dish_id"], shared["dish_id"])])
+    renamed = _renamed(photos[are_among(photos["dish_id"], shared["dish_id"])])
     units.join_by(renamed["dish_id"], renamed["pictures"])
     ids = units.of(dishes["dish_id"])
     return ids.where(ids.duplicated(keep=False))

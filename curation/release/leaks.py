@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from curation.schemas import REFERENCE, SPLIT_UNITS
-from menuset.tables import numbered
+from menuset.tables import are_repeated
 
 PICTURES = ("photo_id", "picture_group")
 
@@ -22,7 +22,7 @@ def find_leaks(photos: pd.DataFrame, split_by: str) -> Iterator[str]:
         checked |= dict.fromkeys(("dish_id", SPLIT_UNITS[split_by]), is_divided & (splits != REFERENCE))
     for column, counts in checked.items():
         # Only what occurs twice can be in two splits.
-        repeated = counts & numbered(photos[column]).duplicated(keep=False) if column in PICTURES else counts
+        repeated = counts & are_repeated(photos[column]) if column in PICTURES else counts
         ids, own = photos[column][repeated], splits[repeated]
         spanned = own.groupby(ids, sort=False).nunique()
         if len(leaks := spanned.index[spanned > 1]):

@@ -5,7 +5,7 @@ from copy import copy
 
 import pandas as pd
 
-from menuset.tables import looked_up
+from menuset.tables import are_repeated, looked_up
 
 # What would span splits stays in the first of these: a picture that was tested on must not be trained on.
 PRECEDENCE = ("test", "validation", "train")
@@ -41,8 +41,8 @@ class Units:
 
     def join_by(self, ids: pd.Series, shared: pd.Series) -> None:
         """Join the ids that have a value of `shared` in common, whatever the order of the rows."""
-        links = pd.DataFrame({"id": ids, "shared": shared}).dropna()
-        links = links[links.duplicated("shared", keep=False)].drop_duplicates()
+        links = pd.DataFrame({"id": ids, "shared": shared})
+        links = links[are_repeated(links["shared"])].dropna().drop_duplicates()
         links = links[links.duplicated("shared", keep=False)].sort_values(["shared", "id"])
         for members in links["id"].astype(object).groupby(links["shared"]).agg(list):
             self._join(members)

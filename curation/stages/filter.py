@@ -10,7 +10,7 @@ from curation.schemas import REFERENCE
 from curation.stages.batch import Batch
 from menuset.errors import UserError
 from menuset.ids import make_id
-from menuset.tables import are_among, looked_up, map_distinct, numbered
+from menuset.tables import are_among, are_repeated, looked_up, map_distinct, numbered
 
 
 def run(batch: Batch, params: FilterParams, split: SplitParams) -> None:
@@ -42,7 +42,7 @@ def _pool(batch: Batch, params: FilterParams, split_by: str) -> None:
     first_branch = dishes["chain_dish_id"].fillna(dishes["dish_id"])
     names = first_branch.map(by_id["name_key"]).astype("str")
     owners = looked_up(photos["dish_id"], first_branch.set_axis(by_id.index))
-    own_photos = first_branch.map(photos["picture_id"].groupby(owners).nunique()).fillna(0)
+    own_photos = first_branch.map(numbered(photos["picture_id"]).groupby(owners).nunique()).fillna(0)
     needs_web = (own_photos < params.min_photos) | (split_by == "origin")
     relies_on_web = are_among(names, photos["name_key"][is_web]) & needs_web
     pooled = (relies_on_web | params.pool_by_name) & (split_by != "restaurant")
@@ -57,7 +57,7 @@ def _name_pools(name_keys: pd.Series) -> pd.Series:
 
 def _reject_copies_in_pools(batch: Batch) -> None:
     """A picture that several pooled dishes have is stored once. A restaurant's copy beats the web's."""
-    photos = batch.photos[numbered(batch.photos["picture_group"]).duplicated(keep=False)]
+    photos = batch.photos[are_repeated(batch.photos["picture_group"])]
     photos = photos[photos.duplicated(["pool_id", "picture_group"], keep=False)]
     photos = photos.assign(
         area=-photos["width"] * photos["height"],

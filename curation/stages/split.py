@@ -12,7 +12,7 @@ from curation.splitting.matches import file_matches
 from curation.splitting.units import first_splits
 from curation.stages.batch import Batch, is_untagged
 from curation.stages.filter import set_aside_small_pools
-from menuset.tables import are_among, looked_up, numbered
+from menuset.tables import are_among, are_repeated, looked_up, numbered
 
 
 def run(batch: Batch, minimum: FilterParams, params: SplitParams) -> None:
@@ -60,7 +60,7 @@ def _reject_leaks(batch: Batch) -> bool:
     """Leave out what could not be joined. A picture stays where it is pinned, or else by precedence."""
     photos, pin = batch.photos[["picture_group", "assigned", "pin"]], _pins(batch)
     groups, assigned = photos["picture_group"], photos["assigned"]
-    is_astray, is_shared = pin.notna() & (pin != assigned), groups.duplicated(keep=False)
+    is_astray, is_shared = pin.notna() & (pin != assigned), are_repeated(groups)
     shared = groups[is_shared]
     home = pd.Series(None, photos.index, dtype="str")
     for claims in (photos["pin"], pin, assigned):
