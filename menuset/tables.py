@@ -103,8 +103,12 @@ def are_repeated(texts: pd.Series) -> pd.Series:
 
 
 def places_among(texts: pd.Series, known: pd.Series) -> np.ndarray:
-    """The first position of each text among the known ones, or -1."""
-    return pc.index_in(_texts(texts), _texts(known)).fill_null(-1).to_numpy().astype(np.int64)
+    """The first position of each text among the known ones, or -1. For when those are millions."""
+    both = pd.concat([known.astype("str"), texts.astype("str")], ignore_index=True)
+    numbers, places = numbered(both).to_numpy(), np.full(len(both) + 1, -1)
+    distinct, first = np.unique(numbers[: len(known)], return_index=True)
+    places[distinct] = first
+    return places[numbers[len(known) :]]
 
 
 def map_distinct(texts: pd.Series, function: Callable[[str], str | None]) -> pd.Series:

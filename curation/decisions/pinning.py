@@ -8,14 +8,14 @@ import pandas as pd
 
 from curation.decisions.catalog import DISH, RESTAURANT, split_ids
 from curation.decisions.memory import Memory
-from curation.decisions.pins import are_on_photos, read_pins
+from curation.decisions.pins import are_on_photos, pinned_splits, read_pins
 from curation.decisions.published import published_pieces
 from curation.decisions.resolver import AmbiguousIdError, Found, Resolver
 from curation.reasons import Reason, Rejection
 from curation.splitting.units import PRECEDENCE, first_split, first_splits
 from curation.stages.batch import Batch
 from menuset.console import say
-from menuset.tables import are_among, looked_up
+from menuset.tables import numbered
 
 # What a pin may name besides a photo, the likelier first. Where photos are divided, a dish has no one split.
 PINNED_KINDS = {"dish": (DISH,), "restaurant": (RESTAURANT, DISH), "photo": (), "origin": ()}
@@ -123,13 +123,14 @@ def _names(table: pd.DataFrame, kind: str) -> Iterator[tuple[str, str]]:
 def _pin_pictures(batch: Batch, pins: pd.Series) -> None:
     """A pin holds for every copy. Where copies have different pins, only those in the first split stay."""
     photos = batch.photos[["photo_id", "picture_group"]]
+    if pins.empty:
+        batch.photos["pin"] = pd.Series(None, photos.index, dtype="str")
+        return
     noted = pd.DataFrame(batch.notes.get("groups", []), columns=photos.columns, dtype="str")
     members = pd.concat([photos, noted])
-    pinned = looked_up(members["photo_id"], pins)
-    own, groups = pinned.iloc[: len(photos)], photos["picture_group"]
-    claims = pd.DataFrame(
-        {split: are_among(groups, members["picture_group"][pinned == split]) for split in PRECEDENCE}
-    )
+    pinned, groups = pinned_splits(members["photo_id"], pins), numbered(members["picture_group"])
+    own, own_groups = pinned.iloc[: len(photos)], groups.iloc[: len(photos)]
+    claims = pd.DataFrame({split: own_groups.isin(groups[pinned == split]) for split in PRECEDENCE})
     first = pd.Series(None, photos.index, dtype="str")
     for split in reversed(PRECEDENCE):
         first = first.mask(claims[split], split)

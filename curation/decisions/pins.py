@@ -16,7 +16,7 @@ from curation.release.reader import Release
 from curation.schemas import BY_MODEL, SPLITS
 from menuset.errors import UserError
 from menuset.files.sheets import open_sheet
-from menuset.tables import COUNT, PIECE_ROWS, are_among, in_pieces, looked_up
+from menuset.tables import COUNT, PIECE_ROWS, are_among, are_repeated, in_pieces, looked_up, places_among
 from menuset.workspace import Workspace
 
 COLUMNS = {"id": ["dish_id", "restaurant_id", "photo_id"], "split": []}
@@ -28,9 +28,10 @@ PINNED_BY = ["photo_id", "restaurant_id", "pool_id", "origin", "given_split", "l
 def read_pins(workspace: Workspace) -> pd.Series:
     pieces = (pa.table([*zip(*some, strict=True)], ROWS) for some in chunked(_rows(workspace), PIECE_ROWS))
     rows = pa.concat_tables([ROWS.empty_table(), *pieces]).to_pandas()
-    if (is_repeated := rows["id"].duplicated()).any():
-        again, rows = rows[is_repeated], rows[~is_repeated]
-        again = again.assign(first=looked_up(again["id"], rows.set_index("id")["split"]))
+    if len(repeated := rows[are_repeated(rows["id"])]):
+        is_again = repeated["id"].duplicated()
+        again, rows = repeated[is_again], rows.drop(repeated.index[is_again])
+        again = again.assign(first=looked_up(again["id"], repeated.set_index("id")["split"]))
         for record_id, split, line, first in again[again["split"] != again["first"]][:1].to_numpy():
             raise UserError(
                 f"{workspace.pinned_splits}, line {line}: {record_id} is pinned to both {first} and {split}"
@@ -48,6 +49,12 @@ def _rows(workspace: Workspace) -> Iterator[tuple[str, str, int]]:
                 f"{path}, line {row.line}: needs an id, and train, validation or test; found {found!r}"
             )
         yield record_id, split, row.line
+
+
+def pinned_splits(ids: pd.Series, pins: pd.Series) -> pd.Series:
+    """Each one's pin, or null."""
+    places = places_among(ids, pd.Series(pins.index))
+    return pd.Series(pins.array.take(places, allow_fill=True), ids.index)
 
 
 def are_on_photos(pins: pd.Series) -> np.ndarray:
@@ -78,7 +85,7 @@ def _pins(rows: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def add_pins(workspace: Workspace, pins: pd.Series) -> int:
     """Add those that are new, below the user's own rows. Returns how many."""
-    new = pins[~are_among(pins.index.to_series(), read_pins(workspace).index).to_numpy()].sort_index()
+    new = pins[pinned_splits(pd.Series(pins.index), read_pins(workspace)).isna().to_numpy()].sort_index()
 
     def rows() -> Iterator[Cells]:
         for piece in in_pieces(new):

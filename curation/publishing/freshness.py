@@ -5,12 +5,12 @@ import pandas as pd
 from crawler.snapshot.collect import outdated_snapshot
 from crawler.snapshot.manifest import snapshot_hash
 from curation.decisions.overrides import decisions_hash, read_decisions
-from curation.decisions.pins import are_on_photos, pins_of, read_pins
+from curation.decisions.pins import are_on_photos, pinned_splits, pins_of, read_pins
 from curation.decisions.takedowns import taken_down_pictures
 from curation.params import FILTER_CODE, curation_params
 from curation.release.reader import BUILT_FROM, Release
 from menuset.errors import UserError
-from menuset.tables import are_among, looked_up
+from menuset.tables import are_among
 from menuset.workspace import Workspace
 
 
@@ -46,5 +46,5 @@ def _change_since(workspace: Workspace, release: Release) -> str | None:
 
 def _breaks_pins(workspace: Workspace, release: Release) -> bool:
     splits = pins_of(release)
-    pinned = looked_up(pd.Series(splits.index), read_pins(workspace))
+    pinned = pinned_splits(pd.Series(splits.index), read_pins(workspace))
     return bool((are_on_photos(splits) & pinned.notna() & (pinned != splits.array)).any())

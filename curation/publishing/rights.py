@@ -19,7 +19,7 @@ from curation.publishing.privacy import WEB_URL
 from curation.release.reader import Release
 from curation.schemas import BY_MODEL
 from menuset.errors import UserError
-from menuset.tables import are_among, in_pieces, looked_up, places_among, read_columns, read_pieces
+from menuset.tables import are_among, in_pieces, looked_up, numbered, read_columns, read_pieces
 from menuset.workspace import Workspace
 
 RIGHTS_FLAG = "--i-hold-the-rights"
@@ -99,8 +99,7 @@ def _in_snapshot(workspace: Workspace, release: Release, stated: set[str]) -> pd
 
 
 def _numbered(known: pd.Series, others: pd.Series) -> list[np.ndarray]:
-    """Equal texts get equal numbers, and an unknown one gets -1."""
-    return np.split(places_among(pd.concat([known, others]), known), [len(known)])
+    return np.split(numbered(pd.concat([known, others])).to_numpy(), [len(known)])
 
 
 def _form(row: Any) -> tuple[str, Form, str]:

@@ -1,5 +1,7 @@
 """However finely the tables are cut, and whoever reads the photos, the results have the same bytes."""
 
+from random import Random
+
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -12,7 +14,7 @@ from curation.stages import images
 from curation.stages.batch import AccountingError
 from curation.stages.runner import run_stage
 from menuset.spill import spill_in
-from menuset.tables import NUMBER, TEXT, to_arrow, write_table
+from menuset.tables import NUMBER, TEXT, are_repeated, moved_rows, places_among, to_arrow, write_table
 from tests.helpers import HERE, curate, files_of, picture, write, write_photos
 
 
@@ -92,3 +94,15 @@ def test_a_reject_has_its_source_though_the_stage_does_not_hold_it(workspace):
     run_stage(HERE, "split")
     rejects = pd.read_parquet(HERE.stages / "split" / "rejects.parquet")
     assert rejects[["id", "source"]].to_numpy().tolist() == [[first.photo_id, first.source]]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_sorting_finds_what_pandas_finds_by_hashing(seed):
+    chance = Random(seed)
+    texts, known = (pd.Series(chance.choices(["a", "é", "", None, "ab"], k=seed), dtype="str") for _ in "12")
+    assert are_repeated(texts).tolist() == texts.duplicated(keep=False).tolist()
+    listed = known.fillna("none").tolist()
+    places = [listed.index(text) if text in listed else -1 for text in texts.fillna("none")]
+    assert places_among(texts, known).tolist() == places
+    frame = pd.DataFrame({"text": texts, "object": known.astype(object), "number": range(seed)})
+    pd.testing.assert_frame_equal(moved_rows(frame.copy(), texts != "a"), frame[texts != "a"])
