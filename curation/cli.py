@@ -1,5 +1,7 @@
 """The `curate` command."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
@@ -189,4 +191,5 @@ def fingerprint() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Or each stage would end with a slow search for garbage.
     run_app(app, explain_failure)

@@ -18,7 +18,7 @@ from curation.duplicates.untagged import resolve_untagged, with_untagged_picture
 from curation.reasons import Reason, Rejection
 from curation.splitting.given import given_to_groups, reject_crossing_copies
 from curation.stages.batch import Batch
-from menuset.tables import in_pieces
+from menuset.tables import are_repeated, in_pieces, numbered
 
 # Under this many different names, a picture is a stand-in and not a filing mistake.
 PLACEHOLDER_NAMES = 5
@@ -77,7 +77,11 @@ def _of_each(photo_ids: pd.Series, function: Callable[[str], str | None]) -> pd.
 
 def _repeated(photos: pd.DataFrame, column: str) -> pd.DataFrame:
     """The rows whose value occurs more than once; all the others have nothing to settle."""
-    return photos[photos.duplicated(column, keep=False)].fillna({"restaurant_id": "", "dish_id": ""})
+    return photos[are_repeated(photos[column])].fillna({"restaurant_id": "", "dish_id": ""})
+
+
+def _pictures_by_dish(photos: pd.DataFrame) -> pd.Series:
+    return numbered(photos["picture_id"]).groupby(photos["dish_id"]).nunique()
 
 
 def _labels(photos: pd.DataFrame) -> list[Label]:
@@ -108,7 +112,7 @@ def _merge_variants(batch: Batch) -> None:
         if len(labels) > 1
         for pair in combinations(sorted(labels, key=_plainness), 2)
     )
-    sizes = batch.photos.groupby("dish_id")["picture_id"].nunique()
+    sizes = _pictures_by_dish(batch.photos)
     # The user's own id says that a dish is no other.
     identified = set(batch.dishes["dish_id"][batch.dishes["own_id"].notna()])
     into: dict[str, str] = {}
@@ -144,7 +148,7 @@ def _reject_ambiguous(batch: Batch) -> None:
     labels = defaultdict(set)
     for _, picture, label in rows:
         labels[picture].add(label)
-    sizes = batch.photos.groupby("dish_id")["picture_id"].nunique()
+    sizes = _pictures_by_dish(batch.photos)
     with_one_picture = set(sizes.index[sizes == 1])
     contested = {picture for picture, found in labels.items() if _is_contested(found, with_one_picture)}
     # Each distinct case is judged once, so a chain's photo in a thousand branches stays cheap.
