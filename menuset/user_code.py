@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
@@ -128,9 +129,16 @@ def _file_of(module: str, folder: Path) -> Path | None:
     return next(filter(Path.is_file, (path / "__init__.py", path.with_name(f"{path.name}.py"))), None)
 
 
+def _spec_of(package: str) -> ModuleSpec | None:
+    # A module that was run rather than imported, such as `__main__`, has none.
+    with suppress(ValueError):
+        return find_spec(package)
+    return None
+
+
 def _is_found_at(package: str, file: Path | None) -> bool:
     """A folder without `__init__.py` has no file."""
-    spec = find_spec(package)
+    spec = _spec_of(package)
     return spec is not None and (spec.origin and Path(spec.origin).resolve()) == (file and file.resolve())
 
 
@@ -139,7 +147,7 @@ def _installed_file(module: str) -> Path | None:
     # One that was imported from another workspace is not installed.
     if package in _imported and any(map(_imported[package][0].is_relative_to, _searched)):
         return None
-    spec = find_spec(package)
+    spec = _spec_of(package)
     if not spec or not spec.origin:
         return None
     return _file_of(module, Path(spec.origin).parents[bool(spec.submodule_search_locations)])

@@ -5,6 +5,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -128,6 +129,12 @@ def test_a_mistake_gets_one_line(name, code, message):
     with pytest.raises(UserError, match=rf"\Aimages.filters: {name}.*{message}.*\Z"):
         UserCode(HERE.root, "images.filters", name).load()
     assert sys.modules["json"] is json
+
+
+def test_a_module_that_was_run_and_not_imported_can_be_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "script", script := ModuleType("script"))
+    script.judge = len
+    assert UserCode(HERE.root, "images.filters", "script:judge").load() is len
 
 
 def test_each_workspace_has_its_own_modules():

@@ -31,16 +31,17 @@ def spider(
 
     Example: crawl spider guide.py
     """
-    from crawler.sources.user.loading import load_spider
+    from crawler.sources.user.loading import loaded_spider
     from crawler.sources.user.source import UserSource
 
     if wrong := [pair for pair in argument or () if "=" not in pair]:
         raise UserError(f"-a {wrong[0]} must be NAME=VALUE")
     arguments = dict(pair.split("=", 1) for pair in argument or ())
-    spider_class = load_spider(path := file.expanduser())
+    path = file.expanduser()
     options = FetchOptions(delay, concurrency, timeout, refresh, allowed_hosts=allow_host)
     # A hash, since an argument can be a password.
-    with crawling("spider", name, path.stem, task_key(arguments)[:6] if arguments else "") as crawl:
+    variant = task_key(arguments)[:6] if arguments else ""
+    with loaded_spider(path) as spider_class, crawling("spider", name, path.stem, variant) as crawl:
         UserSource(crawl, options, path, arguments).run(spider_class)
         if not crawl.outcomes():
             raise UserError(f"{path} makes no request; give it start_urls, or `async def start`")

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 from crawler.cli import app
 from crawler.snapshot.collect import outdated_snapshot
 from menuset.errors import UserError
+from menuset.user_code import UserCode
 from tests.helpers import HERE, crawled, outcomes, picture, run, set_params, write
 from tests.servers import Reply, redirect
 
@@ -53,6 +55,39 @@ def test_the_manuals_spider_runs_here_and_in_plain_scrapy(serve):
     quiet = ["-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"]
     run("scrapy", "runspider", "guide.py", "-a", f"site={site.url}", "-O", "items.jsonl", *quiet)
     assert len([json.loads(line) for line in Path("items.jsonl").read_text().splitlines()]) == 4
+
+
+def test_a_spiders_modules_stand_in_for_no_later_ones(serve):
+    code = """
+import scrapy
+from beside import FIRST
+from kit.words import SECOND
+
+class Naming:
+    def process_item(self, item):
+        return item | {"dish": f"{FIRST} {SECOND} %s"}
+
+class Namesake(scrapy.Spider):
+    name = "namesake"
+    custom_settings = {"ITEM_PIPELINES": {"namesake.Naming": 1}}
+
+    async def start(self):
+        yield scrapy.Request(self.site)
+
+    def parse(self, response):
+        yield {"restaurant": "Cafe"}
+"""
+    site, before = serve({"/": "Menu"}), list(sys.path)
+    for dish in ("Red Bean Soup", "Hot Apple Pie"):
+        first, second, third = dish.split()
+        write(f"{first}/beside.py", f"FIRST = {first!r}")
+        write(f"{first}/kit/words.py", f"SECOND = {second!r}")
+        file = write(f"{first}/namesake.py", code % third)
+        app(["spider", str(file), "-a", f"site={site.url}", "--name", first.lower()], standalone_mode=False)
+    assert sorted(crawled()["dishes"]["raw_name"]) == ["Hot Apple Pie", "Red Bean Soup"]
+    assert sys.path == before
+    write("namesake.py", "def judge(): return 'a filter'")
+    assert UserCode(HERE.root, "images.filters", "namesake:judge").load()() == "a filter"
 
 
 def test_a_spiders_own_scrapy_parts_work(serve):
