@@ -3,47 +3,21 @@
 Usage: python benchmarks/city.py PICTURED NAMES FOLDER [RESTAURANTS, or 2000]
 PICTURED holds items.csv, as for real_menus.py. Its photos are dealt to a twentieth of the restaurants.
 NAMES is a CSV file of real dishes, with `name`, `section` and `description`, from which the other menus are
-made, with no name twice. The encoder is a toy that notes its inputs; the real one's time is added at the end.
+made, with no name twice.
 """
 
-import os
-import resource
-import subprocess
 import sys
-from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
-from harness import QUIET, timed
+from harness import Cost, timed
 
 from crawler.names import clean_name, is_broken, name_key
 
 DISHES, PHOTOS, PICTURED_ONE_IN = 50, 5, 20
-# The base encoder's CPU seconds for one input.
-REAL_SECONDS = {"photo": 0.25, "text": 0.09}
+WARM_UP_MENUS = 4
 COLUMNS = ["restaurant", "dish", "section", "description", "photo", "latitude", "longitude"]
-ENCODER = """
-import zlib
-
-import numpy as np
-
-
-def noted(kind, contents):
-    with open("inputs.txt", "a") as file:
-        file.writelines(f"{kind} {zlib.crc32(each)} {len(each)}\\n" for each in contents)
-    return [np.random.default_rng(zlib.crc32(each)).normal(size=768) for each in contents]
-
-
-class Counting:
-    def embed_images(self, images):
-        return noted("photo", [image.tobytes() for image in images])
-
-    def embed_texts(self, texts):
-        return noted("text", [text.encode() for text in texts])
-"""
 
 
 def real_dishes(path: Path) -> pd.DataFrame:
@@ -84,39 +58,11 @@ def placed(menus: pd.DataFrame) -> pd.DataFrame:
     )[COLUMNS]
 
 
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def repro(menus: pd.DataFrame, workspace: Path) -> tuple[pd.Series, Counter[str]]:
-    """The CPU seconds of each stage and of the whole, and the encoder's inputs."""
-    os.environ["XDG_CACHE_HOME"] = str(workspace.with_name(f"{workspace.name}-cache"))
+def repro(menus: pd.DataFrame, workspace: Path) -> Cost:
     timed("curate", "init", ".", cwd=workspace)
     placed(menus).to_csv(workspace / "menus.csv", index=False)
     timed("crawl", "table", "menus.csv", cwd=workspace)
-    (workspace / "counting.py").write_text(ENCODER)
-    params = yaml.safe_load((workspace / "params.yaml").read_text())
-    params["embed"]["encoder"] = "counting:Counting"
-    (workspace / "params.yaml").write_text(yaml.safe_dump(params))
-
-    # DVC runs each stage in $SHELL, so this one notes the shell's `times` after each.
-    shell = workspace / "timing-shell"
-    shell.write_text('#!/bin/bash\neval "${@: -1}" || exit\n{ echo "${@: -1}"; times; } >> times.txt\n')
-    shell.chmod(0o755)
-    environment = {key: value for key, value in os.environ.items() if key != "MENUSET_CACHE"} | QUIET
-    start = children_seconds()
-    with (workspace / "log.txt").open("w") as log:
-        command, environment["SHELL"] = ["dvc", "repro"], str(shell)
-        subprocess.run(command, cwd=workspace, env=environment, stdout=log, stderr=log, check=True)
-    whole, lines = children_seconds() - start, (workspace / "times.txt").read_text().splitlines()
-    seconds = {
-        command.split()[1]: sum(pd.Timedelta(each).total_seconds() for each in times.split())
-        for command, times in zip(lines[::3], lines[2::3], strict=True)
-    }
-    return pd.Series(seconds | {"dvc repro": whole}), Counter(
-        (workspace / "inputs.txt").read_text().splitlines()
-    )
+    return timed("dvc", "repro", cwd=workspace)
 
 
 def main() -> None:
@@ -127,20 +73,11 @@ def main() -> None:
     real, count = real_dishes(names), restaurants // PICTURED_ONE_IN
     few = pictured_menus(pictured, real, count)
     city = pd.concat([few, other_menus(real, count, restaurants - count)])
-    seconds, inputs, both = {}, {}, {"alone": few, "city": city}
-    with ProcessPoolExecutor(2) as pool:
-        runs = {name: pool.submit(repro, menus, folder / name) for name, menus in both.items()}
-    for name, menus in both.items():
-        seconds[name], inputs[name] = runs[name].result()
-        kinds = Counter(line.split()[0] for line in inputs[name].elements())
-        real_cost = sum(REAL_SECONDS[kind] * number for kind, number in kinds.items())
-        seconds[name]["with the real encoder, by arithmetic"] = seconds[name]["dvc repro"] + real_cost
-        print(f"{name}: {len(menus):,} dishes; embedded {dict(kinds)}", flush=True)
-    table = pd.DataFrame(seconds).eval("extra = city - alone").eval("allowed = 1.3 * alone + 60")
-    table.loc[table.index[:-2], "allowed"] = np.nan
-    print(f"CPU seconds\n{table.round(1).to_string(na_rep='')}")
-    differing = (inputs["city"] - inputs["alone"]).total(), (inputs["alone"] - inputs["city"]).total()
-    print("Inputs embedded only for the city: {:,}. Only alone: {:,}.".format(*differing))
+    # Not timed: what is downloaded, exported or embedded once for a machine.
+    repro(pictured_menus(pictured, real, WARM_UP_MENUS), folder / "warm-up")
+    alone, whole = repro(few, folder / "alone"), repro(city, folder / "city")
+    print(f"Alone, {len(few):,} dishes: {alone}\nThe city, {len(city):,} dishes: {whole}")
+    print(f"The city takes {whole.seconds / alone.seconds:.2f} times as long")
 
 
 if __name__ == "__main__":
